@@ -1,0 +1,44 @@
+"""Optimistic Gittins indices, and a fast experiment runner for Bayesian multi-armed bandits."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ogi.errors import OgiError, OgiWarning
+
+if TYPE_CHECKING:
+    from ogi.api import Results, SweepResults, load, simulate
+    from ogi.engine.user_loop import Arms
+    from ogi.indices.api import bernoulli_bounds, bernoulli_index, gaussian_bounds, gaussian_index
+
+__version__ = "0.1.0"
+__all__ = [
+    "Arms",
+    "OgiError",
+    "OgiWarning",
+    "Results",
+    "SweepResults",
+    "bernoulli_bounds",
+    "bernoulli_index",
+    "gaussian_bounds",
+    "gaussian_index",
+    "load",
+    "simulate",
+]
+
+_HOMES = {
+    "ogi.api": ["Results", "SweepResults", "load", "simulate"],
+    "ogi.engine.user_loop": ["Arms"],
+    "ogi.indices.api": ["bernoulli_bounds", "bernoulli_index", "gaussian_bounds", "gaussian_index"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `ogi --help` loads neither Numba nor pandas."""
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'ogi' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The loop that plays a policy against the true arms. It reads and writes no files."""

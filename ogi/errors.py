@@ -1,0 +1,20 @@
+"""What ogi raises and warns of when the fault is in its input, not in itself."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OgiError(ValueError):
+    """A request that cannot be met. The message names the cause and is fit to show to a user."""
+
+
+class OgiWarning(UserWarning):
+    """Something to know about results, such as that they are unfinished."""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: the choice that was probably meant, or else all of them."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if close := get_close_matches(word.casefold(), by_folded, n=1):
+        return f"did you mean '{by_folded[close[0]]}'?"
+    return f"the choices are {', '.join(by_folded.values())}" if by_folded else "there are none to choose from"

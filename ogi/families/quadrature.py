@@ -1,0 +1,152 @@
+"""Integrals over which arm is best, on a grid that is dense near each posterior and spreads out between them.
+
+With F and f an arm's distribution and density, and its *hazard* f / F,
+
+    P(i is best) = ∫ hazard_i · ΠF          overlap_ij = ∫ hazard_i · hazard_j · ΠF
+
+The nodes are a smooth function of their number, so the trapezoid rule converges very fast on them.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ogi.families.beliefs import Family
+from ogi.numerics.compilation import Floats, Record, compiled, fields, inlined, records, vectorised
+
+_CAPACITY = 1032  # Not a power of 2, which would put every row in the same cache sets.
+_NEAR_SPACING, _GROWTH = 0.62, 0.22  # Per width of a posterior's bulk, and per distance from it.
+_LOBATTO = 0.5 - 0.5 / math.sqrt(5.0)
+
+
+class Grid(NamedTuple):
+    state: Record
+    centres: Floats  # Each arm's bulk when the nodes were laid.
+    widths: Floats
+    nodes: Floats
+    weights: Floats
+    means: Floats  # The arm mean that each node stands for.
+    features: Floats  # At the nodes, then at each cell's two inner Gauss-Lobatto points.
+    densities: Floats  # Scratch, laid out like the features.
+    masses: Floats  # F, for each arm.
+    hazards: Floats
+    product: Floats  # ΠF times the weights.
+
+
+def empty_grid(arms: int, fineness: float = 1.0) -> Grid:
+    state = records(1, fields(size="i8", fineness="f8"))[0]
+    state.fineness = fineness
+    by_arm, by_node, by_point = (arms,), (_CAPACITY,), (3 * _CAPACITY,)
+    shapes = [by_arm] * 2 + [by_node] * 3 + [(2, *by_point), by_point] + [by_arm + by_node] * 2 + [by_node]
+    return Grid(state, *map(np.zeros, shapes))
+
+
+@vectorised
+def _spacing(grid: Grid, point: float, unit: float) -> float:
+    """A smooth minimum of the spacings that the arms ask for. `unit`, the last spacing, keeps the powers in range."""
+    total = 0.0
+    for arm in range(len(grid.centres)):
+        wish = (_NEAR_SPACING * grid.widths[arm]) ** 2 + (_GROWTH * (point - grid.centres[arm])) ** 2
+        total += (unit * unit / wish) ** 4
+    return unit / math.sqrt(math.sqrt(math.sqrt(total))) / grid.state.fineness
+
+
+@compiled
+def lay_grid(grid: Grid, arms: Family) -> None:
+    """Cover the support of the best arm's mean, and tabulate every arm."""
+    low, high, spacing = -math.inf, -math.inf, math.inf
+    for arm in range(len(arms.beliefs)):
+        grid.centres[arm], grid.widths[arm] = arms.bulk(arm)
+        start, end = arms.support(arm)
+        low, high, spacing = max(low, start), max(high, end), min(spacing, grid.widths[arm])
+    nodes, size = grid.nodes, 1
+    nodes[0] = low
+    while nodes[size - 1] < high or size % 4:  # Whole SIMD vectors cost no more.
+        if size == _CAPACITY:
+            raise ArithmeticError("the posteriors' scales are too far apart for quadrature")
+        spacing = _spacing(grid, nodes[size - 1], spacing)
+        nodes[size] = nodes[size - 1] + spacing
+        size += 1
+    grid.state.size = size
+    for k in range(size):
+        cell = nodes[k + 1] - nodes[k] if k + 1 < size else 0.0
+        inner = 2 <= k < size - 2
+        slope = (8.0 * (nodes[k + 1] - nodes[k - 1]) - (nodes[k + 2] - nodes[k - 2])) / 12.0 if inner else cell
+        grid.weights[k], grid.means[k] = slope, arms.mean_at(nodes[k])
+        for block, share in enumerate((0.0, _LOBATTO, 1.0 - _LOBATTO)):
+            column = block * size + k
+            grid.features[0, column], grid.features[1, column] = arms.features(nodes[k] + share * cell, low)
+    for arm in range(len(arms.beliefs)):
+        tabulate(grid, arms, arm)
+
+
+@inlined
+def still_fits(grid: Grid, arms: Family, arm: int) -> bool:
+    centre, width = arms.bulk(arm)
+    return width > 0.8 * grid.widths[arm] and abs(centre - grid.centres[arm]) < 0.75 * grid.widths[arm]
+
+
+@vectorised
+def _fill_densities(out: Floats, features: Floats, terms: tuple[float, float, float]) -> None:
+    """exp(y) as exp(y / 256)^256, in arithmetic that vectorises. Good to 1e-6 for |y| < 40."""
+    for k in range(len(out)):
+        y = max(terms[0] + terms[1] * features[0, k] + terms[2] * features[1, k], -200.0) / 256.0
+        power = 1.0 + y * (1.0 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720))))))
+        for _ in range(8):
+            power *= power
+        out[k] = power
+
+
+@vectorised
+def tabulate(grid: Grid, arms: Family, arm: int) -> None:
+    """One arm's F and hazard. F is summed cell by cell from the left, so it keeps its digits where it is tiny."""
+    size, nodes, masses, hazards = grid.state.size, grid.nodes, grid.masses[arm], grid.hazards[arm]
+    _fill_densities(grid.densities[: 3 * size], grid.features, arms.log_density_terms(arm, nodes[0]))
+    density, first, second = grid.densities, grid.densities[size:], grid.densities[2 * size :]
+    for k in range(size - 1):
+        masses[k + 1] = (nodes[k + 1] - nodes[k]) * (density[k] + density[k + 1] + 5.0 * (first[k] + second[k])) / 12.0
+    total = masses[0] = max(arms.mass_below(arm, nodes[0], density[0]), 1e-100)
+    for k in range(1, size):
+        total += masses[k]
+        masses[k] = total
+    for k in range(size):
+        hazards[k] = density[k] / masses[k]
+
+
+@vectorised
+def best_chances(grid: Grid, chances: Floats) -> None:
+    """P(each arm is best). This also fills in `grid.product`."""
+    size, product = grid.state.size, grid.product
+    for k in range(size):
+        product[k] = grid.weights[k]
+    for arm in range(len(chances)):
+        for k in range(size):
+            product[k] *= grid.masses[arm, k]
+    for arm in range(len(chances)):
+        total = 0.0
+        for k in range(size):
+            total += product[k] * grid.hazards[arm, k]
+        chances[arm] = total
+
+
+@vectorised
+def overlaps(grid: Grid, out: Floats) -> None:
+    """overlap_ij for i ≠ j, after `best_chances`."""
+    for one in range(1, len(out)):
+        for other in range(one):
+            total = 0.0
+            for k in range(grid.state.size):
+                total += grid.product[k] * grid.hazards[one, k] * grid.hazards[other, k]
+            out[one, other] = out[other, one] = total
+
+
+@vectorised
+def rise_where_beaten(grid: Grid, arm: int, level: float) -> float:
+    """E[best mean - level; the best is not `arm`], after `best_chances`."""
+    total = 0.0
+    for other in range(len(grid.hazards)):
+        if other != arm:
+            for k in range(grid.state.size):
+                total += (grid.means[k] - level) * grid.product[k] * grid.hazards[other, k]
+    return total

@@ -1,0 +1,1 @@
+"""Compilation, random streams and special functions."""

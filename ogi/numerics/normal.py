@@ -1,0 +1,33 @@
+"""The standard normal distribution's upper tail."""
+
+import math
+
+from ogi.numerics.compilation import compiled, inlined
+
+
+@inlined
+def density(z: float) -> float:
+    return math.exp(-0.5 * z * z) / math.sqrt(2.0 * math.pi)
+
+
+@inlined
+def tail(z: float) -> float:
+    return 0.5 * math.erfc(z / math.sqrt(2.0))
+
+
+@inlined
+def excess(z: float) -> float:
+    """E[(Z - z)+]."""
+    return density(z) - z * tail(z)
+
+
+@compiled
+def tail_point(chance: float) -> float:
+    """The z with P(Z > z) = chance <= 1/2, by Newton's method on the concave log of the tail."""
+    z = math.sqrt(-2.0 * math.log(2.0 * chance))
+    for _ in range(50):
+        step = math.log(tail(z) / chance) * tail(z) / density(z)
+        z += step
+        if abs(step) < 1e-8:
+            return z
+    raise ArithmeticError("the normal quantile did not converge")

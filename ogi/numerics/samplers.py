@@ -1,0 +1,84 @@
+"""Normal, gamma and Beta draws from a stream."""
+
+import math
+
+import numpy as np
+
+from ogi.numerics.compilation import Floats, Record, compiled, inlined
+from ogi.numerics.streams import next_word, uniform
+
+_LAYERS = 256
+_TAIL_START = 3.6541528853610088  # With this start, 256 layers of equal area exactly reach the top of the bell.
+
+
+def _layer_widths() -> Floats:
+    height = math.exp(-0.5 * _TAIL_START**2)
+    area = _TAIL_START * height + math.sqrt(math.pi / 2) * math.erfc(_TAIL_START / math.sqrt(2))
+    widths = [area / height, _TAIL_START]
+    while len(widths) < _LAYERS:
+        height += area / widths[-1]
+        widths.append(math.sqrt(-2 * math.log(height)))
+    return np.array([*widths, 0.0])
+
+
+_WIDTHS = _layer_widths()
+_HEIGHTS = np.exp(-0.5 * _WIDTHS**2)
+
+
+@inlined
+def normal(stream: Record) -> float:
+    """The ziggurat of Marsaglia and Tsang (2000). The layer and the position take separate bits of one word."""
+    while True:
+        word = np.int64(next_word(stream))
+        layer = word & (_LAYERS - 1)
+        x = (word >> 11) * 2.0**-52 * _WIDTHS[layer]
+        if abs(x) < _WIDTHS[layer + 1]:
+            return x
+        if layer == 0:
+            return math.copysign(_normal_tail(stream), x)
+        if _HEIGHTS[layer] + uniform(stream) * (_HEIGHTS[layer + 1] - _HEIGHTS[layer]) < math.exp(-0.5 * x * x):
+            return x
+
+
+@compiled
+def _normal_tail(stream: Record) -> float:
+    while True:
+        beyond = -math.log(1.0 - uniform(stream)) / _TAIL_START
+        if beyond * beyond < -2.0 * math.log(1.0 - uniform(stream)):
+            return _TAIL_START + beyond
+
+
+@inlined
+def gamma_spread(shape: float) -> float:
+    return 1.0 / math.sqrt(9.0 * shape - 3.0)
+
+
+@inlined
+def gamma(stream: Record, shape: float, spread: float) -> float:
+    """For shape >= 1, given its `gamma_spread`: Marsaglia and Tsang's (2000) cubed normal."""
+    centre = shape - 1.0 / 3.0
+    while True:
+        z = normal(stream)
+        root = 1.0 + spread * z
+        if root <= 0.0:
+            continue
+        cube, square, u = root * root * root, z * z, uniform(stream)
+        # The log of the chance to accept is at least -z⁴ / (108 · centre · min(root, 1)), which spares the logarithms.
+        if (1.0 - u) * 108.0 * centre * min(root, 1.0) > square * square:
+            return centre * cube
+        if math.log(u) < 0.5 * square + centre * (1.0 - cube + math.log(cube)):
+            return centre * cube
+
+
+@compiled
+def log_gamma_draw(stream: Record, shape: float) -> float:
+    """The logarithm of a gamma draw of any shape. The draw itself underflows when the shape is small."""
+    raised = shape if shape >= 1.0 else shape + 1.0
+    log_draw = math.log(gamma(stream, raised, gamma_spread(raised)))
+    return log_draw if shape >= 1.0 else log_draw + math.log(1.0 - uniform(stream)) / shape
+
+
+@inlined
+def beta_logit(stream: Record, alpha: float, beta: float) -> float:
+    """The logit of a Beta draw."""
+    return log_gamma_draw(stream, alpha) - log_gamma_draw(stream, beta)

@@ -1,0 +1,57 @@
+"""Random streams: SFC64 generators, each started from the Philox hash of (seed, run, arm, purpose).
+
+A stream is a function of those four numbers alone, so no result depends on workers, task sizes or other policies.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ogi.numerics.compilation import Record, compiled, fields, high_product, inlined
+
+STREAM = fields(a="u8", b="u8", c="u8", counter="u8")
+TRUE_MEAN, REWARDS, CHOICES = 0, 1, 2
+
+_MULTIPLIERS = np.uint64(0xD2E7470EE14C6C93), np.uint64(0xCA5A826395121157)
+_KEY_STEPS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBB67AE8584CAA73B)
+
+
+@compiled
+def start_stream(stream: Record, seed: int, run: int, arm: int, purpose: int) -> None:
+    """Philox4x64-10 (Salmon et al. 2011), with key (seed, 0), at counter (run, arm, purpose, 0)."""
+    word0, word1, word2, word3 = np.uint64(run), np.uint64(arm), np.uint64(purpose), np.uint64(0)
+    key0, key1 = np.uint64(seed), np.uint64(0)
+    for _ in range(10):
+        word0, word1, word2, word3 = (
+            high_product(_MULTIPLIERS[1], word2) ^ word1 ^ key0,
+            _MULTIPLIERS[1] * word2,
+            high_product(_MULTIPLIERS[0], word0) ^ word3 ^ key1,
+            _MULTIPLIERS[0] * word0,
+        )
+        key0 += _KEY_STEPS[0]
+        key1 += _KEY_STEPS[1]
+    stream.a, stream.b, stream.c, stream.counter = word0, word1, word2, word3
+
+
+@inlined
+def next_word(stream: Record) -> Any:
+    """SFC64 (Doty-Humphrey, PractRand)."""
+    a, b, c, counter = stream.a, stream.b, stream.c, stream.counter
+    word = a + b + counter
+    stream.a = b ^ (b >> np.uint64(11))
+    stream.b = c + (c << np.uint64(3))
+    stream.c = ((c << np.uint64(24)) | (c >> np.uint64(40))) + word
+    stream.counter = counter + np.uint64(1)
+    return word
+
+
+@inlined
+def uniform(stream: Record) -> float:
+    """In [0, 1)."""
+    return float(np.int64(next_word(stream) >> np.uint64(11))) * 2.0**-53
+
+
+@inlined
+def pick(stream: Record, count: int) -> int:
+    """One of 0..count-1. A choice of one draws nothing, so a shortcut that rules out ties leaves the stream in step."""
+    return int(uniform(stream) * count) if count > 1 else 0

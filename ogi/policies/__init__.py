@@ -1,0 +1,1 @@
+"""The built-in policies, a file each, and in `machinery` what they share. `registry` lists them."""

@@ -1,0 +1,42 @@
+"""Bayes-UCB (Kaufmann, Cappé and Garivier 2012)."""
+
+from typing import ClassVar, NamedTuple
+
+from ogi.families.setting import Setting
+from ogi.numerics.beta import tail_logit
+from ogi.numerics.compilation import compiled_methods
+from ogi.numerics.normal import tail_point
+from ogi.policies.definition import Definition, Policy
+from ogi.policies.machinery.floors import bonus_floor, failure_floor
+from ogi.policies.machinery.memo import beta_memo, score_memo
+from ogi.policies.machinery.race import race
+
+
+@compiled_methods
+class Quantile(NamedTuple):
+    first_step: int = 2
+
+    def score(self, t: int) -> float:
+        return tail_point(1.0 / max(t, self.first_step))
+
+    def solve(self, alpha: float, beta: float, t: int) -> float:
+        """The quantile's logit, which ranks arms alike and does not round to a tie near 1."""
+        return tail_logit(alpha, beta, 1.0 / max(t, self.first_step))
+
+    def failure_cost(self, alpha: float, beta: float) -> float:
+        return 1.25 / beta
+
+
+class BayesUcb(Definition):
+    """The highest posterior quantile of order 1 - 1/max(t, 2)."""
+
+    title: ClassVar[str] = "Bayes-UCB"
+
+    def build(self, setting: Setting) -> Policy:
+        if setting.family == "gaussian":
+            return race(setting, score_memo(Quantile()), bonus_floor())
+        memo = beta_memo(Quantile())
+        return race(setting, memo, failure_floor(memo))
+
+    def nanoseconds_per_pull(self, setting: Setting) -> float:
+        return 25.0

@@ -1,0 +1,47 @@
+"""What a policy must offer: to the spec, as a `Definition`, and to the compiled loop, as a `Policy`."""
+
+from typing import ClassVar, Protocol
+
+from ogi.families.beliefs import Family
+from ogi.families.setting import Setting, Strict
+from ogi.numerics.compilation import Record
+
+
+class Policy(Protocol):
+    def restart(self, arms: Family) -> None:
+        """Forget everything: a run has begun, or a batch's rewards have arrived."""
+
+    def choose(self, arms: Family, t: int, stream: Record) -> int: ...
+
+    def notice(self, arms: Family, arm: int) -> None:
+        """The belief about `arm`, which was just chosen, has changed."""
+
+
+class Definition(Strict):
+    """A policy's parameters, as fields. The first line of a subclass's docstring is what `ogi list` shows."""
+
+    title: ClassVar[str]
+    counts_pending: ClassVar[bool] = True  # Whether, in a batch, a pending pull counts as a reward equal to the mean.
+
+    def build(self, setting: Setting) -> Policy:
+        raise NotImplementedError
+
+    def refusal(self, setting: Setting) -> str | None:
+        """Why the policy cannot play this setting, if it cannot."""
+        return None
+
+    def nanoseconds_per_pull(self, setting: Setting) -> float:
+        """A rough guess, which only sets the size of tasks."""
+        return 10.0 + 10.0 * setting.arms
+
+    def resolved(self, setting: Setting) -> "Definition":
+        """With the defaults that depend on the setting filled in."""
+        return self
+
+    def label(self) -> str:
+        return ", ".join([self.title, *self.given()])
+
+    def given(self, *omitted: str) -> list[str]:
+        """The parameters that the spec spelt out, in words."""
+        shown = {name: value for name, value in self if name in self.model_fields_set and name not in omitted}
+        return [f"{name} {value:.12g}" if isinstance(value, float) else f"{name} {value}" for name, value in shown.items()]

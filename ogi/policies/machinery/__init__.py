@@ -1,0 +1,1 @@
+"""Ways of finding the arm with the highest index, which the policies share."""

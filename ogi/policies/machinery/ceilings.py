@@ -1,0 +1,48 @@
+"""A tournament tree over the arms' ceilings, which gives the highest, and the first to expire, in log time.
+
+The root is node 1, node k's children are 2k and 2k + 1, and the leaves are the second half of the array.
+"""
+
+import math
+
+from ogi.numerics.compilation import Records, fields, inlined, records
+
+NEVER = 2**62
+
+
+def empty_tree(arms: int) -> Records:
+    return records(2 * arms, fields(ceiling="f8", expiry="i8", highest="i4", earliest="i4"))
+
+
+@inlined
+def expire_all(tree: Records) -> None:
+    leaves = len(tree) // 2
+    for number in range(len(tree) - 1, 0, -1):
+        node = tree[number]
+        node.highest = node.earliest = number - leaves if number >= leaves else tree[2 * number].earliest
+        node.ceiling, node.expiry = -math.inf, 0
+
+
+@inlined
+def set_ceiling(tree: Records, arm: int, ceiling: float, expiry: int) -> None:
+    number, highest, earliest = len(tree) // 2 + arm, arm, arm
+    while True:
+        node = tree[number]
+        node.ceiling, node.expiry, node.highest, node.earliest = ceiling, expiry, highest, earliest
+        if number == 1:
+            return
+        sibling = tree[number ^ 1]
+        higher, earlier = sibling.ceiling > ceiling, sibling.expiry < expiry
+        highest += higher * (sibling.highest - highest)  # Arithmetic, since no branch here could be predicted.
+        earliest += earlier * (sibling.earliest - earliest)
+        ceiling, expiry, number = max(ceiling, sibling.ceiling), min(expiry, sibling.expiry), number >> 1
+
+
+@inlined
+def withdraw(tree: Records, arm: int) -> None:
+    set_ceiling(tree, arm, -math.inf, NEVER)
+
+
+@inlined
+def expiry_of(tree: Records, arm: int) -> int:
+    return tree[len(tree) // 2 + arm].expiry

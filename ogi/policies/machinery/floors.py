@@ -1,0 +1,66 @@
+"""Lower bounds on the leader's index that survive its pulls."""
+
+from typing import NamedTuple
+
+from ogi.families.beliefs import Family
+from ogi.numerics.compilation import Record, compiled_methods, fields, records
+from ogi.policies.machinery.memo import BetaMemo
+
+
+@compiled_methods
+class BonusFloor(NamedTuple):
+    """For an index whose bonus over the mean, times the posterior's weight, never falls.
+
+    A Gaussian bonus is sd · z_t, and sd · weight rises. For Bernoulli OGI(1): a failure multiplies θ by an independent
+    factor of mean w/(w + 1), where w is the weight, and a success does so to 1 - θ. By Jensen's inequality the factor's
+    spread only adds to E[(θ - λ)+], so the bonus shrinks by no more than w/(w + 1).
+    """
+
+    state: Record
+
+    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
+        belief = arms.beliefs[arm]
+        self.state.credit = (index - belief.mean) * belief.weight
+
+    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
+        belief = arms.beliefs[arm]
+        return (rival - belief.mean) * belief.weight < self.state.credit
+
+
+@compiled_methods
+class FailureFloor(NamedTuple):
+    """For a Bernoulli index that rises with alpha and falls with beta: its value after an allowance of failures."""
+
+    memo: BetaMemo
+    state: Record
+
+    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
+        belief = arms.beliefs[arm]
+        affordable = (index - rival) / self.memo.solver.failure_cost(belief.alpha, belief.beta)
+        allowance = int(min(0.7 * affordable, belief.weight)) if affordable > 3.0 else 0
+        self.state.most_beta = belief.beta + allowance
+        self.state.floor = self.memo.recall(belief.alpha, belief.beta + allowance, t) if allowance else index
+
+    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
+        return arms.beliefs[arm].beta <= self.state.most_beta and self.state.floor > rival
+
+
+@compiled_methods
+class NoFloor(NamedTuple):
+    """The leader's index is computed at every step."""
+
+    unused: int = 0
+
+    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
+        pass
+
+    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
+        return False
+
+
+def bonus_floor() -> BonusFloor:
+    return BonusFloor(records(1, fields(credit="f8"))[0])
+
+
+def failure_floor(memo: BetaMemo) -> FailureFloor:
+    return FailureFloor(memo, records(1, fields(most_beta="f8", floor="f8"))[0])

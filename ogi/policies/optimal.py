@@ -1,0 +1,73 @@
+"""The Bayes-optimal policy for two Bernoulli arms and a known horizon, by backward induction over every state."""
+
+from functools import lru_cache
+from threading import Lock
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogi.families.beliefs import Family
+from ogi.families.setting import Setting
+from ogi.numerics.compilation import Floats, Integers, Record, compiled_methods
+from ogi.policies.definition import Definition, Policy
+from ogi.policies.machinery.scoreboard import scoreboard
+
+LONGEST_HORIZON = 300  # There are about T⁴/24 states, at a byte each.
+_TIE = 1e-12
+_sharing = Lock()
+
+
+@compiled_methods
+class Plan(NamedTuple):
+    preferences: NDArray[np.int8]  # 1 for the first arm, -1 for the second, 0 for a tie.
+    starts: Integers  # For each pair of pull counts, where its block of states begins.
+    expected_reward: float
+
+    def fill_scores(self, arms: Family, t: int, stream: Record, scores: Floats) -> None:
+        first, second = arms.beliefs[0], arms.beliefs[1]
+        state = int(first.reward * (second.pulls + 1.0) + second.reward)
+        scores[0], scores[1] = self.preferences[self.starts[int(first.pulls), int(second.pulls)] + state], 0.0
+
+
+@lru_cache(maxsize=1)
+def plan(alphas: tuple[float, float], betas: tuple[float, float], horizon: int) -> Plan:
+    def means(arm: int, pulls: int) -> Floats:
+        return (alphas[arm] + np.arange(pulls + 1)) / (alphas[arm] + betas[arm] + pulls)
+
+    counts = np.arange(horizon)
+    sizes = np.where(np.add.outer(counts, counts) < horizon, np.outer(counts + 1, counts + 1), 0)
+    starts = (sizes.cumsum() - sizes.ravel()).reshape(sizes.shape)
+    preferences = np.zeros(sizes.sum(), np.int8)
+    # to_come[n][i, j]: the reward still to come after n pulls of the first arm, with i and j successes on the two.
+    to_come = [np.zeros((n + 1, horizon - n + 1)) for n in range(horizon + 1)]
+    for total in reversed(range(horizon)):
+        for n in range(total + 1):
+            ahead, beside = to_come[n + 1], to_come[n]
+            first = ahead[:-1] + means(0, n)[:, None] * (1.0 + ahead[1:] - ahead[:-1])
+            second = beside[:, :-1] + means(1, total - n) * (1.0 + beside[:, 1:] - beside[:, :-1])
+            to_come[n] = np.maximum(first, second)
+            edge = ((first - second) / to_come[n]).ravel()
+            preferences[starts[n, total - n] :][: edge.size] = (edge > _TIE).astype(np.int8) - (edge < -_TIE)
+        to_come.pop()
+    return Plan(preferences, starts, float(to_come[0][0, 0]))
+
+
+class Optimal(Definition):
+    """The Bayes-optimal policy for two Bernoulli arms and the given horizon."""
+
+    title: ClassVar[str] = "Optimal"
+
+    def build(self, setting: Setting) -> Policy:
+        alphas, betas = map(tuple, setting.parameters(setting.prior).tolist())
+        with _sharing:
+            return scoreboard(setting, plan(alphas, betas, setting.horizon))
+
+    def refusal(self, setting: Setting) -> str | None:
+        if (setting.family, setting.arms) != ("bernoulli", 2):
+            return "it needs exactly two Bernoulli arms"
+        if setting.batch > 1:
+            return "it plans on seeing each reward at once, so it needs batch: 1"
+        if setting.horizon > LONGEST_HORIZON:
+            return f"its table grows as horizon⁴, so the horizon can be {LONGEST_HORIZON} at most"
+        return None

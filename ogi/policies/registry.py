@@ -1,0 +1,32 @@
+"""The built-in policies, by the names that specs use."""
+
+from ogi.policies.bayes_ucb import BayesUcb
+from ogi.policies.definition import Definition
+from ogi.policies.gittins import Gittins
+from ogi.policies.gittins_approx import GittinsApprox
+from ogi.policies.gittins_doubling import GittinsDoubling
+from ogi.policies.greedy import Greedy
+from ogi.policies.ids import Ids
+from ogi.policies.kl_ucb import KlUcb
+from ogi.policies.knowledge_gradient import KnowledgeGradient
+from ogi.policies.ogi import Ogi
+from ogi.policies.optimal import Optimal
+from ogi.policies.thompson import Thompson
+from ogi.policies.ucb1 import Ucb1
+from ogi.policies.uniform import Uniform
+
+POLICIES: dict[str, type[Definition]] = {
+    "ogi": Ogi,
+    "thompson": Thompson,
+    "bayes_ucb": BayesUcb,
+    "ids": Ids,
+    "gittins": Gittins,
+    "gittins_doubling": GittinsDoubling,
+    "gittins_approx": GittinsApprox,
+    "optimal": Optimal,
+    "knowledge_gradient": KnowledgeGradient,
+    "kl_ucb": KlUcb,
+    "ucb1": Ucb1,
+    "greedy": Greedy,
+    "uniform": Uniform,
+}
