@@ -35,7 +35,7 @@ class Grid(NamedTuple):
 
 
 def empty_grid(arms: int, fineness: float = 1.0) -> Grid:
-    state = records(1, fields(size="i8", fineness="f8"))[0]
+    state = records(1, fields(nodes="i8", fineness="f8"))[0]
     state.fineness = fineness
     by_arm, by_node, by_point = (arms,), (_CAPACITY,), (3 * _CAPACITY,)
     shapes = [by_arm] * 2 + [by_node] * 3 + [(2, *by_point), by_point] + [by_arm + by_node] * 2 + [by_node]
@@ -68,7 +68,7 @@ def lay_grid(grid: Grid, arms: Family) -> None:
         spacing = _spacing(grid, nodes[size - 1], spacing)
         nodes[size] = nodes[size - 1] + spacing
         size += 1
-    grid.state.size = size
+    grid.state.nodes = size
     for k in range(size):
         cell = nodes[k + 1] - nodes[k] if k + 1 < size else 0.0
         inner = 2 <= k < size - 2
@@ -101,7 +101,7 @@ def _fill_densities(out: Floats, features: Floats, terms: tuple[float, float, fl
 @vectorised
 def tabulate(grid: Grid, arms: Family, arm: int) -> None:
     """One arm's F and hazard. F is summed cell by cell from the left, so it keeps its digits where it is tiny."""
-    size, nodes, masses, hazards = grid.state.size, grid.nodes, grid.masses[arm], grid.hazards[arm]
+    size, nodes, masses, hazards = grid.state.nodes, grid.nodes, grid.masses[arm], grid.hazards[arm]
     _fill_densities(grid.densities[: 3 * size], grid.features, arms.log_density_terms(arm, nodes[0]))
     density, first, second = grid.densities, grid.densities[size:], grid.densities[2 * size :]
     for k in range(size - 1):
@@ -117,7 +117,7 @@ def tabulate(grid: Grid, arms: Family, arm: int) -> None:
 @vectorised
 def best_chances(grid: Grid, chances: Floats) -> None:
     """P(each arm is best). This also fills in `grid.product`."""
-    size, product = grid.state.size, grid.product
+    size, product = grid.state.nodes, grid.product
     for k in range(size):
         product[k] = grid.weights[k]
     for arm in range(len(chances)):
@@ -136,7 +136,7 @@ def overlaps(grid: Grid, out: Floats) -> None:
     for one in range(1, len(out)):
         for other in range(one):
             total = 0.0
-            for k in range(grid.state.size):
+            for k in range(grid.state.nodes):
                 total += grid.product[k] * grid.hazards[one, k] * grid.hazards[other, k]
             out[one, other] = out[other, one] = total
 
@@ -147,6 +147,6 @@ def rise_where_beaten(grid: Grid, arm: int, level: float) -> float:
     total = 0.0
     for other in range(len(grid.hazards)):
         if other != arm:
-            for k in range(grid.state.size):
+            for k in range(grid.state.nodes):
                 total += (grid.means[k] - level) * grid.product[k] * grid.hazards[other, k]
     return total

@@ -53,7 +53,7 @@ def bernoulli_gittins(alpha: float, beta: float, odds: float, tolerance: float) 
     solve, advantage = _bernoulli_kernels()
     width = max(tolerance * beta_law.sd(alpha, beta), 1e-13 * mean)
     for depth in _depths(alpha + beta, odds, tolerance):
-        lower = solve(tree._replace(lookahead=depth), min(1e-5, 100.0 * tolerance))
+        lower = solve(tree._replace(lookahead=depth), tolerance / 4.0)
         upper = min(lower + width, 1.0)
         if upper == 1.0 or advantage(tree._replace(lookahead=depth, optimistic=True), upper)[0] <= 0.0:
             break

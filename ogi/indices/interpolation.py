@@ -1,6 +1,6 @@
 """Deep indices for policies: tables of log((index - mean) / sd), filled on demand and read by cubic interpolation.
 
-Nodes stand at the half-integer powers of 2, in alpha and beta or in a Gaussian posterior's weight. A node's value
+Nodes stand at fractional powers of 2, in alpha and beta or in a Gaussian posterior's weight. A node's value
 depends on nothing else, so threads may share a table and fill it in any order.
 """
 
@@ -13,7 +13,8 @@ from ogi.indices.gittins import likely_depth
 from ogi.numerics import beta as beta_law
 from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods, inlined
 
-NODES_PER_OCTAVE = 2
+NODES_PER_OCTAVE, LEVELS_PER_OCTAVE = 6, 2
+WIDEST_SKIP = 3
 TOLERANCE = 0.005  # In posterior sds: what the tests hold the interpolated index to.
 ENDLESS = 2**62  # The lookahead that stands for infinity.
 _NODE_TOLERANCE = 3e-4
@@ -54,11 +55,6 @@ class ScoreTable(NamedTuple):
 
 
 @inlined
-def place(coordinate: float) -> float:
-    return NODES_PER_OCTAVE * math.log2(coordinate)
-
-
-@inlined
 def cubic_weights(place: float) -> tuple[int, tuple[float, float, float, float]]:
     """The first of the four nodes around `place`, and their Lagrange weights."""
     below = math.floor(place)
@@ -76,13 +72,17 @@ def _solve_node(table: ScoreTable, level: int, row: int, column: int) -> float:
 @compiled
 def log_score(table: ScoreTable, level: int, belief: Record) -> float:
     first, second = table.solver.coordinates(belief)
-    (top, row_weights), (left, column_weights) = cubic_weights(place(first)), cubic_weights(place(second))
+    # With few pulls a Bernoulli index has kinks, where a next state starts to be worth keeping. Later it is smooth.
+    skip = 1 if belief.weight < 50.0 else WIDEST_SKIP
+    top, row_weights = cubic_weights(NODES_PER_OCTAVE / skip * math.log2(first))
+    left, column_weights = cubic_weights(NODES_PER_OCTAVE / skip * math.log2(second))
     total = 0.0
     for i in range(4):
         for j in range(4):
-            weight, node = row_weights[i] * column_weights[j], (level, top + i - table.corner[0], left + j - table.corner[1])
+            weight, row, column = row_weights[i] * column_weights[j], skip * (top + i), skip * (left + j)
             if weight != 0.0:
+                node = level, row - table.corner[0], column - table.corner[1]
                 if math.isnan(table.log_scores[node]):
-                    table.log_scores[node] = _solve_node(table, level, top + i, left + j)
+                    table.log_scores[node] = _solve_node(table, level, row, column)
                 total += weight * table.log_scores[node]
     return total

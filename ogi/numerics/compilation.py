@@ -142,4 +142,15 @@ def _high_product(context: Any, left: Any, right: Any) -> Any:
     return numba.uint64(numba.uint64, numba.uint64), generate
 
 
-high_product = intrinsic(_high_product)
+def _rarely_called(context: Any) -> Any:
+    """Keep the calling function out of line, so that a hot loop that seldom needs it keeps its registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.function.attributes.add("noinline")
+        builder.function.attributes.add("cold")
+        return context.get_dummy_value()
+
+    return numba.void(), generate
+
+
+high_product, rarely_called = intrinsic(_high_product), intrinsic(_rarely_called)

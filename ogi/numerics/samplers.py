@@ -1,14 +1,15 @@
 """Normal, gamma and Beta draws from a stream."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from ogi.numerics.compilation import Floats, Record, compiled, inlined
+from ogi.numerics.compilation import Floats, Record, compiled, inlined, rarely_called
 from ogi.numerics.streams import next_word, uniform
 
-_LAYERS = 256
-_TAIL_START = 3.6541528853610088  # With this start, 256 layers of equal area exactly reach the top of the bell.
+_LAYERS = 1024
+_TAIL_START = 4.0388498461095045  # With this start, layers of equal area exactly reach the top of the bell.
 
 
 def _layer_widths() -> Floats:
@@ -28,16 +29,27 @@ _HEIGHTS = np.exp(-0.5 * _WIDTHS**2)
 @inlined
 def normal(stream: Record) -> float:
     """The ziggurat of Marsaglia and Tsang (2000). The layer and the position take separate bits of one word."""
-    while True:
-        word = np.int64(next_word(stream))
-        layer = word & (_LAYERS - 1)
-        x = (word >> 11) * 2.0**-52 * _WIDTHS[layer]
-        if abs(x) < _WIDTHS[layer + 1]:
-            return x
+    layer, x = _point_in_layer(stream)
+    return x if abs(x) < _WIDTHS[layer + 1] else _normal_near_edge(stream, layer, x)
+
+
+@inlined
+def _point_in_layer(stream: Record) -> tuple[Any, float]:
+    word = np.int64(next_word(stream))
+    layer = word & (_LAYERS - 1)
+    return layer, (word >> 11) * 2.0**-52 * _WIDTHS[layer]
+
+
+@compiled
+def _normal_near_edge(stream: Record, layer: int, x: float) -> float:
+    rarely_called()
+    while abs(x) >= _WIDTHS[layer + 1]:
         if layer == 0:
             return math.copysign(_normal_tail(stream), x)
         if _HEIGHTS[layer] + uniform(stream) * (_HEIGHTS[layer + 1] - _HEIGHTS[layer]) < math.exp(-0.5 * x * x):
-            return x
+            break
+        layer, x = _point_in_layer(stream)
+    return x
 
 
 @compiled
@@ -56,18 +68,22 @@ def gamma_spread(shape: float) -> float:
 @inlined
 def gamma(stream: Record, shape: float, spread: float) -> float:
     """For shape >= 1, given its `gamma_spread`: Marsaglia and Tsang's (2000) cubed normal."""
-    centre = shape - 1.0 / 3.0
+    centre, z, u = shape - 1.0 / 3.0, normal(stream), uniform(stream)
+    root = 1.0 + spread * z
+    # The log of the chance to accept is at least -z⁴ / (108 · centre · min(root, 1)), which spares the logarithms.
+    if (1.0 - u) * 108.0 * centre * min(root, 1.0) > (z * z) * (z * z):
+        return centre * root * root * root
+    return _gamma_in_doubt(stream, centre, spread, z, u)
+
+
+@compiled
+def _gamma_in_doubt(stream: Record, centre: float, spread: float, z: float, u: float) -> float:
+    rarely_called()
     while True:
-        z = normal(stream)
-        root = 1.0 + spread * z
-        if root <= 0.0:
-            continue
-        cube, square, u = root * root * root, z * z, uniform(stream)
-        # The log of the chance to accept is at least -z⁴ / (108 · centre · min(root, 1)), which spares the logarithms.
-        if (1.0 - u) * 108.0 * centre * min(root, 1.0) > square * square:
+        cube = (1.0 + spread * z) ** 3
+        if cube > 0.0 and math.log(u) < 0.5 * z * z + centre * (1.0 - cube + math.log(cube)):
             return centre * cube
-        if math.log(u) < 0.5 * square + centre * (1.0 - cube + math.log(cube)):
-            return centre * cube
+        z, u = normal(stream), uniform(stream)
 
 
 @compiled

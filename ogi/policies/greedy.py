@@ -6,7 +6,7 @@ from ogi.families.beliefs import Family
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.floors import bonus_floor
+from ogi.policies.machinery.floors import score_floor
 from ogi.policies.machinery.race import race
 
 
@@ -25,7 +25,7 @@ class Greedy(Definition):
     counts_pending: ClassVar[bool] = False  # A reward equal to the mean leaves the mean as it is.
 
     def build(self, setting: Setting) -> Policy:
-        return race(setting, PosteriorMean(), bonus_floor())
+        return race(setting, PosteriorMean(), score_floor())
 
     def nanoseconds_per_pull(self, setting: Setting) -> float:
         return 10.0

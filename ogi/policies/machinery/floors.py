@@ -6,14 +6,30 @@ from ogi.families.beliefs import Family
 from ogi.numerics.compilation import Record, compiled_methods, fields, records
 from ogi.policies.machinery.memo import BetaMemo
 
+_ROUNDING = 1.0 - 1e-9  # At a fixed discount this floor is the index itself, and must not round above it.
+
+
+@compiled_methods
+class ScoreFloor(NamedTuple):
+    """For the index mean + sd · z_t of a Gaussian arm, or for z = 0: the bonus squared, times the weight, never falls."""
+
+    state: Record
+
+    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
+        belief = arms.beliefs[arm]
+        self.state.credit = (index - belief.mean) ** 2 * belief.weight * _ROUNDING
+
+    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
+        belief = arms.beliefs[arm]
+        return (rival - belief.mean) * abs(rival - belief.mean) * belief.weight < self.state.credit
+
 
 @compiled_methods
 class BonusFloor(NamedTuple):
-    """For an index whose bonus over the mean, times the posterior's weight, never falls.
+    """For Bernoulli OGI(1), whose bonus over the mean, times the posterior's weight w, never falls.
 
-    A Gaussian bonus is sd · z_t, and sd · weight rises. For Bernoulli OGI(1): a failure multiplies θ by an independent
-    factor of mean w/(w + 1), where w is the weight, and a success does so to 1 - θ. By Jensen's inequality the factor's
-    spread only adds to E[(θ - λ)+], so the bonus shrinks by no more than w/(w + 1).
+    A failure multiplies θ by an independent factor of mean w/(w + 1), and a success does so to 1 - θ. By Jensen's
+    inequality the factor's spread only adds to E[(θ - λ)+], so the bonus shrinks by no more than that mean.
     """
 
     state: Record
@@ -56,6 +72,10 @@ class NoFloor(NamedTuple):
 
     def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
         return False
+
+
+def score_floor() -> ScoreFloor:
+    return ScoreFloor(records(1, fields(credit="f8"))[0])
 
 
 def bonus_floor() -> BonusFloor:

@@ -12,14 +12,14 @@ import numpy as np
 
 from ogi.families.beliefs import Family, alike
 from ogi.families.setting import Setting
-from ogi.numerics.compilation import Integers, Record, Records, compiled, compiled_methods, fields, inlined, records
+from ogi.numerics.compilation import Integers, Record, Records, compiled, compiled_methods, fields, inlined, rarely_called, records
 from ogi.numerics.streams import pick
 from ogi.policies.machinery.ceilings import empty_tree, expire_all, expiry_of, set_ceiling, withdraw
 
 # `span` is about how many steps a ceiling is set to last. Arms with the same belief need only one ceiling, so all but
 # one of them wait outside the tree, and name that one as their `spokesman`.
 _SEAT = fields(span="i8", index="f8", indexed_at="i8", spokesman="i4", has_twins="?", contending="?")
-_FIRST_SPAN, _RELAXATION = 8, 4
+_FIRST_SPAN, _RELAXATION = 32, 4
 
 
 class Index(Protocol):
@@ -131,6 +131,7 @@ def _contest(race: Race, arms: Family, t: int, stream: Record) -> int:
 @compiled
 def _break_tie(race: Race, arms: Family, t: int, count: int, stream: Record) -> int:
     """Draw one of the contenders and their twins, in the order of the arms, and seat the rest."""
+    rarely_called()
     seats, tied = race.seats, 0
     for k in range(count):
         seats[race.contenders[k]].contending = True

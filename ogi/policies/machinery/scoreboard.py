@@ -1,12 +1,13 @@
 """The plain way to play: score every arm at every step, and pull the highest."""
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ogi.families.beliefs import Family
 from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, Record, compiled_methods, inlined
+from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods, inlined, rarely_called
 from ogi.numerics.streams import pick
 
 
@@ -17,15 +18,22 @@ class Scorer(Protocol):
 @inlined
 def highest(scores: Floats, stream: Record) -> int:
     """The arm with the highest score. Ties are broken uniformly at random."""
-    best, winner, tied = scores[0], 0, 0
-    for arm in range(1, len(scores)):
-        winner = arm if scores[arm] > best else winner
-        best = max(best, scores[arm])
+    best, winner, maybe_tied = -math.inf, 0, False
     for arm in range(len(scores)):
-        tied += scores[arm] == best
+        winner = arm if scores[arm] > best else winner
+        best, maybe_tied = max(best, scores[arm]), maybe_tied | (scores[arm] == best)
+    return _any_equal_to(scores, winner, stream) if maybe_tied else winner
+
+
+@compiled
+def _any_equal_to(scores: Floats, first: int, stream: Record) -> int:
+    rarely_called()
+    winner, tied = first, 0
+    for arm in range(len(scores)):
+        tied += scores[arm] == scores[first]
     for _ in range(pick(stream, tied)):
         winner += 1
-        while scores[winner] != best:
+        while scores[winner] != scores[first]:
             winner += 1
     return winner
 

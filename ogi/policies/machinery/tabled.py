@@ -11,7 +11,7 @@ from ogi.families.beliefs import Family
 from ogi.families.priors import priors
 from ogi.families.setting import Setting
 from ogi.indices import interpolation
-from ogi.indices.interpolation import ScoreTable, cubic_weights, log_score, place
+from ogi.indices.interpolation import LEVELS_PER_OCTAVE, ScoreTable, cubic_weights, log_score
 from ogi.numerics.compilation import Floats, Record, Records, compiled, compiled_methods, fields, inlined, records
 from ogi.policies.machinery.schedule import Schedule
 from ogi.policies.machinery.scoreboard import Scoreboard, scoreboard
@@ -35,7 +35,7 @@ class TabledIndex(NamedTuple):
 def _level(tabled: TabledIndex, odds: float) -> float:
     """Where the odds stand among the table's levels: between two if they rise at each step, else on one."""
     if tabled.schedule.rate > 0.0:
-        return place(odds) - round(place(tabled.table.odds[0]))
+        return LEVELS_PER_OCTAVE * math.log2(odds / tabled.table.odds[0])
     level = 0
     while tabled.table.odds[level] != odds:
         level += 1
@@ -61,16 +61,18 @@ def _fill_indices(tabled: TabledIndex, arms: Family, t: int, scores: Floats) -> 
         scores[arm] = belief.mean + seen.sd * math.exp(exponent)
 
 
-def _places(low: float, high: float) -> range:
-    return range(math.floor(place(low)) - 2, math.floor(place(high)) + 4)
+def _places(low: float, high: float, per_octave: int = interpolation.NODES_PER_OCTAVE) -> range:
+    """Every node that interpolation between `low` and `high` can touch."""
+    margin = 3 * interpolation.WIDEST_SKIP
+    return range(math.floor(per_octave * math.log2(low)) - margin, math.ceil(per_octave * math.log2(high)) + margin)
 
 
 def _levels(schedule: Schedule, horizon: int) -> tuple[float, ...]:
     if schedule.rate == 0.0:
         return tuple(sorted({schedule.odds_at(2**k) for k in range(horizon.bit_length())}))
     first = schedule.odds_at(1) or schedule.odds_at(2)
-    places = _places(first, max(first, schedule.odds_at(horizon)))
-    return tuple(2.0 ** (k / interpolation.NODES_PER_OCTAVE) for k in places)
+    places = _places(first, max(first, schedule.odds_at(horizon)), LEVELS_PER_OCTAVE)
+    return tuple(2.0 ** (k / LEVELS_PER_OCTAVE) for k in places)
 
 
 @lru_cache(maxsize=32)
