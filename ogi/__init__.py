@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from ogi.errors import OgiError, OgiWarning
 
 if TYPE_CHECKING:
-    from ogi.api import Results, SweepResults, load, simulate
-    from ogi.engine.user_loop import Arms
+    from ogi.api import Results, load, simulate
+    from ogi.engine.arms_view import Arms
     from ogi.indices.api import bernoulli_bounds, bernoulli_index, gaussian_bounds, gaussian_index
 
 __version__ = "0.1.0"
@@ -16,7 +16,6 @@ __all__ = [
     "OgiError",
     "OgiWarning",
     "Results",
-    "SweepResults",
     "bernoulli_bounds",
     "bernoulli_index",
     "gaussian_bounds",
@@ -26,8 +25,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "ogi.api": ["Results", "SweepResults", "load", "simulate"],
-    "ogi.engine.user_loop": ["Arms"],
+    "ogi.api": ["Results", "load", "simulate"],
+    "ogi.engine.arms_view": ["Arms"],
     "ogi.indices.api": ["bernoulli_bounds", "bernoulli_index", "gaussian_bounds", "gaussian_index"],
 }
 

@@ -46,6 +46,7 @@ def _play_slice(game: Game, budget: int) -> None:
     while budget > 0:
         if cursor.t == 0:
             begin_run(rules, world, arms, first_run + cursor.row)
+            reveal(world, arms)
             policy.restart(arms)
         last = min(checkpoints[cursor.checkpoint], cursor.t + budget)
         for t in range(cursor.t + 1, last + 1):

@@ -38,7 +38,9 @@ class Outcome(NamedTuple):
 
 
 def rules_of(setting: Setting, counts_pending: bool) -> Rules:
-    laws = np.array([setting.means] * 2 if setting.means else setting.parameters(setting.truth or setting.prior), order="C")
+    laws = np.array(
+        [setting.means] * 2 if setting.means else setting.parameters(setting.truth or setting.prior), order="C"
+    )
     return Rules(setting.seed, setting.batch, counts_pending, setting.means is not None, laws)
 
 
@@ -60,7 +62,6 @@ def begin_run(rules: Rules, world: World, arms: Family, run: int) -> None:
             start_stream(stream, rules.seed, run, arm, TRUE_MEAN)
             truth.mean = arms.draw_mean(stream, rules.laws[0, arm], rules.laws[1, arm])
         start_stream(stream, rules.seed, run, arm, REWARDS)
-    reveal(world, arms)
 
 
 @compiled
@@ -100,5 +101,9 @@ def record(world: World, outcome: Outcome, row: int, checkpoint: int) -> None:
     for arm in range(len(world.truths)):
         truth = world.truths[arm]
         regret += truth.pulls * (best - truth.mean)
-        outcome.means[row, arm], outcome.pulls[row, arm], outcome.rewards[row, arm] = truth.mean, truth.pulls, truth.reward
+        outcome.means[row, arm], outcome.pulls[row, arm], outcome.rewards[row, arm] = (
+            truth.mean,
+            truth.pulls,
+            truth.reward,
+        )
     outcome.regret[row, checkpoint] = regret

@@ -29,7 +29,7 @@ def bernoulli_index(alpha: ArrayLike, beta: ArrayLike, discount: ArrayLike, look
         return _in_chunks(_fill_bernoulli_one_step, *states)[()]
     cost.check("bernoulli", states[0] + states[1], states[2], depth, 0.0)
     solve = kernel(bernoulli_lookahead, 1.0, 1.0, 1.0, 2)
-    return _each_distinct(lambda *state: (solve(*state, int(depth)),), 1, *states)[0][()]
+    return _each_distinct(lambda alpha, beta, odds: (solve(alpha, beta, odds, int(depth)),), 1, *states)[0][()]
 
 
 def gaussian_index(
@@ -44,7 +44,10 @@ def gaussian_index(
         return means + sds * _in_chunks(_fill_gaussian_one_step, odds)
     cost.check("gaussian", weights, odds, depth, 0.0)
     solve = kernel(gaussian_lookahead, GaussianTree(1.0, 1.0, 2, True))
-    return means + sds * _each_distinct(lambda *state: (solve(GaussianTree(*state, int(depth), True)),), 1, weights, odds)[0]
+    scores = _each_distinct(
+        lambda weight, odds: (solve(GaussianTree(weight, odds, int(depth), True)),), 1, weights, odds
+    )
+    return means + sds * scores[0]
 
 
 def bernoulli_bounds(alpha: ArrayLike, beta: ArrayLike, discount: ArrayLike, tolerance: float | None = None) -> Bounds:

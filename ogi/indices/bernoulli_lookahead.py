@@ -108,7 +108,9 @@ def advantage_and_duration(tree: BernoulliTree, level: float) -> tuple[float, fl
         fewest, high = band(tree, level, pulls)
         low = min(max(low - 1, fewest), high)  # A state retires if both of its successors do.
         _never_retire(tree, level, pulls + 1, known + 1, high + 1, layer)
-        _step_back(layer[0, low : high + 2], layer[1, low : high + 2], tree.alpha + low, weight + pulls, discount, level)
+        _step_back(
+            layer[0, low : high + 2], layer[1, low : high + 2], tree.alpha + low, weight + pulls, discount, level
+        )
     mean = tree.alpha / weight
     advantage = mean - level + discount * (mean * layer[0, 1] + tree.beta / weight * layer[0, 0])
     return advantage, 1.0 + discount * (mean * layer[1, 1] + tree.beta / weight * layer[1, 0])

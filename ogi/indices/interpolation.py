@@ -44,7 +44,9 @@ class GaussianNodes(NamedTuple):
 
     def score_at(self, weight: float, unused: float, odds: float) -> float:
         depth = likely_depth(weight, odds, _NODE_TOLERANCE / 10.0)
-        return gaussian_lookahead(GaussianTree(weight, odds, min(depth, self.lookahead), self.lookahead < depth, 1.7, 1 / 128))
+        return gaussian_lookahead(
+            GaussianTree(weight, odds, min(depth, self.lookahead), self.lookahead < depth, 1.7, 1 / 128)
+        )
 
 
 class ScoreTable(NamedTuple):
@@ -65,7 +67,9 @@ def cubic_weights(place: float) -> tuple[int, tuple[float, float, float, float]]
 
 @compiled
 def _solve_node(table: ScoreTable, level: int, row: int, column: int) -> float:
-    score = table.solver.score_at(2.0 ** (row / NODES_PER_OCTAVE), 2.0 ** (column / NODES_PER_OCTAVE), table.odds[level])
+    score = table.solver.score_at(
+        2.0 ** (row / NODES_PER_OCTAVE), 2.0 ** (column / NODES_PER_OCTAVE), table.odds[level]
+    )
     return math.log(max(score, 1e-12))
 
 

@@ -32,6 +32,7 @@ NUMERICAL_PACKAGES = ("numerics", "families", "indices", "policies", "engine")
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "fastmath": False, "forceinline": False}
 _method_names: set[str] = set()
 _allocators: set[Callable[..., Any]] = set()
+_kernels: dict[Any, Any] = {}
 _compiling = Lock()
 
 
@@ -88,15 +89,17 @@ def kernel(function: Function, *example: Any) -> Function:
 
     The result releases the GIL and does not check its arguments' types again.
     """
-    with _compiling:
-        return _entry_point(function, tuple(numba.typeof(argument) for argument in example))
+    key: Any = function, tuple(numba.typeof(argument) for argument in example)
+    if key not in _kernels:  # Checked first without the lock, so that one thread's compiling holds up no other.
+        with _compiling:
+            _kernels[key] = _kernels.get(key) or _entry_point(*key)
+    return _kernels[key]
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
     return kernel(function, *arguments)(*arguments)
 
 
-@cache
 def _entry_point(function: FunctionType, signature: tuple[Any, ...]) -> Any:
     # Numba's cache misses edits to callees, and mixes up signatures that two processes save under one name.
     # A name made from all the sources and the signature avoids both.

@@ -1,5 +1,6 @@
 """What a policy must offer: to the spec, as a `Definition`, and to the compiled loop, as a `Policy`."""
 
+from collections.abc import Iterable
 from typing import ClassVar, Protocol
 
 from ogi.families.beliefs import Family
@@ -38,10 +39,14 @@ class Definition(Strict):
         """With the defaults that depend on the setting filled in."""
         return self
 
-    def label(self) -> str:
-        return ", ".join([self.title, *self.given()])
+    def label(self, hidden: Iterable[str] = ()) -> str:
+        """The title, and the parameters that the spec spelt out."""
+        spelt = [name for name, _ in self if name in self.model_fields_set and name not in hidden]
+        return ", ".join([self.title, *self.given(spelt)])
 
-    def given(self, *omitted: str) -> list[str]:
-        """The parameters that the spec spelt out, in words."""
-        shown = {name: value for name, value in self if name in self.model_fields_set and name not in omitted}
-        return [f"{name} {value:.12g}" if isinstance(value, float) else f"{name} {value}" for name, value in shown.items()]
+    def given(self, names: Iterable[str]) -> list[str]:
+        return [in_words(name, getattr(self, name)) for name in names]
+
+
+def in_words(name: str, value: object) -> str:
+    return f"{name} {value:.12g}" if isinstance(value, float) else f"{name} {value}"

@@ -79,7 +79,9 @@ def _weigh_arms(ids: InformationRatio, arms: Family) -> None:
 
     # The leader's shortfall is tiny, so it is summed from small terms, and the others follow from it.
     top = arms.beliefs[leader].mean
-    least = quadrature.rise_where_beaten(ids.grid, leader, top) - arms.stein_factor(leader) * ids.overlaps[leader, leader]
+    least = (
+        quadrature.rise_where_beaten(ids.grid, leader, top) - arms.stein_factor(leader) * ids.overlaps[leader, leader]
+    )
     for arm in range(count):
         belief, factor, gain = arms.beliefs[arm], arms.stein_factor(arm), 0.0
         if ids.use_kl:

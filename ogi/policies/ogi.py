@@ -1,6 +1,7 @@
 """The paper's policy: pull the arm with the highest optimistic Gittins index."""
 
 import math
+from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import PlainValidator
@@ -79,5 +80,6 @@ class Ogi(Definition):
     def nanoseconds_per_pull(self, setting: Setting) -> float:
         return 15.0 if self.lookahead == 1 else 100.0 + 10.0 * setting.arms
 
-    def label(self) -> str:
-        return ", ".join([f"OGI({'∞' if self.lookahead == 'inf' else self.lookahead})", *self.given("lookahead")])
+    def label(self, hidden: Iterable[str] = ()) -> str:
+        depth = "K" if "lookahead" in hidden else "∞" if self.lookahead == "inf" else self.lookahead
+        return super().label([*hidden, "lookahead"]).replace(self.title, f"OGI({depth})", 1)

@@ -11,7 +11,7 @@ _ROUNDING = 1.0 - 1e-9  # At a fixed discount this floor is the index itself, an
 
 @compiled_methods
 class ScoreFloor(NamedTuple):
-    """For the index mean + sd · z_t of a Gaussian arm, or for z = 0: the bonus squared, times the weight, never falls."""
+    """For the index mean + sd · z_t of a Gaussian arm, or for z = 0: bonus² times the weight never falls."""
 
     state: Record
 

@@ -6,13 +6,23 @@ leader is pulled again and no index is computed. Otherwise a contest computes in
 """
 
 import math
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ogi.families.beliefs import Family, alike
 from ogi.families.setting import Setting
-from ogi.numerics.compilation import Integers, Record, Records, compiled, compiled_methods, fields, inlined, rarely_called, records
+from ogi.numerics.compilation import (
+    Integers,
+    Record,
+    Records,
+    compiled,
+    compiled_methods,
+    fields,
+    inlined,
+    rarely_called,
+    records,
+)
 from ogi.numerics.streams import pick
 from ogi.policies.machinery.ceilings import empty_tree, expire_all, expiry_of, set_ceiling, withdraw
 
@@ -20,6 +30,7 @@ from ogi.policies.machinery.ceilings import empty_tree, expire_all, expiry_of, s
 # one of them wait outside the tree, and name that one as their `spokesman`.
 _SEAT = fields(span="i8", index="f8", indexed_at="i8", spokesman="i4", has_twins="?", contending="?")
 _FIRST_SPAN, _RELAXATION = 32, 4
+_widened: Any = np.int64  # One integer type for arms, so that each helper is compiled once.
 
 
 class Index(Protocol):
@@ -64,7 +75,9 @@ class Race(NamedTuple):
 
 def race(setting: Setting, formula: Index, floor: Floor) -> Race:
     state, seats = records(1, fields(leader="i8"))[0], records(setting.arms, _SEAT)
-    return Race(formula, floor, setting.horizon, state, empty_tree(setting.arms), seats, np.zeros(setting.arms, np.int64))
+    return Race(
+        formula, floor, setting.horizon, state, empty_tree(setting.arms), seats, np.zeros(setting.arms, np.int64)
+    )
 
 
 @inlined
@@ -99,7 +112,7 @@ def _contest(race: Race, arms: Family, t: int, stream: Record) -> int:
     while root.expiry < t:
         seat = race.seats[root.earliest]
         seat.span = min(seat.span * _RELAXATION, 2**40)
-        _seat(race, arms, np.int64(root.earliest), t)
+        _seat(race, arms, _widened(root.earliest), t)
     best, count = -math.inf, 0
     if leader >= 0:
         if race.floor.stays_above(arms, leader, root.ceiling):
@@ -108,7 +121,7 @@ def _contest(race: Race, arms: Family, t: int, stream: Record) -> int:
 
     # The contenders are out of the tree, and have index `best`. When the loop ends, every other arm is surely lower.
     while root.ceiling >= best:
-        arm = np.int64(root.highest)
+        arm = _widened(root.highest)
         index = _index_now(race, arms, arm, t)
         if index < best:
             _shorten(race, arm, t, (best - index) / (root.ceiling - index))

@@ -97,7 +97,8 @@ def table_refusal(setting: Setting, lookahead: float, schedule: Schedule) -> str
     odds = schedule.odds_at(setting.horizon)
     if setting.family == "bernoulli" and lookahead == math.inf and odds > MOST_BERNOULLI_ODDS:
         return (
-            f"its discount reaches 1 - 1/{odds + 1:,.0f}, and Bernoulli Gittins tables past 1 - 1/{MOST_BERNOULLI_ODDS:,.0f} "
-            "would take too long; lower the horizon or the discount, or use ogi with a finite lookahead, or gittins_approx"
+            f"its discount reaches 1 - 1/{odds + 1:,.0f}, and Bernoulli Gittins tables past "
+            f"1 - 1/{MOST_BERNOULLI_ODDS:,.0f} would take too long; lower the horizon or the discount, "
+            "or use ogi with a finite lookahead, or gittins_approx"
         )
     return None

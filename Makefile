@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALLED := .venv/installed
+
+# RUNS sets the runs of the paper's four experiments. The others are sized in their configs.
+PAPER := gaussian_long bernoulli_long gaussian_short bernoulli_short
+OTHERS := lai_robbins fixed_discount two_arms open_bandit
+
+.PHONY: install test lint reproduce bench
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,dask]"
+	touch $@
+
+test: install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+reproduce: install
+	$(BIN)/ogi simulate $(PAPER:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
+	$(BIN)/ogi simulate $(OTHERS:%=configs/%.yaml) $(FLAGS)
+	mkdir -p results/convergence
+	$(BIN)/ogi index convergence --discount 0.9 --discount 0.99 --discount 0.999 --format csv \
+		--plot results/convergence/convergence.png > results/convergence/convergence.csv
+	$(BIN)/ogi plot results/
+	$(BIN)/ogi report results/ --published tests/data/published_regret.csv
+
+bench: install
+	$(BIN)/python -m tests.benchmarks.speed

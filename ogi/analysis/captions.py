@@ -1,0 +1,37 @@
+"""An experiment's set-up in words."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ogi.families.setting import Setting
+
+_LISTED = 6
+
+
+def _listed(values: list[Any], plural: str) -> str:
+    if len(values) > _LISTED:
+        return f"{len(values):,} {plural}"
+    return f"{plural} " + ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in values)
+
+
+def _one_or_many(values: list[Any], singular: str) -> str:
+    return _listed(values, f"{singular}s") if len(values) > 1 else _listed(values, singular)
+
+
+def set_up(setting: Setting, runs: int, swept: Collection[str] = ()) -> str:
+    """What a sweep varies is left out."""
+    varied = {key.partition(".")[0] for key in swept}
+    number = "" if "arms" in varied else f"{setting.arms:,} "
+    phrases = {
+        "": f"{number}{setting.family.title()} arm{'s' * (number != '1 ')}"
+        if "family" not in varied
+        else f"{number}arms",
+        "means": setting.means and _one_or_many(setting.means, "mean"),
+        "truth": setting.truth and _one_or_many(setting.truth, "true law"),
+        "prior": _one_or_many(setting.prior, "prior"),
+        "noise_sd": setting.family == "gaussian" and _one_or_many(setting.noise_sd, "noise sd"),
+        "horizon": f"{setting.horizon:,} step{'s' * (setting.horizon > 1)}",
+        "batch": setting.batch > 1 and f"batches of {setting.batch:,}",
+        "runs": f"{runs:,} run{'s' * (runs > 1)}",
+    }
+    return "; ".join(str(phrase) for key, phrase in phrases.items() if phrase and key not in varied)

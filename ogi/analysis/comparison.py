@@ -1,0 +1,95 @@
+"""The policies of one experiment, on the runs that they share."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ogi.errors import OgiError, suggestion
+from ogi.store.manifest import StoredSeries
+from ogi.store.parts import Grid
+from ogi.store.stored import Stored
+
+_VALUES_PER_BLOCK = 200_000
+
+
+class Comparison:
+    """`labels` picks policies, retired ones too. By default they are those of the spec that have any runs."""
+
+    def __init__(self, stored: Stored, labels: Sequence[str] = ()) -> None:
+        self.stored, self.spec, self.setting = stored, stored.manifest.spec, stored.manifest.spec.setting
+        self.where = str(stored.folder or self.spec.name)
+        self._asked = bool(labels)
+        current = [series for series in stored.manifest.series if not series.retired]
+        self._wanted = [find_series(stored, label) for label in dict.fromkeys(labels)] or current
+        self.series = [series for series in self._wanted if series.parts]
+        length = max((part.stop for series in self.series for part in series.parts), default=0)
+        self.shared = np.ones(length, bool)
+        for series in self.series:
+            for gap in series.missing(length):
+                self.shared[gap.start : gap.stop] = False
+        self.runs = int(self.shared.sum())
+
+    def notes(self) -> list[str]:
+        """What a reader must know before trusting the numbers."""
+        notes, target = list(self.stored.damage), self.spec.runs
+        if behind := [series for series in self._wanted if series.missing(target)]:
+            counts = ", ".join(f"{series.label} has {series.finished_runs():,}" for series in behind)
+            notes.append(
+                f"{self.where} is unfinished: of {target:,} runs, {counts}. Policies are compared on the "
+                f"{self.runs:,} runs that they share; the same ogi simulate command finishes it"
+            )
+        elif any(series.finished_runs() > target for series in self.series):
+            notes.append(
+                f"{self.where} keeps more runs than the {target:,} last asked for; {self.runs:,} are shared and used"
+            )
+        retired = [f"'{series.label}'" for series in self.stored.manifest.series if series.retired]
+        if retired and not self._asked:
+            notes.append(f"{self.where} also keeps {', '.join(retired)}, no longer in the spec; --policy shows it")
+        return notes
+
+    @property
+    def default_baseline(self) -> str | None:
+        """The spec's, if it is among the policies compared."""
+        return next((series.label for series in self.series if series.label == self.spec.plot.baseline), None)
+
+    def baseline(self, label: str) -> StoredSeries:
+        series = find_series(self.stored, label)
+        if series not in self.series:
+            raise OgiError(
+                f"the baseline '{label}' is not among the policies of {self.where} that have runs to compare"
+            )
+        return series
+
+    def grids(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[Grid]]:
+        """Each part's shared runs."""
+        for part, content in self.stored.tables(series, table, list(columns)):
+            shared = self.shared[part.start : part.stop]
+            yield [content[column].to_numpy().reshape(len(shared), -1)[shared] for column in columns]
+
+    def regret_blocks(self, series: StoredSeries) -> Iterator[Grid]:
+        """The shared runs in blocks of one size, so that two series line up and no sum depends on the parts' sizes."""
+        size = max(1, _VALUES_PER_BLOCK // len(self.setting.checkpoints))
+        waiting = np.empty((0, len(self.setting.checkpoints)))
+        for (regret,) in self.grids(series, "regret", "regret"):
+            waiting = np.concatenate([waiting, regret])
+            while len(waiting) >= size:
+                block, waiting = waiting[:size], waiting[size:]
+                yield block
+        if len(waiting):
+            yield waiting
+
+
+def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries | None:
+    """By its label, or else by its label or its policy's name in any letter case, if only one fits."""
+    exact = [one for one in series if one.label == label]
+    loose = [
+        one for one in series if label.casefold() in (one.label.casefold(), one.name.casefold()) and not one.retired
+    ]
+    return (exact or loose)[0] if exact or len(loose) == 1 else None
+
+
+def find_series(stored: Stored, label: str) -> StoredSeries:
+    if series := matching_label(label, stored.manifest.series):
+        return series
+    known = suggestion(label, [one.label for one in stored.manifest.series])
+    raise OgiError(f"{stored.folder or stored.manifest.spec.name} has no policy labelled '{label}'; {known}")

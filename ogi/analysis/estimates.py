@@ -1,0 +1,110 @@
+"""Means with their errors: of regret over time, and at the horizon."""
+
+import statistics
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ogi.analysis.comparison import Comparison
+from ogi.analysis.tables import Table, style_for
+from ogi.store.manifest import StoredSeries
+from ogi.store.parts import Grid
+
+STORED_COLUMNS = ["policy", "runs", "mean", "se", "q25", "q50", "q75"]
+_HEADINGS = {
+    "q50": "median",
+    "best_arm_share": "on best",
+    "cpu_seconds": "CPU s",
+    "difference_se": "its se",
+    "difference_low": "95% from",
+    "difference_high": "to",
+}
+_REGRETS = (
+    "mean",
+    "se",
+    "q25",
+    "q50",
+    "q75",
+    "q95",
+    "difference",
+    "difference_se",
+    "difference_low",
+    "difference_high",
+)
+
+
+class Estimate(NamedTuple):
+    """Numbers, or arrays of them. With a single run the error is NaN."""
+
+    mean: Any
+    se: Any
+    runs: int
+
+    @property
+    def margin(self) -> Any:
+        """Half the width of Student's 95% interval."""
+        return stdtrit(max(self.runs - 1, 1), 0.975) * self.se
+
+
+def estimate(blocks: Iterable[Grid]) -> Estimate:
+    """Over the first axis of all the blocks, merged as in Chan, Golub and LeVeque (1983)."""
+    runs = 0
+    mean: Any = 0.0
+    squares: Any = 0.0
+    for block in blocks:
+        own_mean, total = block.mean(axis=0), runs + len(block)
+        shift = own_mean - mean
+        squares = squares + ((block - own_mean) ** 2).sum(axis=0) + shift**2 * (runs * len(block) / total)
+        mean, runs = mean + shift * (len(block) / total), total
+    return Estimate(mean, np.sqrt(squares / (runs - 1) / runs) if runs > 1 else mean * np.nan, runs)
+
+
+def regret_curve(comparison: Comparison, series: StoredSeries, baseline: StoredSeries | None = None) -> Estimate:
+    """At each checkpoint: the regret or, run by run, its excess over the baseline's."""
+    blocks = comparison.regret_blocks(series)
+    return estimate(map(np.subtract, blocks, comparison.regret_blocks(baseline)) if baseline else blocks)
+
+
+def final_regrets(comparison: Comparison, series: StoredSeries) -> Grid:
+    return np.concatenate([regret[:, -1].copy() for (regret,) in comparison.grids(series, "regret", "regret")])
+
+
+def best_arm_share(comparison: Comparison, series: StoredSeries) -> float:
+    """If several arms are best, a pull of any of them counts."""
+    grids = comparison.grids(series, "arms", "mean", "pulls")
+    on_best = sum(int(pulls[means == means.max(axis=1, keepdims=True)].sum()) for means, pulls in grids)
+    return on_best / (comparison.runs * comparison.setting.horizon)
+
+
+def summarise(comparison: Comparison, baseline: str | None = None) -> list[dict[str, Any]]:
+    """A record of final regret for each policy, in the spec's order."""
+    reference = None if baseline is None else final_regrets(comparison, comparison.baseline(baseline))
+    records = []
+    for series in comparison.series:
+        regrets = final_regrets(comparison, series)
+        final, percents = estimate([regrets]), (25, 50, 75, 95)
+        record = {"policy": series.label, "runs": final.runs, "mean": float(final.mean), "se": float(final.se)}
+        record |= {
+            f"q{percent}": value
+            for percent, value in zip(percents, np.percentile(regrets, percents).tolist(), strict=True)
+        }
+        record |= {"best_arm_share": best_arm_share(comparison, series), "cpu_seconds": series.cpu_seconds}
+        if reference is not None:
+            paired = estimate([regrets - reference])
+            record |= {
+                "difference": float(paired.mean),
+                "difference_se": float(paired.se),
+                "difference_low": float(paired.mean - paired.margin),
+                "difference_high": float(paired.mean + paired.margin),
+            }
+        records.append(record)
+    return records
+
+
+def summary_table(records: list[dict[str, Any]]) -> Table:
+    """Regrets are shown to the digits that their errors support."""
+    errors = [record[key] for record in records for key in ("se", "difference_se") if record.get(key, 0.0) > 0.0]
+    style = style_for(statistics.median(errors) if errors else 0.0, max(record["mean"] for record in records))
+    return Table(records, _HEADINGS, dict.fromkeys(_REGRETS, style) | {"best_arm_share": ".1%", "cpu_seconds": ".2f"})

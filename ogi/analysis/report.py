@@ -1,0 +1,83 @@
+"""A Markdown page of everything in a folder of results."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from ogi.analysis.captions import set_up
+from ogi.analysis.estimates import summary_table
+from ogi.analysis.findings import Findings
+from ogi.analysis.published import AGREEMENT, against_published, read_published
+from ogi.analysis.tables import Table, markdown_text
+from ogi.store.files import FIGURE_NAMES
+
+MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
+_CONVERGENCE = Path("convergence", "convergence")
+_SHOWN_LOOKAHEADS = 6
+
+
+def report(folder: Path, studies: list[Findings], published: Path | None) -> str:
+    introduction = "Regret is at the horizon, with its standard error (se) and quantiles over the runs."
+    blocks = [MARK, "# Results", introduction, *(_published(studies, published) if published else [])]
+    for findings in studies:
+        blocks += _section(folder, findings)
+    return "\n\n".join(block.rstrip() for block in [*blocks, *_convergence(folder)]) + "\n"
+
+
+def _figure(folder: Path, path: Path, title: str) -> list[str]:
+    return [f"![{markdown_text(title)}]({quote(path.relative_to(folder).as_posix())})"] if path.exists() else []
+
+
+def _section(folder: Path, findings: Findings) -> Iterator[str]:
+    study, (values, first) = findings.study, findings.points[0]
+    yield f"## {markdown_text(study.title)}"
+    yield markdown_text(f"{first.spec.description} {set_up(first.setting, first.runs, values)}.".strip())
+    yield from (f"**Note:** {markdown_text(note)}." for note in findings.notes)
+    for name in FIGURE_NAMES:
+        yield from _figure(folder, (study.folder or folder) / f"{name}.png", study.title)
+    baseline = first.default_baseline
+    hidden = ("cpu_seconds", "difference_se")  # Times differ between machines, and this page should not.
+    records = [
+        {key: value for key, value in record.items() if key not in hidden} for record in findings.summary(baseline)
+    ]
+    yield summary_table(records).markdown()
+    if baseline:
+        yield markdown_text(f"Differences are from {baseline}, paired run by run.")
+
+
+def _published(studies: list[Findings], path: Path) -> Iterator[str]:
+    published = read_published(path)
+    records = [
+        record for one in studies for _, comparison in one.points for record in against_published(comparison, published)
+    ]
+    agreeing = sum(record["verdict"] == "agrees" for record in records)
+    yield "## Against published values"
+    yield (
+        f"Of the {len(published)} values in `{path.as_posix()}`, {agreeing} agree with ours"
+        + f", {len(records) - agreeing} disagree"
+        + (f" and {len(published) - len(records)} have no experiment here" if len(records) < len(published) else "")
+        + f". Two means agree if they differ by less than {AGREEMENT} combined standard errors."
+    )
+    if records:
+        styles = {"ours": ".2f", "our se": ".2f", "published": ".1f", "its se": ".1f", "difference in se": ".1f"}
+        yield Table(records, styles=styles).markdown()
+
+
+def _convergence(folder: Path) -> Iterator[str]:
+    """From the output of `ogi index convergence`, if it was saved here."""
+    if not (path := folder / _CONVERGENCE.with_suffix(".csv")).exists():
+        return
+    rows = list(csv.DictReader(path.read_text("utf-8").splitlines()))
+    depths = list(dict.fromkeys(row["lookahead"] for row in rows))
+    shown = {*depths[:2], *depths[:: -max(1, len(depths) // (_SHOWN_LOOKAHEADS - 2))]}
+    records: dict[tuple[str, str], dict[str, object]] = {}
+    for row in rows:
+        start = {"posterior": row["posterior"], "discount": row["discount"], "Gittins": float(row["gittins"])}
+        record = records.setdefault((row["posterior"], row["discount"]), start)
+        record |= {f"OGI({row['lookahead']})": float(row["index"])} if row["lookahead"] in shown else {}
+    table = Table(list(records.values()))
+    yield "## OGI(K) falls to the Gittins index"
+    yield "Lemma 3.2. These are computed, not simulated."
+    yield from _figure(folder, path.with_suffix(".png"), "OGI(K) against K")
+    yield Table(table.records, styles=dict.fromkeys(table.columns, ".5f")).markdown()

@@ -1,0 +1,114 @@
+"""Records as text: CSV, JSON, Markdown and LaTeX. In each, a user's label stays the text that was typed."""
+
+import csv
+import io
+import json
+import math
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Any
+
+_CAPITAL_GREEK = "gamma delta theta lambda xi pi sigma upsilon phi psi omega"
+_SMALL_GREEK = f"alpha beta epsilon zeta eta iota kappa mu nu rho tau chi {_CAPITAL_GREEK}"
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\`{}", "-": "-{}", "'": "'{}"},
+    **{"[": "{[}", "]": "{]}", "*": "{*}"},  # After a row's \\, these would be read as its arguments.
+    **{"∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$", "≈": r"$\approx$", "√": r"$\surd$"},
+    **{
+        unicodedata.lookup(f"greek {case} letter {name.replace('lambda', 'lamda')}"): f"$\\{spelling(name)}$"
+        for case, names, spelling in (("small", _SMALL_GREEK, str.lower), ("capital", _CAPITAL_GREEK, str.title))
+        for name in names.split()
+    },
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    """CSV and JSON keep every digit and use the records' keys. The other formats are for reading."""
+
+    records: list[dict[str, Any]]
+    headings: dict[str, str] = field(default_factory=dict)
+    styles: dict[str, str] = field(default_factory=dict)  # Format specifications of the columns of floats.
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(key for record in self.records for key in record))
+
+    def is_text(self, column: str) -> bool:
+        return any(isinstance(record.get(column), str) for record in self.records)
+
+    def cells(self) -> list[list[str]]:
+        """For reading, the headings first."""
+        columns = self.columns
+        rows = [[self._cell(column, record.get(column)) for column in columns] for record in self.records]
+        return [[self.headings.get(column, column) for column in columns], *rows]
+
+    def _cell(self, column: str, value: Any) -> str:
+        if _is_missing(value):
+            return ""
+        if isinstance(value, float):
+            return format(value, "z" + self.styles.get(column, ".10g"))
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        writer = csv.DictWriter(text, self.columns, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({key: _csv_cell(value) for key, value in record.items()} for record in self.records)
+        return text.getvalue()
+
+    def json(self) -> str:
+        records = [
+            {key: None if _is_missing(value) else value for key, value in record.items()} for record in self.records
+        ]
+        return "[\n" + ",\n".join(f" {json.dumps(record)}" for record in records) + "\n]\n"
+
+    def markdown(self) -> str:
+        heading, *rows = [[markdown_text(cell) for cell in row] for row in self.cells()]
+        rule = [":--" if self.is_text(column) else "--:" for column in self.columns]
+        return "".join(f"| {' | '.join(row)} |\n" for row in [heading, rule, *rows])
+
+    def latex(self) -> str:
+        texts = [self.is_text(column) for column in self.columns]
+        heading, *rows = self.cells()
+        body = [
+            [_latex_text(cell) if text else cell.replace("-", "$-$") for cell, text in zip(row, texts, strict=True)]
+            for row in rows
+        ]
+        lines = [" & ".join(row) + r" \\" for row in [[_latex_text(cell) for cell in heading], *body]]
+        begin = rf"\begin{{tabular}}{{{''.join('l' if text else 'r' for text in texts)}}}"
+        return "\n".join([begin, r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule", r"\end{tabular}", ""])
+
+
+def style_for(resolution: float, largest: float) -> str:
+    """Fixed decimals that show two digits of `resolution`, unless that takes too many."""
+    if not 0.0 < resolution < math.inf:
+        return ".6g"
+    decimals = max(0, 1 - math.floor(math.log10(resolution)))
+    return (
+        f".{decimals}f"
+        if decimals <= 9 and largest < 1e12
+        else f".{min(max(decimals + math.ceil(math.log10(max(largest, resolution))), 3), 15)}g"
+    )
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", text)
+
+
+def _latex_text(text: str) -> str:
+    return re.sub(r"([-'])\{\}(?!\1)", r"\1", "".join(_LATEX.get(character, character) for character in text))
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _csv_cell(value: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return f"'{value}"
+    return "" if _is_missing(value) else value

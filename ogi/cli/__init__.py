@@ -1,0 +1,63 @@
+"""The command line: the only place that prints or exits.
+
+Commands import what they need when they run, so that `ogi --help` loads neither Numba nor pandas.
+"""
+
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from ogi import __version__
+from ogi.cli import catalogue, index, results, simulate
+from ogi.cli.output import complain, note
+from ogi.errors import OgiError, OgiWarning
+
+app = typer.Typer(
+    help="Optimistic Gittins indices, and a fast experiment runner for Bayesian multi-armed bandits.",
+    epilog="Example: ogi simulate gaussian_long --runs 200 && ogi plot results/",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command(epilog="Example: ogi simulate gaussian_long --runs 200 --set prior.sd=2")(simulate.simulate)
+app.command(epilog="Example: ogi plot results/ --format pdf --baseline Thompson")(results.plot)
+app.command(epilog="Example: ogi summary results/gaussian_long --baseline IDS --format latex")(results.summary)
+app.command(epilog="Example: ogi report results/")(results.report)
+app.add_typer(index.app, name="index")
+app.command("list", epilog="Example: ogi list")(catalogue.list_shipped)
+app.command(epilog="Example: ogi copy gaussian_long mine.yaml")(catalogue.copy)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ogi {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", OgiWarning)
+        warnings.showwarning = lambda message, *place, **more: note(str(message))
+        try:
+            app(arguments, prog_name="ogi")
+        except BrokenPipeError:  # As in `ogi index table ... | head`.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OgiError as error:
+            complain(str(error))
+            sys.exit(2)
+        except OSError as error:
+            complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+            sys.exit(2)

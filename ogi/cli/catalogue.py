@@ -1,0 +1,51 @@
+"""`ogi list` and `ogi copy`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from ogi.analysis.tables import Table
+from ogi.cli.output import Format, say, show
+from ogi.errors import OgiError, suggestion
+from ogi.spec.shipped import shipped_configs
+
+
+def list_shipped() -> None:
+    """List the shipped configs and the built-in policies."""
+    from ogi.policies.registry import POLICIES
+    from ogi.spec.document import read_document
+
+    show(
+        Table(
+            [{"config": name, "title": read_document(path).values["title"]} for name, path in shipped_configs().items()]
+        ),
+        Format.table,
+    )
+    say()
+    policies = [
+        {"policy": name, "parameters": ", ".join(definition.model_fields), "pulls": definition.__doc__}
+        for name, definition in POLICIES.items()
+    ]
+    show(Table(policies), Format.table)
+
+
+def copy(
+    name: Annotated[str, Argument(help="A shipped config.", autocompletion=lambda: list(shipped_configs()))],
+    target: Annotated[Path, Argument(help="A file or folder to copy it to.")] = Path(),
+) -> None:
+    """Copy out a shipped config to edit, with any data that it reads."""
+    shipped = shipped_configs()
+    if name not in shipped:
+        raise OgiError(f"there is no shipped config '{name}'; {suggestion(name, shipped)}")
+    source = shipped[name]
+    target = target if target.suffix and not target.is_dir() else target / source.name
+    data = [path for path in source.parent.glob(f"{name}_*") if path.suffix != ".yaml"]
+    copies = {target: source.read_bytes()} | {target.with_name(path.name): path.read_bytes() for path in data}
+    for path, content in copies.items():
+        if path.exists() and path.read_bytes() != content:
+            raise OgiError(f"{path} already exists; move it away, or choose another place")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    for path, content in copies.items():
+        path.write_bytes(content)
+        say(str(path))

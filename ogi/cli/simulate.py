@@ -1,0 +1,59 @@
+"""`ogi simulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ogi.cli.output import Format, note, progress_bar, say, show
+
+
+def simulate(
+    specs: Annotated[list[str], Argument(metavar="SPEC...", help="YAML files, or names of shipped configs.")],
+    out: Annotated[Path, Option(help="Results go to OUT/<name>.", metavar="DIR")] = Path("results"),
+    runs: Annotated[str | None, Option(metavar="N", help="Instead of the spec's runs.")] = None,
+    horizon: Annotated[str | None, Option(metavar="T", help="Instead of the spec's horizon.")] = None,
+    seed: Annotated[str | None, Option(metavar="S", help="Instead of the spec's seed.")] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change any key, as in policies.ogi.offset=50.")
+    ] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Workers on this machine. [default: every core]")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Discard the stored results and start again.")] = False,
+    redo: Annotated[list[str] | None, Option(metavar="LABEL", help="Discard one policy's stored results.")] = None,
+    quiet: Annotated[bool, Option("--quiet", help="Print no progress and no summary.")] = False,
+) -> None:
+    """Run experiments, or finish or extend stored ones.
+
+    A spec that names a .py file runs that file.
+    """
+    from ogi.analysis.estimates import summary_table
+    from ogi.analysis.findings import Findings
+    from ogi.runner.execution import execute, planned, workers
+    from ogi.spec.overrides import parse_assignment
+    from ogi.spec.study import read_studies
+
+    changes = [(*parse_assignment(assignment), f"--set {assignment}") for assignment in assignments or []]
+    flags = {"runs": runs, "horizon": horizon, "seed": seed}
+    changes += [(key, value, f"--{key}") for key, value in flags.items() if value is not None]
+    studies = read_studies(specs, changes)
+    try:
+        with workers(jobs, scheduler, note) as team, planned(studies, out, overwrite, redo or []) as plans:
+            for plan in plans:
+                with progress_bar(plan.study.name, quiet) as progress:
+                    execute(plan, team, progress)
+                findings = Findings(plan.stored())
+                records = findings.save_summaries()
+                for text in findings.notes:
+                    note(text)
+                if not quiet:
+                    say(f"{plan.study.title}: final regret, stored in {plan.folder}")
+                    show(summary_table(records), Format.table)
+                    say()
+    except KeyboardInterrupt:
+        note(
+            "interrupted. What was finished is stored, and the same command carries on"
+            + " without --overwrite" * overwrite
+        )
+        raise typer.Exit(130) from None

@@ -1,0 +1,108 @@
+"""The loop for a user's NumPy policy, which scores a whole block of runs at each step.
+
+The block's arms stand in one long row, run after run, so the compiled loop's own steps serve it. Blocks start at
+multiples of their size and are always played whole, so that what `rng` gives a run depends on nothing else.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ogi.engine.arms_view import Arms
+from ogi.engine.loop import Heartbeat
+from ogi.engine.world import (
+    TRUTH,
+    Outcome,
+    Rules,
+    World,
+    begin_run,
+    empty_outcome,
+    ends_batch,
+    pull,
+    record,
+    reveal,
+    rules_of,
+)
+from ogi.families.beliefs import Family
+from ogi.families.priors import priors
+from ogi.families.setting import Setting
+from ogi.numerics.compilation import Floats, Records, call, inlined, kernel, records
+from ogi.numerics.streams import STREAM
+from ogi.policies.machinery.scoreboard import highest
+
+
+class BadScores(Exception):
+    """The message continues a sentence that starts with the policy's name."""
+
+
+class Block(NamedTuple):
+    rules: Rules
+    world: World
+    arms: Family
+    choice_streams: Records
+    outcome: Outcome
+
+
+def block_size(setting: Setting) -> int:
+    """Enough runs to spread NumPy's cost per call, and few enough to stay in the cache."""
+    return min(256, max(1, 4096 // setting.arms))
+
+
+@inlined
+def _world_of(block: Block, row: int) -> World:
+    count = block.outcome.means.shape[1]
+    own = slice(row * count, (row + 1) * count)
+    return World(block.world.truths[own], block.world.reward_streams[own], block.choice_streams[row])
+
+
+def _begin(block: Block, first_run: int) -> None:
+    for row in range(len(block.choice_streams)):
+        begin_run(block.rules, _world_of(block, row), block.arms, first_run + row)
+    reveal(block.world, block.arms)
+
+
+def _step(block: Block, scores: Floats, t: int, checkpoint: int) -> None:
+    for row in range(len(scores)):
+        arm = highest(scores[row], block.choice_streams[row])
+        pull(block.rules, block.world, block.arms, row * scores.shape[1] + arm)
+        if checkpoint >= 0:
+            record(_world_of(block, row), block.outcome, row, checkpoint)
+    if ends_batch(block.rules, t):
+        reveal(block.world, block.arms)
+
+
+def _copy_scores(returned: Any, scores: Floats, t: int) -> None:
+    array = np.asarray(returned)
+    if array.dtype.kind not in "biuf" or np.ma.is_masked(returned):
+        raise BadScores(f"returned {returned!r:.40} at step {t}; it must return an array of real scores")
+    if array.shape != scores.shape:
+        raise BadScores(f"returned shape {array.shape} at step {t}; scores must be (runs, arms), here {scores.shape}")
+    scores[:] = array
+    if np.isnan(scores.min()):
+        raise BadScores(f"returned a NaN score for arm {np.argwhere(np.isnan(scores))[0, 1]} at step {t}")
+
+
+def play_block(
+    setting: Setting, policy: Callable[..., Any], counts_pending: bool, number: int, heartbeat: Heartbeat
+) -> Outcome:
+    """The runs of the `number`-th block."""
+    runs, family = block_size(setting), priors(setting)
+    arms = type(family)(np.tile(family.beliefs, runs))  # type: ignore[call-arg]
+    choice_streams = records(runs, STREAM)
+    world = World(records(runs * setting.arms, TRUTH), records(runs * setting.arms, STREAM), choice_streams[0])
+    block = Block(rules_of(setting, counts_pending), world, arms, choice_streams, empty_outcome(setting, runs))
+    call(_begin, block, number * runs)
+
+    scores = np.zeros((runs, setting.arms))
+    step = kernel(_step, block, scores, 1, 0)
+    rng = np.random.default_rng(np.random.SeedSequence(setting.seed, spawn_key=(number,)))
+    beliefs = settled = np.asarray(arms.beliefs).reshape(scores.shape)
+    checkpoints = {t: position for position, t in enumerate(setting.checkpoints)}
+    for t in range(1, setting.horizon + 1):
+        if setting.batch > 1 and t % setting.batch == 1:
+            settled = beliefs.copy()
+        _copy_scores(policy(Arms(beliefs, settled, setting.family == "bernoulli", setting.horizon), t, rng), scores, t)
+        step(block, scores, t, checkpoints.get(t, -1))
+        heartbeat(runs)
+    return block.outcome

@@ -1,0 +1,1 @@
+"""Figures. They are drawn from finished estimates, on Matplotlib figures that need no screen."""

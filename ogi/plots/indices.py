@@ -1,0 +1,52 @@
+"""Pictures of indices."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ogi.analysis.index_records import Columns
+from ogi.plots.canvas import legend, new_figure, tidy
+
+_STYLES = [("#0072B2", "o"), ("#D55E00", "s"), ("#009E73", "D"), ("#CC79A7", "^"), ("#E69F00", "v")]
+
+
+def table_figure(table: Columns, title: str, caption: str) -> Figure:
+    figure = new_figure(title, caption, 5.8, 4.4)
+    axes = figure.subplots()
+    if "successes" in table:
+        size = table["successes"].max() + 1
+        grid = np.full((size, size), np.nan)
+        grid[table["successes"], table["failures"]] = table["index"]
+        figure.colorbar(axes.imshow(grid, origin="lower", cmap="cividis", interpolation="nearest"), label="Index")
+        if size > 8:
+            axes.clabel(axes.contour(grid, colors="white", linewidths=0.6), fontsize=7.5)
+        tidy(axes, "Failures", "Successes")
+        axes.grid(False)
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    else:
+        axes.plot(table["pulls"], table["index"] - table["mean"], color=_STYLES[0][0], marker=".")
+        tidy(axes, "Pulls", "Index minus posterior mean")
+        axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure
+
+
+def convergence_figure(curves: list[Columns]) -> Figure:
+    caption = "OGI(K) is an upper bound that tightens as the lookahead K grows. Dotted lines are the Gittins indices."
+    figure = new_figure("OGI(K) falls to the Gittins index", caption, 8.6, 3.6)
+    posteriors = list(dict.fromkeys(curve["posterior"] for curve in curves))
+    for axes, posterior in zip(figure.subplots(1, len(posteriors), squeeze=False)[0], posteriors, strict=True):
+        own, handles = (
+            sorted((one for one in curves if one["posterior"] == posterior), key=lambda one: -one["discount"]),
+            [],
+        )
+        for number, curve in enumerate(own):
+            colour, marker = _STYLES[number % len(_STYLES)]
+            handles += axes.semilogx(
+                curve["lookahead"], curve["index"], color=colour, marker=marker, markersize=3.5, linewidth=1.2
+            )
+            axes.axhline(curve["gittins"], color=colour, linestyle=":", linewidth=1.2)
+        tidy(axes, "Lookahead K", "Index")
+        axes.set_title(posterior, size=9.5)
+    legend(figure, handles, [f"γ = {curve['discount']:.12g}" for curve in own], loc="outside right center")
+    return figure

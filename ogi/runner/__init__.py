@@ -1,0 +1,1 @@
+"""Cutting experiments into tasks, and running those on threads, processes or a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Reading what users write: specs, files of arms, and their own policies."""

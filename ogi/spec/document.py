@@ -1,0 +1,154 @@
+"""A spec as nested dicts and lists, with the place where each value was written.
+
+YAML's own typing reads `1e6` as text, `no` as false and `010` as 8. So scalars stay text here, and get their types
+from the keys that they stand under.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ogi import limits
+from ogi.errors import OgiError
+from ogi.spec.text import read_text
+
+Keys = tuple[str | int, ...]
+_TEXT_KEYS = ("label", "name", "title", "description", "baseline")
+
+
+class Unquoted(str):
+    """A scalar without quotes, which may stand for a number."""
+
+
+@dataclass
+class Document:
+    values: dict[str, Any]
+    path: Path | None = None
+    places: dict[Keys, int | str] = field(default_factory=dict)  # A line, or the flag that set the value.
+    problems: list[tuple[int | str | None, str]] = field(default_factory=list)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path()
+
+    def place_of(self, keys: Keys) -> int | str | None:
+        return next((self.places[keys[:size]] for size in range(len(keys), -1, -1) if keys[:size] in self.places), None)
+
+    def complain(self, keys: Keys, cause: str) -> None:
+        self.problems.append((self.place_of(keys), cause))
+
+    def raise_problems(self) -> None:
+        """All of them at once, in the order of their lines."""
+        if self.problems:
+            ordered = sorted(dict.fromkeys(self.problems), key=lambda item: item[0] if isinstance(item[0], int) else 0)
+            raise OgiError("\n".join(self._located(place, cause) for place, cause in ordered))
+
+    def _located(self, place: int | str | None, cause: str) -> str:
+        if isinstance(place, str):
+            return f"{place}: {cause}"
+        return f"{self.path}:{place or 1}: {cause}" if self.path else cause
+
+
+def read_document(path: Path) -> Document:
+    document = Document({}, path)
+    values = parse_yaml(read_text(path, limits.SPEC_BYTES), document)
+    if not isinstance(values, dict):
+        raise OgiError(f"{path}:1: a spec is a list of 'key: value' lines, such as 'family: bernoulli'")
+    document.values = values
+    return document
+
+
+def plain_values(value: Any) -> Any:
+    """A copy of a spec given in Python, with lists for its tuples, ranges and arrays."""
+    if isinstance(value, Mapping):
+        return {str(key): plain_values(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain_values(item) for item in value]
+    if isinstance(value, Path):
+        return str(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def parse_yaml(text: str, document: Document) -> Any:
+    """The values in `text`. Their lines, and any repeated keys, are recorded in `document`."""
+    source = document.path or repr(text)
+    try:
+        root = yaml.compose(text, _ShallowLoader)
+        return _Unpacker(document).unpack(root, ()) if root else None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        advice = "; indent with spaces, not tabs" if r"'\t'" in str(error.problem) else ""
+        raise OgiError(f"{source}:{line}: {error.problem}{advice or begun}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise OgiError(f"{source}:{line}: a spec cannot hold the character U+{error.character:04X}") from None
+
+
+def _too_deep(mark: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=f"nested deeper than the limit of {limits.YAML_DEPTH}", problem_mark=mark)
+
+
+class _ShallowLoader(yaml.BaseLoader):
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        if self.depth > limits.YAML_DEPTH:
+            raise _too_deep(self.get_mark())
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+
+@dataclass
+class _Unpacker:
+    document: Document
+    count: int = 0
+
+    def unpack(self, node: yaml.Node, keys: Keys, depth: int = 0) -> Any:
+        self.count += 1
+        if self.count > limits.YAML_VALUES:
+            problem = f"more than the limit of {limits.YAML_VALUES:,} values, with aliases expanded"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+        if depth > limits.YAML_DEPTH:  # Aliases can nest what the loader saw as flat.
+            raise _too_deep(node.start_mark)
+        self.document.places.setdefault(keys, node.start_mark.line + 1)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, keys, depth + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return self._sequence(node, keys, depth + 1)
+        assert isinstance(node, yaml.ScalarNode)
+        if node.style:
+            return node.value
+        is_text = bool(keys) and keys[-1] in _TEXT_KEYS
+        return None if not node.value or (node.value.lower() in ("null", "~") and not is_text) else Unquoted(node.value)
+
+    def _sequence(self, node: yaml.SequenceNode, keys: Keys, depth: int) -> list[Any]:
+        items = [self.unpack(item, (*keys, number), depth) for number, item in enumerate(node.value)]
+        for number, item in enumerate(items[1:], 1):
+            if isinstance(item, Unquoted) and re.fullmatch(r"0\d+", item):
+                cause = f"the comma in {items[number - 1]},{item} splits it in two; write numbers as 1000 or 0.05"
+                self.document.complain((*keys, number), cause)
+        return items
+
+    def _mapping(self, node: yaml.MappingNode, keys: Keys, depth: int) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            line = key_node.start_mark.line + 1
+            if not isinstance(key_node, yaml.ScalarNode):
+                self.document.problems.append((line, "a key must be a word"))
+            elif key_node.value == "<<" and isinstance(value_node, yaml.MappingNode):
+                inherited |= self.unpack(value_node, keys, depth)
+            elif (key := key_node.value) in values:
+                first = self.document.places[(*keys, key)]
+                self.document.problems.append((line, f"the key '{key}' is repeated; it is also on line {first}"))
+            else:
+                self.document.places[(*keys, key)] = line
+                values[key] = self.unpack(value_node, (*keys, key), depth)
+        return inherited | values

@@ -1,0 +1,122 @@
+"""Giving a document's values their types, and turning what does not fit into problems with a line each."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
+
+from ogi import limits
+from ogi.errors import suggestion
+from ogi.spec.document import Document, Keys
+
+_WANTED = {
+    "float_parsing": "a number",
+    "float_type": "a number",
+    "finite_number": "a finite number",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "int_from_float": "a whole number",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+    "string_type": "text (put it in quotes)",
+    "list_type": "a list",
+    "dict_type": "a mapping, such as {key: value}",
+    "model_type": "a mapping, such as {key: value}",
+}
+_COMPARISONS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+
+
+def whole_number(value: Any) -> Any:
+    """`1e6` and `100_000` as integers. Anything else is left for pydantic to judge."""
+    if isinstance(value, str):
+        if re.fullmatch(r"\s*\d{1,3}\.000\s*", value):
+            raise ValueError(f"'{value}' is ambiguous; write whole numbers without a point")
+        with suppress(InvalidOperation):
+            number = Decimal(value)
+            if number.is_finite() and number == number.to_integral_value():
+                return int(number) if number.adjusted() < 30 else 10**30
+    return value
+
+
+def canonical(name: Any) -> Any:
+    """`Bayes-UCB` as `bayes_ucb`."""
+    return re.sub(r"[\s-]+", "_", name.strip().casefold()) if isinstance(name, str) else name
+
+
+def _one_line(text: str) -> str:
+    if not text.strip() or any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text):
+        raise ValueError("it must be one line of printable text")
+    return text
+
+
+def _folder_name(name: str) -> str:
+    if re.search(r'[/\\:*?"<>|]|^[. ]|[. ]$', name) or len(name.encode()) > 200:
+        raise ValueError(f"'{name}' must be a plain folder name: no / \\ : * ? \" < > |, and no dot at either end")
+    return name
+
+
+def count(low: int, high: int) -> Any:
+    return Annotated[int, Field(ge=low, le=high), BeforeValidator(whole_number)]
+
+
+Title = Annotated[str, Field(max_length=2 * limits.LABEL_LENGTH), AfterValidator(_one_line)]
+Label = Annotated[str, Field(max_length=limits.LABEL_LENGTH), AfterValidator(_one_line)]
+Name = Annotated[Label, AfterValidator(_folder_name)]
+
+
+def dotted(keys: Keys) -> str:
+    return ".".join(map(str, keys))
+
+
+def typed(document: Document, keys: Keys, value: Any, kind: Any) -> Any:
+    """`value` as a `kind`, or None after complaining of it."""
+    try:
+        return _adapter(kind).validate_python(value)
+    except ValidationError as failure:
+        for error in failure.errors():
+            place = (*keys, *error["loc"])
+            if error["type"] == "extra_forbidden":
+                check_keys(document, place[:-1], [str(place[-1])], kind.model_fields)
+            else:
+                document.complain(place, _cause(dotted(place), error))
+        return None
+
+
+def check_keys(document: Document, keys: Keys, given: Iterable[str], known: Iterable[str]) -> None:
+    within = f" in {dotted(keys)}" if keys else ""
+    for key in given:
+        if key not in known:
+            document.complain((*keys, key), f"unknown key '{key}'{within}; {suggestion(key, known)}")
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _cause(name: str, error: Any) -> str:
+    context, given = error.get("ctx", {}), error["input"]
+    shown = f"{given!s:.60}" if given is not None else "empty"
+    if error["type"] == "missing":
+        return f"{name} is missing"
+    if error["type"] == "value_error":
+        return f"{name}: {context['error']}"
+    if error["type"] == "literal_error":
+        choices = re.findall(r"'(\w+)'", context["expected"])
+        return f"{name} cannot be '{shown}'; {suggestion(shown, choices)}"
+    for comparison, words in _COMPARISONS.items():
+        if comparison in context:
+            bound = context[comparison]
+            return f"{name} must be {words} {bound:{',' if isinstance(bound, int) else '.12g'}}, not {shown}"
+    if "max_length" in context:
+        return f"{name} is longer than the limit of {context['max_length']:,}"
+    return (
+        f"{name} must be {_WANTED[error['type']]}, not {shown}"
+        if error["type"] in _WANTED
+        else f"{name}: {error['msg']}"
+    )

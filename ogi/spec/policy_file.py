@@ -1,0 +1,73 @@
+"""A user's .py file and the neighbouring files that it imports, as text, so that workers need no shared disk."""
+
+import ast
+import builtins
+import hashlib
+import sys
+from dataclasses import dataclass
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ogi.errors import OgiError
+
+
+@dataclass(frozen=True)
+class PolicyFile:
+    main: str
+    sources: dict[str, tuple[str, str]]  # The path and the text of each module.
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(sorted(text for _, text in self.sources.values())).encode()).hexdigest()[:16]
+
+    def run(self) -> ModuleType:
+        """Fresh modules, so that no state passes from one block of runs to the next."""
+        modules: dict[str, ModuleType] = {}
+
+        def import_(name: str, *arguments: Any, **keywords: Any) -> ModuleType:
+            if name not in self.sources or (name == self.main and _is_elsewhere(name)):
+                return builtins.__import__(name, *arguments, **keywords)
+            return modules.get(name) or execute(name)
+
+        def execute(name: str) -> ModuleType:
+            path, text = self.sources[name]
+            module = modules[name] = ModuleType(f"ogi_policy_{self.digest}_{name}")
+            vars(module).update(__file__=path, __builtins__=vars(builtins) | {"__import__": import_})
+            sys.modules[module.__name__] = module  # Dataclasses look for their module there.
+            exec(compile(text, path, "exec"), vars(module))
+            return module
+
+        return execute(self.main)
+
+
+def _is_elsewhere(name: str) -> bool:
+    """A file named random.py or ogi.py that imports that name means the library, not itself."""
+    return name in sys.stdlib_module_names or name in ("numpy", "scipy", "ogi")
+
+
+def read_policy_file(path: Path) -> PolicyFile:
+    sources: dict[str, tuple[str, str]] = {}
+    waiting = [path]
+    while waiting:
+        file = waiting.pop()
+        try:
+            text = decode_source(file.read_bytes())
+            tree = ast.parse(text, str(file))
+        except OSError as error:
+            raise OgiError(f"cannot read {file}: {error.strerror}") from None
+        except (SyntaxError, ValueError) as error:
+            cause = getattr(error, "msg", error)
+            raise OgiError(f"{file}:{getattr(error, 'lineno', None) or 1}: {type(error).__name__}: {cause}") from None
+        sources[file.stem] = (str(file), text)
+        neighbours = [
+            path.with_name(f"{name}.py") for name in _imports(tree) - sources.keys() if not _is_elsewhere(name)
+        ]
+        waiting += filter(Path.is_file, neighbours)
+    return PolicyFile(path.stem, sources)
+
+
+def _imports(tree: ast.AST) -> set[str]:
+    whole = {alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names}
+    return whole | {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module}

@@ -1,0 +1,140 @@
+"""A whole spec, checked: one experiment, or one for each point of its sweep."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from os import PathLike
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ogi import limits
+from ogi.errors import OgiError, suggestion
+from ogi.families.setting import Setting
+from ogi.spec import setting as setting_keys
+from ogi.spec.document import Document, Keys, plain_values, read_document
+from ogi.spec.fields import Name, Title, check_keys, count, typed
+from ogi.spec.overrides import override
+from ogi.spec.series import Series, read_series
+from ogi.spec.setting import read_key, read_setting
+from ogi.spec.shipped import find_spec
+from ogi.spec.user_policy import yaml_value
+from ogi.store.manifest import PlotOptions
+
+Source = str | PathLike[str] | Mapping[str, Any]
+_SWEEPABLE = (*setting_keys.KEYS, "runs", "policies")
+_KEYS = ("name", "title", "description", *_SWEEPABLE, "sweep", "plot")
+_Runs, _Description = count(1, limits.RUNS), Annotated[str, Field(max_length=2000)]
+DEFAULT_RUNS = 1000
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    description: str
+    setting: Setting
+    runs: int
+    series: list[Series]
+    plot: PlotOptions
+    point: dict[str, Any]  # The swept values, if any.
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    experiments: list[Experiment]
+
+    @property
+    def is_sweep(self) -> bool:
+        return bool(self.experiments[0].point)
+
+
+def read_study(source: Source, changes: Iterable[tuple[str, Any, str]] = ()) -> Study:
+    """`changes` are dotted keys, their values, and how to name each change in a message."""
+    document = Document(plain_values(source)) if isinstance(source, Mapping) else read_document(find_spec(source))
+    for key, value, flag in changes:
+        override(document, key, plain_values(value), flag)
+        if isinstance(sweep := document.values.get("sweep"), dict):
+            sweep.pop(key, None)  # Setting a swept key picks that one value.
+    check_keys(document, (), document.values, _KEYS)
+    stem = document.path.stem if document.path else "experiment"
+    name = typed(document, ("name",), document.values.get("name") or stem, Name)
+    title = read_key(document, "title", Title, name)
+    experiments = [_experiment(document, name, title, point) for point in _points(document)]
+    document.raise_problems()
+    return Study(name, title, [experiment for experiment in experiments if experiment])
+
+
+def read_studies(sources: Iterable[Source], changes: list[tuple[str, Any, str]]) -> list[Study]:
+    """The faults of all the specs come at once."""
+    studies, faults = [], []
+    for source in sources:
+        try:
+            studies.append(read_study(source, changes))
+        except OgiError as error:
+            faults += str(error).split("\n")
+    if faults:
+        raise OgiError("\n".join(dict.fromkeys(faults)))
+    return studies
+
+
+def _points(document: Document) -> list[dict[str, Any]]:
+    sweep = read_key(document, "sweep", dict[str, list[Any]], {}) or {}
+    known_problems = len(document.problems)
+    for key, values in sweep.items():
+        if key.partition(".")[0] not in _SWEEPABLE:
+            check_keys(document, ("sweep",), [key], _SWEEPABLE)
+        if not values or len({repr(yaml_value(value)) for value in values}) < len(values):
+            document.complain(("sweep", key), f"sweep.{key} must list at least one value, and none twice")
+    if (size := math.prod(map(len, sweep.values()))) > limits.SWEEP_POINTS:
+        document.complain(("sweep",), f"the sweep has {size:,} points, and the limit is {limits.SWEEP_POINTS}")
+    if len(document.problems) > known_problems:
+        return [{}]
+    return [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
+
+
+def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -> Experiment | None:
+    document = replace(whole, values=plain_values(whole.values))
+    swept: list[Keys] = []
+    for key, value in point.items():
+        swept += override(document, key, plain_values(value), whole.place_of(("sweep", key)))
+    setting, runs = read_setting(document), read_key(document, "runs", _Runs, DEFAULT_RUNS)
+    series = read_series(document, setting, swept)
+    description, plot = (
+        read_key(document, "description", _Description, ""),
+        read_key(document, "plot", PlotOptions, PlotOptions()),
+    )
+    if not (setting and runs and plot):
+        return None
+    if (pulls := setting.horizon * runs * len(series)) > limits.TOTAL_PULLS:
+        document.complain(("runs",), f"this is {pulls:.1e} pulls in all, and the limit is {limits.TOTAL_PULLS:.0e}")
+    if plot.baseline is not None and plot.baseline not in [one.label for one in series]:
+        _complain_of_baseline(document, plot.baseline, series)
+    shown = {key: _shown(yaml_value(value)) for key, value in point.items()}
+    if shown:
+        name = ",".join(_slug(f"{key}={value}", 200 // len(shown)) for key, value in shown.items())
+        title = ", ".join([str(title), *(f"{key} {value}" for key, value in shown.items())])
+    return Experiment(name, title, " ".join((description or "").split()), setting, runs, series, plot, shown)
+
+
+def _complain_of_baseline(document: Document, baseline: str, series: list[Series]) -> None:
+    """If a flag replaced the policies, the file is not at fault: its baseline merely no longer applies."""
+    if not (document.problems or isinstance(document.place_of(("policies",)), str)):
+        known = suggestion(baseline, [one.label for one in series])
+        document.complain(("plot", "baseline"), f"no policy has the label '{baseline}'; {known}")
+
+
+def _shown(value: Any) -> int | float | str:
+    return value if isinstance(value, int | float) and math.isfinite(value) else str(value).replace("'", "")
+
+
+def _slug(text: str, longest: int) -> str:
+    safe = re.sub(r"[^A-Za-z0-9_=.+-]+", "_", text)
+    if safe == text and len(text) <= longest:
+        return text
+    return f"{safe[: max(longest - 9, 0)].rstrip('_')}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"

@@ -1,0 +1,151 @@
+"""A policy that the user wrote: finding it, checking its parameters, and blaming its faults on the right line."""
+
+import inspect
+import re
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ogi.engine.user_loop import BadScores
+from ogi.errors import OgiError, suggestion
+from ogi.policies.definition import in_words
+from ogi.spec.document import Unquoted
+from ogi.spec.policy_file import PolicyFile, read_policy_file
+from ogi.spec.policy_object import PolicyObject, pack_policy_object
+
+
+@dataclass(frozen=True)
+class UserPolicy:
+    name: str
+    code: PolicyFile | PolicyObject
+    parameters: dict[str, Any]
+    home: tuple[str, int]  # The file and line of its definition.
+
+    @property
+    def digest(self) -> str:
+        return self.code.digest
+
+    def recorded_parameters(self) -> dict[str, Any]:
+        return {key: _recorded(value) for key, value in self.parameters.items()}
+
+    def given(self, names: Iterable[str]) -> list[str]:
+        return [in_words(name, _recorded(self.parameters[name])) for name in names]
+
+    def label(self, hidden: Iterable[str] = ()) -> str:
+        return ", ".join([self.name, *self.given(name for name in self.parameters if name not in hidden)])
+
+    def target(self) -> Any:
+        """A fresh copy of the function, class or object."""
+        if isinstance(self.code, PolicyObject):
+            return self.code.copy()
+        members = vars(self.code.run())
+        if not callable(members.get(self.name)):
+            own = [name for name, item in members.items() if getattr(item, "__module__", None) == members["__name__"]]
+            raise OgiError(f"{self.home[0]} has no function or class '{self.name}'; {suggestion(self.name, own)}")
+        return members[self.name]
+
+    def start(self) -> tuple[Callable[..., Any], bool]:
+        """A function of (arms, t, rng) with no history, and whether it counts pending pulls."""
+        target, parameters = self.target(), dict(self.parameters)
+        if inspect.isclass(target):
+            target = target(**{key: parameters.pop(key) for key in list(parameters) if _accepts(target, key)})
+        known = [*_keywords(type(target), 0), *_keywords(target, 3)] if _is_instance(target) else _keywords(target, 3)
+        for key in parameters:
+            if not _accepts(target, key):
+                raise OgiError(f"{self._at(*self.home)} has no parameter '{key}'; {suggestion(key, known)}")
+        try:
+            inspect.signature(target).bind("arms", "t", "rng", **parameters)
+        except TypeError as error:
+            raise OgiError(f"{self._at(*self.home)} must be callable as (arms, t, rng, ...): {error}") from None
+        return partial(target, **parameters), bool(getattr(target, "counts_pending", True))
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Report a fault at the deepest line that is the user's."""
+        try:
+            yield
+        except BadScores as error:
+            raise OgiError(f"{self._at(*self.home)} {error}") from None
+        except (Exception, SystemExit) as error:
+            files = [path for path, _ in self.code.sources.values()] if isinstance(self.code, PolicyFile) else []
+            frames = [
+                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in (*files, self.home[0])
+            ]
+            if not frames and isinstance(error, OgiError):
+                raise
+            place = (frames[-1].filename, frames[-1].lineno or 1) if frames else self.home
+            raise OgiError(f"{self._at(*place)} raised {type(error).__name__}: {error}") from error
+
+    def _at(self, file: str, line: int) -> str:
+        return f"{file}:{line}: {self.name}"
+
+
+def user_policy(source: Any, parameters: dict[str, Any], folder: Path) -> UserPolicy:
+    """`source` is a callable, or FILE.py:NAME relative to `folder`, which is run."""
+    values = {key: yaml_value(value) for key, value in parameters.items()}
+    if callable(source):
+        name = getattr(_unwrapped(source), "__name__", type(source).__name__)
+        policy = UserPolicy(name, pack_policy_object(source), values, _home(source) or (name, 1))
+    elif match := re.fullmatch(r"(.+\.py)\s*:\s*(\w+)", source.strip()):
+        path = folder / match[1]
+        policy = UserPolicy(match[2], read_policy_file(path), values, (str(path), 1))
+    else:
+        raise OgiError(f"name a policy in a file as FILE.py:FUNCTION, not '{source}'")
+    with policy.blamed():
+        policy = replace(policy, home=_home(policy.target()) or policy.home)
+    with policy.blamed():
+        policy.start()
+    return policy
+
+
+def yaml_value(value: Any) -> Any:
+    """For keys with no declared type: unquoted numbers, true and false become what they look like."""
+    if isinstance(value, list):
+        return [yaml_value(item) for item in value]
+    if isinstance(value, dict):
+        return {key: yaml_value(item) for key, item in value.items()}
+    if not isinstance(value, Unquoted):
+        return value
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(value.replace(".inf", "inf"))
+    return {"true": True, "false": False}.get(value.lower(), str(value))
+
+
+def _recorded(value: Any) -> Any:
+    """In a form that JSON keeps."""
+    if isinstance(value, list):
+        return [_recorded(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _recorded(item) for key, item in value.items()}
+    if isinstance(value, float) and value - value != 0.0:
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return f"{getattr(value, '__name__', type(value).__name__)} {pack_policy_object(value).digest[:8]}"
+
+
+def _unwrapped(target: Any) -> Any:
+    return _unwrapped(target.func) if isinstance(target, partial) else inspect.unwrap(target)
+
+
+def _is_instance(target: Any) -> bool:
+    return not inspect.isroutine(_unwrapped(target))
+
+
+def _home(target: Any) -> tuple[str, int] | None:
+    code = getattr(_unwrapped(target), "__code__", None) or getattr(_unwrapped(target).__call__, "__code__", None)
+    return (code.co_filename, code.co_firstlineno) if code else None
+
+
+def _keywords(target: Any, skipped: int) -> list[str]:
+    return list(inspect.signature(target).parameters)[skipped:]
+
+
+def _accepts(target: Any, key: str) -> bool:
+    parameters = inspect.signature(target).parameters
+    return key in parameters or any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())

@@ -1,0 +1,1 @@
+"""Results on disk: a manifest, and the parquet parts that it lists. docs/results.md describes the format."""

@@ -1,0 +1,54 @@
+"""What keeps a request from adding to stored results."""
+
+from typing import Any
+
+from ogi.store.manifest import Manifest, StoredSeries
+
+
+def setting_changes(stored: Manifest, wanted: Manifest) -> list[str]:
+    before, after = dict(stored.spec.setting), dict(wanted.spec.setting)
+    changed = [key for key in before if before[key] != after[key]]
+    if "horizon" in changed:
+        changed.remove("checkpoints")  # They end at the horizon, so they changed with it.
+    return [_change(key, before[key], after[key]) for key in changed]
+
+
+def series_changes(stored: list[StoredSeries], wanted: list[StoredSeries]) -> dict[str, str]:
+    """By stored label. A changed parameter may change the label too, and look like one series dropped and one added."""
+    by_label, known = {series.label: series for series in wanted}, {series.label for series in stored}
+    changes = {}
+    for old in stored:
+        if old.label in by_label:
+            successors = [by_label[old.label]]
+        else:
+            kept_as_is = old.retired or any(not _differences(old, new) for new in wanted)
+            successors = (
+                [] if kept_as_is else [new for new in wanted if new.name == old.name and new.label not in known]
+            )
+        if old.parts and successors and (differences := _differences(old, successors[0])):
+            changes[old.label] = f"'{old.label}': {'; '.join(differences)}"
+    return changes
+
+
+def _differences(old: StoredSeries, new: StoredSeries) -> list[str]:
+    if old.name != new.name:
+        return [_change("the policy", old.name, new.name)]
+    before, after = old.parameters, new.parameters
+    changes = [
+        _change(key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
+    ]
+    return changes + (["its code has changed"] if old.code_digest != new.code_digest else [])
+
+
+def _change(key: str, before: Any, after: Any) -> str:
+    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after) > 1:
+        position = next(at for at in range(len(before)) if before[at] != after[at])
+        return _change(f"{key}.{position}", before[position], after[position])
+    exact = _shown(before) == _shown(after)
+    return f"{key} was {repr(before) if exact else _shown(before)} and is now {repr(after) if exact else _shown(after)}"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return _shown(value[0]) if len(value) == 1 else f"a list of {len(value)}"
+    return "not set" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)

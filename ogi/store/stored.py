@@ -1,0 +1,90 @@
+"""Reading results, part by part."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ogi.errors import OgiError
+from ogi.store.files import damaged_file
+from ogi.store.manifest import MANIFEST, Manifest, Part, StoredSeries, read_manifest
+from ogi.store.parts import decode
+
+
+@dataclass(frozen=True)
+class Stored:
+    """One experiment. Its manifest lists sound parts only."""
+
+    manifest: Manifest
+    read_file: Callable[[str], bytes]
+    folder: Path | None
+    damage: list[str]
+
+    @staticmethod
+    def in_folder(manifest: Manifest, folder: Path, damage: list[str]) -> "Stored":
+        absolute = folder.absolute()
+        return Stored(manifest, lambda name: (absolute / name).read_bytes(), folder, damage)
+
+    def tables(
+        self, series: StoredSeries, table: str, columns: list[str] | None = None
+    ) -> Iterator[tuple[Part, pa.Table]]:
+        """In the order of their runs."""
+        for part in sorted(series.parts, key=lambda part: part.start):
+            name = f"{table}/{series.file_name(part)}"
+            try:
+                content = self.read_file(name)
+            except FileNotFoundError:
+                content = b""
+            if hashlib.sha256(content).hexdigest() != part.sha256[table]:
+                raise OgiError(f"{self.folder}/{name} has changed since these results were opened; load them again")
+            yield part, decode(content, columns)
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    """The results of one spec. Each experiment comes with its swept values, which are empty if there is no sweep."""
+
+    name: str
+    title: str
+    folder: Path | None
+    points: list[tuple[dict[str, Any], Stored]]
+    is_sweep: bool = False
+    notes: tuple[str, ...] = ()
+
+
+def open_study(folder: Path) -> StoredStudy:
+    manifest = read_manifest(folder)
+    if isinstance(manifest, Manifest):
+        return StoredStudy(manifest.spec.name, manifest.spec.title, folder, [({}, _open_experiment(manifest, folder))])
+    assert manifest, "result_folders gives only folders with a manifest"
+    points, notes = [], []
+    for point in manifest.points:
+        if isinstance(own := read_manifest(folder / point.folder), Manifest):
+            points.append((point.values, _open_experiment(own, folder / point.folder)))
+        else:
+            notes.append(f"{folder} is unfinished: {point.folder} has not been started")
+    return StoredStudy(manifest.name, manifest.title, folder, points, True, tuple(notes))
+
+
+def _open_experiment(manifest: Manifest, folder: Path) -> Stored:
+    damage = []
+    for series in manifest.series:
+        for part in list(series.parts):
+            if path := damaged_file(folder, series, part):
+                damage.append(f"{path} is damaged or missing, so it is left out; ogi simulate will compute it again")
+                series.parts.remove(part)
+    return Stored.in_folder(manifest, folder, damage)
+
+
+def result_folders(folder: Path) -> list[Path]:
+    """`folder` if it is an experiment or a sweep, or else those inside it."""
+    if not folder.is_dir():
+        raise OgiError(f"{folder} is not a folder; run ogi simulate first, or give the folder that it wrote")
+    if (folder / MANIFEST).exists():
+        return [folder]
+    if inside := sorted(path.parent for path in folder.glob(f"*/{MANIFEST}")):
+        return inside
+    raise OgiError(f"{folder} holds no stored results (no {MANIFEST}); run ogi simulate first")
