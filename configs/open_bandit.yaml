@@ -5,7 +5,7 @@ family: bernoulli
 prior: open_bandit_priors.csv
 horizon: 150000
 batch: 5000
-runs: 200
+runs: 100
 seed: 0
 checkpoints: 30
 policies:

@@ -50,7 +50,7 @@ def _play_slice(game: Game, budget: int) -> None:
             policy.restart(arms)
         last = min(checkpoints[cursor.checkpoint], cursor.t + budget)
         for t in range(cursor.t + 1, last + 1):
-            arm = policy.choose(arms, t, world.choice_stream)
+            arm = policy.choose(arms, t, world.choice_streams[0])
             if pull(rules, world, arms, arm):
                 policy.notice(arms, arm)
             if ends_batch(rules, t):

@@ -12,12 +12,12 @@ import numpy as np
 from ogi.engine.arms_view import Arms
 from ogi.engine.loop import Heartbeat
 from ogi.engine.world import (
-    TRUTH,
     Outcome,
     Rules,
     World,
     begin_run,
     empty_outcome,
+    empty_world,
     ends_batch,
     pull,
     record,
@@ -27,8 +27,7 @@ from ogi.engine.world import (
 from ogi.families.beliefs import Family
 from ogi.families.priors import priors
 from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, Records, call, inlined, kernel, records
-from ogi.numerics.streams import STREAM
+from ogi.numerics.compilation import Floats, call, inlined, kernel
 from ogi.policies.machinery.scoreboard import highest
 
 
@@ -40,7 +39,6 @@ class Block(NamedTuple):
     rules: Rules
     world: World
     arms: Family
-    choice_streams: Records
     outcome: Outcome
 
 
@@ -53,18 +51,18 @@ def block_size(setting: Setting) -> int:
 def _world_of(block: Block, row: int) -> World:
     count = block.outcome.means.shape[1]
     own = slice(row * count, (row + 1) * count)
-    return World(block.world.truths[own], block.world.reward_streams[own], block.choice_streams[row])
+    return World(block.world.truths[own], block.world.reward_streams[own], block.world.choice_streams[row : row + 1])
 
 
 def _begin(block: Block, first_run: int) -> None:
-    for row in range(len(block.choice_streams)):
+    for row in range(len(block.world.choice_streams)):
         begin_run(block.rules, _world_of(block, row), block.arms, first_run + row)
     reveal(block.world, block.arms)
 
 
 def _step(block: Block, scores: Floats, t: int, checkpoint: int) -> None:
     for row in range(len(scores)):
-        arm = highest(scores[row], block.choice_streams[row])
+        arm = highest(scores[row], block.world.choice_streams[row])
         pull(block.rules, block.world, block.arms, row * scores.shape[1] + arm)
         if checkpoint >= 0:
             record(_world_of(block, row), block.outcome, row, checkpoint)
@@ -89,9 +87,8 @@ def play_block(
     """The runs of the `number`-th block."""
     runs, family = block_size(setting), priors(setting)
     arms = type(family)(np.tile(family.beliefs, runs))  # type: ignore[call-arg]
-    choice_streams = records(runs, STREAM)
-    world = World(records(runs * setting.arms, TRUTH), records(runs * setting.arms, STREAM), choice_streams[0])
-    block = Block(rules_of(setting, counts_pending), world, arms, choice_streams, empty_outcome(setting, runs))
+    world = empty_world(setting.arms, runs)
+    block = Block(rules_of(setting, counts_pending), world, arms, empty_outcome(setting, runs))
     call(_begin, block, number * runs)
 
     scores = np.zeros((runs, setting.arms))

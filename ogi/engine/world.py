@@ -7,7 +7,7 @@ import numpy as np
 
 from ogi.families.beliefs import Family
 from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, Record, Records, compiled, fields, inlined, records
+from ogi.numerics.compilation import Floats, Records, compiled, fields, inlined, records
 from ogi.numerics.streams import CHOICES, REWARDS, STREAM, TRUE_MEAN, start_stream
 
 # `seen_*` are the totals and the posterior mean as of the last batch's end.
@@ -25,7 +25,7 @@ class Rules(NamedTuple):
 class World(NamedTuple):
     truths: Records
     reward_streams: Records
-    choice_stream: Record
+    choice_streams: Records  # One for each run that is being played.
 
 
 class Outcome(NamedTuple):
@@ -44,8 +44,8 @@ def rules_of(setting: Setting, counts_pending: bool) -> Rules:
     return Rules(setting.seed, setting.batch, counts_pending, setting.means is not None, laws)
 
 
-def empty_world(arms: int) -> World:
-    return World(records(arms, TRUTH), records(arms, STREAM), records(1, STREAM)[0])
+def empty_world(arms: int, runs: int = 1) -> World:
+    return World(records(runs * arms, TRUTH), records(runs * arms, STREAM), records(runs, STREAM))
 
 
 def empty_outcome(setting: Setting, runs: int) -> Outcome:
@@ -54,7 +54,7 @@ def empty_outcome(setting: Setting, runs: int) -> Outcome:
 
 @compiled
 def begin_run(rules: Rules, world: World, arms: Family, run: int) -> None:
-    start_stream(world.choice_stream, rules.seed, run, 0, CHOICES)
+    start_stream(world.choice_streams[0], rules.seed, run, 0, CHOICES)
     for arm in range(len(world.truths)):
         truth, stream = world.truths[arm], world.reward_streams[arm]
         truth.mean, truth.pulls, truth.reward = rules.laws[0, arm], 0.0, 0.0

@@ -16,7 +16,7 @@ from ogi.plots.canvas import THOUSANDS, legend, new_figure, tidy
 from ogi.plots.looks import Look
 
 _CLOSE, _ZOOMED = 0.04, 0.3  # As shares of the height: curves that need a closer look, and how many it may take in.
-_LEGEND_ROWS = 25
+_MOST_ZOOMED, _LEGEND_ROWS = 8, 25
 BOUND_LOOK = Look("#000000", (0, (7, 2.5)), "")
 
 
@@ -113,24 +113,26 @@ class Chart:
         estimates = [curve for curve in self.ranked() if curve.margin is not None]
         ends = np.array([curve.mean[-1] for curve in estimates])
         height = max(ends.max(), 0.0) - min(ends.min(), 0.0)
-        lowest = ends <= ends.min() + _ZOOMED * height
-        close = np.flatnonzero(lowest[:-1] & (-np.diff(ends) < _CLOSE * height))
+        close = np.flatnonzero((ends[:-1] <= ends.min() + _ZOOMED * height) & (-np.diff(ends) < _CLOSE * height))
         if self.ticks or len(estimates[0].x) < 8 or not close.size:
             return []
-        # Drop the highest of them while that alone would halve the range.
-        top = int(np.flatnonzero(lowest)[0])
-        while len(ends) - top > 5 and ends[top] - ends[top + 1] > 0.4 * (ends[top] - ends[-1]):
-            top += 1
+        # Cut at the widest gap, for as long as that much narrows the range or there are too many to tell apart.
+        top = int(close[0])
+        while top < close[-1]:
+            gaps = -np.diff(ends[top : close[-1] + 1])
+            if gaps.max() < 0.55 * (ends[top] - ends[-1]) and len(ends) - top <= _MOST_ZOOMED:
+                break
+            top += int(gaps.argmax()) + 1
         return estimates[top:]
 
     def _draw_zoom(self, axes: Axes, whole: Axes, crowd: list[Curve]) -> None:
         x = crowd[0].x
-        first = min(int(np.searchsorted(x, x[-1] * (0.3 if self.log_x else 0.8))), len(x) - 3)
+        first = min(int(np.searchsorted(x, x[-1] * (0.3 if self.log_x else 0.9))), len(x) - 3)
         ends = [curve._replace(x=x[first:], mean=curve.mean[first:], margin=curve.margin[first:]) for curve in crowd]
         self._draw_curves(axes, ends, 0.2)
         tidy(axes, self.x_label, "")
         axes.set_title("Detail of the box", size=8.5, color="#444444")
-        axes.xaxis.set(major_formatter=THOUSANDS, major_locator=MaxNLocator(2, integer=True))
+        axes.xaxis.set(major_formatter=THOUSANDS, major_locator=MaxNLocator(2, integer=True, steps=[1, 2, 2.5, 5, 10]))
         (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
         whole.plot(
             [left, right, right, left, left],

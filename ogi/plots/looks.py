@@ -18,7 +18,7 @@ class Look(NamedTuple):
 
 _SOLID, _DASHED, _DOTTED, _DASH_DOT = "-", (0, (4, 1.6)), (0, (1, 1.3)), (0, (5, 1.4, 1, 1.4))
 _DASHES, _MARKERS = (_SOLID, _DASHED, _DOTTED, _DASH_DOT), "osD^vP<>Xph*d"
-_SPARE_COLOURS = ("#AA4499", "#999933", "#44AA99", "#882255", "#CC6677", "#117733", "#6699CC", "#997700", "#EE3377")
+_SPARE_COLOURS = ("#AA4499", "#999933", "#44AA99", "#661100", "#CC6677", "#117733", "#6699CC", "#997700", "#EE3377")
 _KNOWN = {
     "ogi 1 100": Look("#0072B2", _SOLID, "o"),
     "ogi 1 50": Look("#56B4E9", _DASHED, "v"),

@@ -59,7 +59,8 @@ def regret_chart(comparison: Comparison, baseline: str | None, log_x: bool, boun
     curves = []
     for series in comparison.series:
         found = regret_curve(comparison, series, reference)
-        curves.append(Curve(series.label, own[series.label], steps, found.mean, found.margin))
+        points = np.array([steps, found.mean, found.margin])
+        curves.append(Curve(series.label, own[series.label], *(points if log_x else np.insert(points, 0, 0.0, axis=1))))
     if bound:
         curves.append(Curve(bound.name, BOUND_LOOK, steps, bound.at(steps)))
     caption = _caption(set_up(comparison.setting, comparison.runs), baseline)

@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from importlib.util import decode_source
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from ogi.errors import OgiError
@@ -21,6 +21,9 @@ class PolicyFile:
     @property
     def digest(self) -> str:
         return hashlib.sha256(repr(sorted(text for _, text in self.sources.values())).encode()).hexdigest()[:16]
+
+    def file_of(self, code: CodeType) -> str | None:
+        return next((path for path, _ in self.sources.values() if path == code.co_filename), None)
 
     def run(self) -> ModuleType:
         """Fresh modules, so that no state passes from one block of runs to the next."""

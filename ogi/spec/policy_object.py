@@ -21,6 +21,10 @@ from ogi.errors import OgiError
 class PolicyObject:
     pickled: bytes
     digest: str
+    files: dict[tuple[str, int], str]  # Of the user's functions, by name and first line. A copy may not keep them.
+
+    def file_of(self, code: CodeType) -> str | None:
+        return self.files.get((code.co_name, code.co_firstlineno))
 
     def copy(self) -> Any:
         return cloudpickle.loads(self.pickled)
@@ -37,7 +41,7 @@ def pack_policy_object(policy: Any) -> PolicyObject:
         try:
             for module in by_value:
                 cloudpickle.register_pickle_by_value(module)
-            return PolicyObject(cloudpickle.dumps(policy), digest)
+            return PolicyObject(cloudpickle.dumps(policy), digest, walk.files)
         finally:
             for module in by_value:
                 cloudpickle.unregister_pickle_by_value(module)
@@ -61,6 +65,7 @@ class _Walk:
 
     def __init__(self) -> None:
         self.modules: set[ModuleType] = set()
+        self.files: dict[tuple[str, int], str] = {}
         self._seen: list[Any] = []
 
     def describe(self, value: Any) -> Any:
@@ -71,6 +76,7 @@ class _Walk:
         if isinstance(value, set | frozenset):
             return sorted(repr(self.describe(item)) for item in value)
         if isinstance(value, CodeType):
+            self.files[value.co_name, value.co_firstlineno] = value.co_filename
             return value.co_code, value.co_names, value.co_varnames, self.describe(value.co_consts)
         if isinstance(value, partial):
             return self.describe([value.func, value.args, value.keywords])

@@ -71,13 +71,11 @@ class UserPolicy:
         except BadScores as error:
             raise OgiError(f"{self._at(*self.home)} {error}") from None
         except (Exception, SystemExit) as error:
-            files = [path for path, _ in self.code.sources.values()] if isinstance(self.code, PolicyFile) else []
-            frames = [
-                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in (*files, self.home[0])
-            ]
-            if not frames and isinstance(error, OgiError):
+            frames = traceback.walk_tb(error.__traceback__)
+            places = [(file, line) for frame, line in frames if (file := self.code.file_of(frame.f_code))]
+            if not places and isinstance(error, OgiError):
                 raise
-            place = (frames[-1].filename, frames[-1].lineno or 1) if frames else self.home
+            place = places[-1] if places else self.home
             raise OgiError(f"{self._at(*place)} raised {type(error).__name__}: {error}") from error
 
     def _at(self, file: str, line: int) -> str:
@@ -93,10 +91,10 @@ def user_policy(source: Any, parameters: dict[str, Any], folder: Path) -> UserPo
     elif match := re.fullmatch(r"(.+\.py)\s*:\s*(\w+)", source.strip()):
         path = folder / match[1]
         policy = UserPolicy(match[2], read_policy_file(path), values, (str(path), 1))
+        with policy.blamed():
+            policy = replace(policy, home=_home(policy.target()) or policy.home)
     else:
         raise OgiError(f"name a policy in a file as FILE.py:FUNCTION, not '{source}'")
-    with policy.blamed():
-        policy = replace(policy, home=_home(policy.target()) or policy.home)
     with policy.blamed():
         policy.start()
     return policy

@@ -1,0 +1,73 @@
+"""Each policy as a user would write it: scores from (arms, t, rng)."""
+
+import numpy as np
+from scipy import special, stats
+
+from tests.plain import indices
+
+
+def _is_bernoulli(arms):
+    return hasattr(arms, "alpha")
+
+
+def ogi(arms, t, rng, lookahead=1, offset=100):
+    discount = 1 - 1 / (t + offset)
+    if not _is_bernoulli(arms):
+        return indices.gaussian_index(arms.mean, arms.sd, discount)
+    return indices.bernoulli_index(arms.alpha, arms.beta, discount, lookahead) if discount else arms.mean
+
+
+def bayes_ucb(arms, t, rng):
+    chance = 1 / max(t, 2)
+    if _is_bernoulli(arms):
+        # Minus the distance from 1, which keeps its digits. Medians of symmetric laws must tie exactly.
+        return -np.where((arms.alpha == arms.beta) & (t <= 2), 0.5, special.betaincinv(arms.beta, arms.alpha, chance))
+    return arms.mean - arms.sd * special.ndtri(chance)
+
+
+def greedy(arms, t, rng):
+    return arms.mean
+
+
+def ucb1(arms, t, rng):
+    pulls, scale = np.maximum(arms.pulls, 1), 1.0 if _is_bernoulli(arms) else arms.noise_sd
+    return np.where(arms.pulls > 0, arms.reward / pulls + scale * np.sqrt(2 * np.log(t) / pulls), np.inf)
+
+
+def kl_ucb(arms, t, rng):
+    if not _is_bernoulli(arms):
+        return ucb1(arms, t, rng)
+    pulls = np.maximum(arms.pulls, 1)
+    return np.where(arms.pulls > 0, indices.kl_bound(arms.reward / pulls, np.log(t) / pulls), np.inf)
+
+
+def knowledge_gradient(arms, t, rng):
+    mean = arms.mean
+    rival = np.where(np.eye(mean.shape[1], dtype=bool), -np.inf, mean[:, None, :]).max(axis=2)
+    if _is_bernoulli(arms):
+        weight = arms.alpha + arms.beta + 1
+        after = mean * np.maximum((arms.alpha + 1) / weight, rival) + (1 - mean) * np.maximum(
+            arms.alpha / weight, rival
+        )
+        gain = np.where(abs(after - np.maximum(mean, rival)) < 1e-15, 0.0, after - np.maximum(mean, rival))
+    else:
+        drift = arms.sd**2 / np.hypot(arms.sd, arms.noise_sd)
+        z = -abs(mean - rival) / drift
+        gain = drift * (z * stats.norm.cdf(z) + stats.norm.pdf(z))
+    return mean + (arms.horizon - t) * gain
+
+
+def thompson(arms, t, rng):
+    return rng.beta(arms.alpha, arms.beta) if _is_bernoulli(arms) else rng.normal(arms.mean, arms.sd)
+
+
+def ids(arms, t, rng):
+    scores = np.zeros(arms.mean.shape)
+    for run in range(len(scores)):
+        if _is_bernoulli(arms):
+            _, shortfalls, _, gains = indices.ids_terms("bernoulli", arms.alpha[run], arms.beta[run], 100)
+        else:
+            _, shortfalls, gains, _ = indices.ids_terms("gaussian", arms.mean[run], arms.sd[run], 100)
+        _, one, other, chance = indices.least_ratio(shortfalls, gains)
+        scores[run, other if rng.random() < chance else one] = 1
+    return scores
