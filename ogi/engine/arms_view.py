@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Records
 
 
@@ -23,19 +24,10 @@ class Arms:
     Inside a batch, each pending pull counts as a reward equal to the posterior mean, except in `sample`.
     """
 
-    def __init__(self, beliefs: Records, settled: Records, bernoulli: bool, horizon: int) -> None:
-        self._beliefs, self._settled, self._bernoulli, self.horizon = beliefs, settled, bernoulli, horizon
-
-    @cached_property
-    def mean(self) -> Floats:
-        return _read_only(self._beliefs["mean"])
-
-    @cached_property
-    def sd(self) -> Floats:
-        weight = self._beliefs["weight"]
-        if self._bernoulli:
-            return _read_only(np.sqrt(self.alpha * self.beta / (weight + 1.0)) / weight)
-        return _read_only(self.noise_sd / np.sqrt(weight))
+    def __init__(self, setting: Setting, moments: Floats, beliefs: Records, settled: Records) -> None:
+        self.horizon, self._bernoulli = setting.horizon, setting.family == "bernoulli"
+        self.mean, self.sd = _read_only(moments)
+        self._beliefs, self._settled = beliefs, settled
 
     @cached_property
     def pulls(self) -> Floats:

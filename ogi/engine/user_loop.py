@@ -39,6 +39,7 @@ class Block(NamedTuple):
     rules: Rules
     world: World
     arms: Family
+    moments: Floats  # Each posterior mean and sd, kept in rows of their own since most policies read them.
     outcome: Outcome
 
 
@@ -54,20 +55,29 @@ def _world_of(block: Block, row: int) -> World:
     return World(block.world.truths[own], block.world.reward_streams[own], block.world.choice_streams[row : row + 1])
 
 
+@inlined
+def _note_moments(block: Block, start: int, stop: int) -> None:
+    for arm in range(start, stop):
+        block.moments[0, arm], block.moments[1, arm] = block.arms.beliefs[arm].mean, block.arms.posterior_sd(arm)
+
+
 def _begin(block: Block, first_run: int) -> None:
     for row in range(len(block.world.choice_streams)):
         begin_run(block.rules, _world_of(block, row), block.arms, first_run + row)
     reveal(block.world, block.arms)
+    _note_moments(block, 0, len(block.world.truths))
 
 
 def _step(block: Block, scores: Floats, t: int, checkpoint: int) -> None:
     for row in range(len(scores)):
-        arm = highest(scores[row], block.world.choice_streams[row])
-        pull(block.rules, block.world, block.arms, row * scores.shape[1] + arm)
+        arm = row * scores.shape[1] + highest(scores[row], block.world.choice_streams[row])
+        pull(block.rules, block.world, block.arms, arm)
+        _note_moments(block, arm, arm + 1)
         if checkpoint >= 0:
             record(_world_of(block, row), block.outcome, row, checkpoint)
     if ends_batch(block.rules, t):
         reveal(block.world, block.arms)
+        _note_moments(block, 0, len(block.world.truths))
 
 
 def _copy_scores(returned: Any, scores: Floats, t: int) -> None:
@@ -87,8 +97,8 @@ def play_block(
     """The runs of the `number`-th block."""
     runs, family = block_size(setting), priors(setting)
     arms = type(family)(np.tile(family.beliefs, runs))  # type: ignore[call-arg]
-    world = empty_world(setting.arms, runs)
-    block = Block(rules_of(setting, counts_pending), world, arms, empty_outcome(setting, runs))
+    world, moments = empty_world(setting.arms, runs), np.zeros((2, runs, setting.arms))
+    block = Block(rules_of(setting, counts_pending), world, arms, moments.reshape(2, -1), empty_outcome(setting, runs))
     call(_begin, block, number * runs)
 
     scores = np.zeros((runs, setting.arms))
@@ -99,7 +109,7 @@ def play_block(
     for t in range(1, setting.horizon + 1):
         if setting.batch > 1 and t % setting.batch == 1:
             settled = beliefs.copy()
-        _copy_scores(policy(Arms(beliefs, settled, setting.family == "bernoulli", setting.horizon), t, rng), scores, t)
+        _copy_scores(policy(Arms(setting, moments, beliefs, settled), t, rng), scores, t)
         step(block, scores, t, checkpoints.get(t, -1))
         heartbeat(runs)
     return block.outcome

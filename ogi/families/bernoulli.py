@@ -57,7 +57,7 @@ class Bernoulli(NamedTuple):
 
     def mass_below(self, arm: int, point: float, density: float) -> float:
         x, y = beta_law.logistic(point)
-        return beta_law.tail(self.beliefs[arm].beta, self.beliefs[arm].alpha, y, x, density)
+        return beta_law.tail(self.beliefs[arm].beta, self.beliefs[arm].alpha, y, x, density, beta_law.FULL)
 
     def stein_factor(self, arm: int) -> float:
         return 1.0 / self.beliefs[arm].weight

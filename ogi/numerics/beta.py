@@ -8,6 +8,8 @@ import math
 
 from ogi.numerics.compilation import compiled, inlined
 
+FULL, _ROUGH = 1e-14, 1e-4  # Relative tolerances of a tail. A first Newton step needs few digits.
+
 
 @inlined
 def logistic(logit: float) -> tuple[float, float]:
@@ -58,7 +60,7 @@ def log_fall(alpha: float, beta: float, distance: float) -> float:
 
 
 @compiled
-def _lower_tail_ratio(alpha: float, beta: float, x: float, y: float) -> float:
+def _lower_tail_ratio(alpha: float, beta: float, x: float, y: float, tolerance: float) -> float:
     """P(θ < x) over the density of logit(θ) there, with y = 1 - x: DiDonato and Morris's (1992) continued fraction."""
     lead = alpha * y - beta * x + 1.0
     inverse = 1.0 / (alpha + 1.0)
@@ -74,17 +76,17 @@ def _lower_tail_ratio(alpha: float, beta: float, x: float, y: float) -> float:
         ratio = 1.0 / (denominator + carried)
         change = numerator * ratio if term == 1 else -carried * ratio * change
         fraction += change
-        if abs(change) < 1e-14 * fraction:
+        if abs(change) < tolerance * fraction:
             return 1.0 / fraction
     raise ArithmeticError("the Beta tail did not converge")
 
 
 @inlined
-def tail(alpha: float, beta: float, x: float, y: float, logit_density: float) -> float:
+def tail(alpha: float, beta: float, x: float, y: float, logit_density: float, tolerance: float) -> float:
     """P(θ > x), given y = 1 - x and the density of logit(θ) at x."""
     if x * (beta + 1.0) > y * (alpha + 1.0):
-        return logit_density * _lower_tail_ratio(beta, alpha, y, x)
-    return 1.0 - logit_density * _lower_tail_ratio(alpha, beta, x, y)
+        return logit_density * _lower_tail_ratio(beta, alpha, y, x, tolerance)
+    return 1.0 - logit_density * _lower_tail_ratio(alpha, beta, x, y, tolerance)
 
 
 @compiled
@@ -92,7 +94,7 @@ def tail_and_density(alpha: float, beta: float, peak_density: float, x: float) -
     """P(θ > x), and the density of logit(θ) there, which is x(1 - x) times that of θ."""
     y = 1.0 - x
     logit_density = peak_density * math.exp(log_fall(alpha, beta, math.log(x * beta / (y * alpha))))
-    return tail(alpha, beta, x, y, logit_density), logit_density
+    return tail(alpha, beta, x, y, logit_density, FULL), logit_density
 
 
 @inlined
@@ -113,10 +115,10 @@ def tail_logit(alpha: float, beta: float, chance: float) -> float:
     distance = z * scale
     if min(alpha, beta) >= 1.0:
         distance = z * math.sqrt(1.0 / alpha + 1.0 / beta) + (z * z + 2.0) / 6.0 * (1.0 / beta - 1.0 / alpha)
-    for _ in range(500):
+    for attempt in range(500):
         x, y = logistic(centre + distance)
         logit_density = peak_density * math.exp(log_fall(alpha, beta, distance))
-        upper_tail = tail(alpha, beta, x, y, logit_density)
+        upper_tail = tail(alpha, beta, x, y, logit_density, FULL if attempt else _ROUGH)
         hazard = logit_density / upper_tail
         step = math.log(upper_tail / chance) / hazard
         bend = 0.5 * step * (alpha * y - beta * x + hazard)
@@ -124,6 +126,6 @@ def tail_logit(alpha: float, beta: float, chance: float) -> float:
             step /= 1.0 + bend
         # From a plateau, a full step could go over the edge to where the tail underflows.
         distance += min(step, max(2.0 * scale, 2.0 / beta, -0.5 * distance))
-        if abs(step) < 1e-4 * scale:
+        if attempt and abs(step) < 1e-4 * scale:
             return centre + distance
     raise ArithmeticError("the Beta quantile did not converge")

@@ -7,9 +7,10 @@ from ogi.numerics.beta import tail_logit
 from ogi.numerics.compilation import compiled_methods
 from ogi.numerics.normal import tail_point
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.floors import failure_floor, score_floor
-from ogi.policies.machinery.memo import beta_memo, score_memo
+from ogi.policies.machinery.floors import failure_floor
+from ogi.policies.machinery.memo import beta_memo
 from ogi.policies.machinery.race import race
+from ogi.policies.machinery.sprint import score_policy
 
 
 @compiled_methods
@@ -34,7 +35,7 @@ class BayesUcb(Definition):
 
     def build(self, setting: Setting) -> Policy:
         if setting.family == "gaussian":
-            return race(setting, score_memo(Quantile()), score_floor())
+            return score_policy(setting, Quantile())
         memo = beta_memo(Quantile())
         return race(setting, memo, failure_floor(memo))
 

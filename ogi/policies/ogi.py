@@ -12,10 +12,11 @@ from ogi.indices.bernoulli_lookahead import bernoulli_lookahead
 from ogi.indices.one_step import bernoulli_one_step, gaussian_one_step
 from ogi.numerics.compilation import compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.floors import bonus_floor, failure_floor, score_floor
-from ogi.policies.machinery.memo import beta_memo, score_memo
+from ogi.policies.machinery.floors import bonus_floor, failure_floor
+from ogi.policies.machinery.memo import beta_memo
 from ogi.policies.machinery.race import race
 from ogi.policies.machinery.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
+from ogi.policies.machinery.sprint import score_policy
 from ogi.policies.machinery.tabled import table_refusal, tabled_policy
 
 DEEPEST_EXACT = 32  # For Bernoulli arms. Deeper lookaheads, and Gaussian ones above 1, read tables.
@@ -52,7 +53,7 @@ def optimistic_policy(setting: Setting, lookahead: float, schedule: Schedule) ->
     if lookahead == 1 and bernoulli:
         return race(setting, beta_memo(OneStep(schedule)), bonus_floor())
     if lookahead == 1:
-        return race(setting, score_memo(OneStep(schedule)), score_floor())
+        return score_policy(setting, OneStep(schedule))
     if bernoulli and lookahead <= DEEPEST_EXACT:
         memo = beta_memo(ManySteps(schedule, int(lookahead)))
         return race(setting, memo, failure_floor(memo))

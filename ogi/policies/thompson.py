@@ -14,6 +14,7 @@ from ogi.policies.machinery.scoreboard import highest
 
 @compiled_methods
 class NormalDraws(NamedTuple):
+    means: Floats
     sds: Floats
     draws: Floats
 
@@ -23,11 +24,11 @@ class NormalDraws(NamedTuple):
 
     def choose(self, arms: Family, t: int, stream: Record) -> int:
         for arm in range(len(self.draws)):
-            self.draws[arm] = arms.beliefs[arm].mean + self.sds[arm] * normal(stream)
+            self.draws[arm] = self.means[arm] + self.sds[arm] * normal(stream)
         return highest(self.draws, stream)
 
     def notice(self, arms: Family, arm: int) -> None:
-        self.sds[arm] = arms.posterior_sd(arm)
+        self.means[arm], self.sds[arm] = arms.beliefs[arm].mean, arms.posterior_sd(arm)
 
 
 @compiled_methods
@@ -64,6 +65,6 @@ class Thompson(Definition):
 
     def build(self, setting: Setting) -> Policy:
         if setting.family == "gaussian":
-            return NormalDraws(np.zeros(setting.arms), np.zeros(setting.arms))
+            return NormalDraws(*np.zeros((3, setting.arms)))
         in_logs = bool(setting.parameters(setting.prior).min() < 1.0)
         return BetaDraws(in_logs, np.zeros((setting.arms, 2)), np.zeros(setting.arms))

@@ -48,11 +48,14 @@ class ScoreMemo(NamedTuple):
     solver: ScoreSolver
     slots: Records
 
-    def index_of(self, arms: Family, arm: int, t: int) -> float:
+    def score_of_step(self, t: int) -> float:
         slot = self.slots[t & (_SCORE_SLOTS - 1)]
         if slot.t != t:
             slot.z, slot.t = self.solver.score(t), t
-        return arms.beliefs[arm].mean + arms.posterior_sd(arm) * slot.z
+        return slot.z
+
+    def index_of(self, arms: Family, arm: int, t: int) -> float:
+        return arms.beliefs[arm].mean + arms.posterior_sd(arm) * self.score_of_step(t)
 
 
 def beta_memo(solver: BetaSolver) -> BetaMemo:
