@@ -75,7 +75,7 @@ class Table:
         texts = [self.is_text(column) for column in self.columns]
         heading, *rows = self.cells()
         body = [
-            [_latex_text(cell) if text else cell.replace("-", "$-$") for cell, text in zip(row, texts, strict=True)]
+            [_latex_text(cell) if text else _latex_number(cell) for cell, text in zip(row, texts, strict=True)]
             for row in rows
         ]
         lines = [" & ".join(row) + r" \\" for row in [[_latex_text(cell) for cell in heading], *body]]
@@ -101,6 +101,10 @@ def markdown_text(text: str) -> str:
 
 def _latex_text(text: str) -> str:
     return re.sub(r"([-'])\{\}(?!\1)", r"\1", "".join(_LATEX.get(character, character) for character in text))
+
+
+def _latex_number(text: str) -> str:
+    return text.replace("-", "$-$").replace("%", r"\%")
 
 
 def _is_missing(value: Any) -> bool:

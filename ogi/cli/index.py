@@ -1,5 +1,6 @@
 """`ogi index`: indices of posteriors."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -17,6 +18,13 @@ app = typer.Typer(
 )
 app.command(epilog="Example: ogi index arms counts.csv --next 100")(arms.arms)
 _DIGITS = dict.fromkeys(["discount", "index", "lower", "upper"], ".12g")
+
+
+@app.callback()
+def _stop_at_once_on_ctrl_c(context: typer.Context) -> None:
+    # Python's own handler would wait for a compiled call, and one deep index can take a minute.
+    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    context.call_on_close(lambda: signal.signal(signal.SIGINT, previous))
 
 
 @app.command(epilog="Example: ogi index bernoulli --alpha 3 --beta 2 --discount 0.99 --lookahead inf")

@@ -27,7 +27,7 @@ from ogi.engine.world import (
 from ogi.families.beliefs import Family
 from ogi.families.priors import priors
 from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, call, inlined, kernel
+from ogi.numerics.compilation import Floats, inlined, kernel
 from ogi.policies.machinery.scoreboard import highest
 
 
@@ -91,25 +91,34 @@ def _copy_scores(returned: Any, scores: Floats, t: int) -> None:
         raise BadScores(f"returned a NaN score for arm {np.argwhere(np.isnan(scores))[0, 1]} at step {t}")
 
 
+def _new_block(setting: Setting, counts_pending: bool) -> tuple[Block, Floats]:
+    """With room for its scores."""
+    runs, family = block_size(setting), priors(setting)
+    arms = type(family)(np.tile(family.beliefs, runs))  # type: ignore[call-arg]
+    world, moments = empty_world(setting.arms, runs), np.zeros((2, runs * setting.arms))
+    block = Block(rules_of(setting, counts_pending), world, arms, moments, empty_outcome(setting, runs))
+    return block, np.zeros((runs, setting.arms))
+
+
+def compile_steps(setting: Setting) -> tuple[Callable[..., None], Callable[..., None]]:
+    block, scores = _new_block(setting, True)
+    return kernel(_begin, block, 0), kernel(_step, block, scores, 1, 0)
+
+
 def play_block(
     setting: Setting, policy: Callable[..., Any], counts_pending: bool, number: int, heartbeat: Heartbeat
 ) -> Outcome:
     """The runs of the `number`-th block."""
-    runs, family = block_size(setting), priors(setting)
-    arms = type(family)(np.tile(family.beliefs, runs))  # type: ignore[call-arg]
-    world, moments = empty_world(setting.arms, runs), np.zeros((2, runs, setting.arms))
-    block = Block(rules_of(setting, counts_pending), world, arms, moments.reshape(2, -1), empty_outcome(setting, runs))
-    call(_begin, block, number * runs)
-
-    scores = np.zeros((runs, setting.arms))
-    step = kernel(_step, block, scores, 1, 0)
+    (begin, step), (block, scores) = compile_steps(setting), _new_block(setting, counts_pending)
+    begin(block, number * len(scores))
     rng = np.random.default_rng(np.random.SeedSequence(setting.seed, spawn_key=(number,)))
-    beliefs = settled = np.asarray(arms.beliefs).reshape(scores.shape)
+    beliefs = settled = np.asarray(block.arms.beliefs).reshape(scores.shape)
+    moments = block.moments.reshape(2, *scores.shape)
     checkpoints = {t: position for position, t in enumerate(setting.checkpoints)}
     for t in range(1, setting.horizon + 1):
         if setting.batch > 1 and t % setting.batch == 1:
             settled = beliefs.copy()
         _copy_scores(policy(Arms(setting, moments, beliefs, settled), t, rng), scores, t)
         step(block, scores, t, checkpoints.get(t, -1))
-        heartbeat(runs)
+        heartbeat(len(scores))
     return block.outcome

@@ -21,8 +21,11 @@ class Quantile(NamedTuple):
         return tail_point(1.0 / max(t, self.first_step))
 
     def solve(self, alpha: float, beta: float, t: int) -> float:
-        """The quantile's logit, which ranks arms alike and does not round to a tie near 1."""
-        return tail_logit(alpha, beta, 1.0 / max(t, self.first_step))
+        """The quantile's logit, which ranks arms alike and keeps its digits near 1.
+
+        Its last bits are dropped so that true ties tie: at t = 9, Beta(1, 2) and Beta(2, 3) both have the quantile 2/3.
+        """
+        return round(tail_logit(alpha, beta, 1.0 / max(t, self.first_step)) * 2.0**36) * 2.0**-36
 
     def failure_cost(self, alpha: float, beta: float) -> float:
         return 1.25 / beta

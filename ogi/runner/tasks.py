@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ogi.engine.loop import Heartbeat, Player
-from ogi.engine.user_loop import block_size, play_block
+from ogi.engine.user_loop import block_size, compile_steps, play_block
 from ogi.engine.world import Outcome
 from ogi.errors import OgiError
 from ogi.families.setting import Setting
@@ -40,13 +40,15 @@ class Task:
         return len(self.runs) * (setting.horizon * per_pull + 100.0 * (setting.arms + len(setting.checkpoints))) * 1e-9
 
     def run(self, heartbeat: Heartbeat) -> FinishedPart:
+        """The clock starts after compiling, which is no cost of the policy's."""
         policy, setting = self.series.policy, self.setting
         if isinstance(policy, UserPolicy):
+            compile_steps(setting)
             started = time.thread_time()
             outcome = self._play_users(policy, heartbeat)
         else:
             player = Player(setting, policy.build(setting), policy.counts_pending, self.runs)
-            started = time.thread_time()  # After compiling, which is no cost of the policy's.
+            started = time.thread_time()
             try:
                 outcome = player.play(heartbeat)
             except ArithmeticError as error:

@@ -51,17 +51,23 @@ class UserPolicy:
     def start(self) -> tuple[Callable[..., Any], bool]:
         """A function of (arms, t, rng) with no history, and whether it counts pending pulls."""
         target, parameters = self.target(), dict(self.parameters)
+        self._check_parameter_names(target)
         if inspect.isclass(target):
-            target = target(**{key: parameters.pop(key) for key in list(parameters) if _accepts(target, key)})
-        known = [*_keywords(type(target), 0), *_keywords(target, 3)] if _is_instance(target) else _keywords(target, 3)
-        for key in parameters:
-            if not _accepts(target, key):
-                raise OgiError(f"{self._at(*self.home)} has no parameter '{key}'; {suggestion(key, known)}")
+            target = target(**{key: parameters.pop(key) for key in self.parameters if _accepts(target, key)})
         try:
             inspect.signature(target).bind("arms", "t", "rng", **parameters)
         except TypeError as error:
             raise OgiError(f"{self._at(*self.home)} must be callable as (arms, t, rng, ...): {error}") from None
         return partial(target, **parameters), bool(getattr(target, "counts_pending", True))
+
+    def _check_parameter_names(self, target: Any) -> None:
+        """A class takes those that its constructor names, and passes the rest to `__call__`."""
+        takers = [target, target.__call__] if inspect.isclass(target) else [target]
+        for key in self.parameters:
+            if not any(_accepts(taker, key) for taker in takers):
+                names = [name for taker in takers for name in inspect.signature(taker).parameters]
+                known = suggestion(key, [name for name in names if name not in ("self", "arms", "t", "rng")])
+                raise OgiError(f"{self._at(*self.home)} has no parameter '{key}'; {known}")
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -131,17 +137,9 @@ def _unwrapped(target: Any) -> Any:
     return _unwrapped(target.func) if isinstance(target, partial) else inspect.unwrap(target)
 
 
-def _is_instance(target: Any) -> bool:
-    return not inspect.isroutine(_unwrapped(target))
-
-
 def _home(target: Any) -> tuple[str, int] | None:
     code = getattr(_unwrapped(target), "__code__", None) or getattr(_unwrapped(target).__call__, "__code__", None)
     return (code.co_filename, code.co_firstlineno) if code else None
-
-
-def _keywords(target: Any, skipped: int) -> list[str]:
-    return list(inspect.signature(target).parameters)[skipped:]
 
 
 def _accepts(target: Any, key: str) -> bool:

@@ -20,8 +20,8 @@ def ogi(arms, t, rng, lookahead=1, offset=100):
 def bayes_ucb(arms, t, rng):
     chance = 1 / max(t, 2)
     if _is_bernoulli(arms):
-        # Minus the distance from 1, which keeps its digits. Medians of symmetric laws must tie exactly.
-        return -np.where((arms.alpha == arms.beta) & (t <= 2), 0.5, special.betaincinv(arms.beta, arms.alpha, chance))
+        # Minus the log of the distance from 1, rounded so that equal quantiles of different laws tie.
+        return -np.log(special.betaincinv(arms.beta, arms.alpha, chance)).round(11)
     return arms.mean - arms.sd * special.ndtri(chance)
 
 

@@ -1,0 +1,63 @@
+import json
+
+import numpy as np
+import pytest
+
+from ogi.analysis.advice import advise, best_chances
+from ogi.analysis.index_records import question
+from ogi.families.setting import BetaLaw, NormalLaw
+from tests.plain import indices as plain
+from tests.support import DATA, experiment
+
+
+def split(posteriors, asked, batch, noise_sd=1.0):
+    records = advise([str(arm) for arm in range(len(posteriors))], posteriors, noise_sd, asked, batch, 0)
+    return [record["pulls_next"] for record in sorted(records, key=lambda record: record["arm"])]
+
+
+@pytest.mark.parametrize("lookahead", [1, 3, "inf"])
+@pytest.mark.parametrize("law", [BetaLaw(), BetaLaw(alpha=31, beta=971), NormalLaw(mean=3, sd=0.1)], ids=str)
+def test_three_equal_arms_get_33_or_34(law, lookahead):
+    for asked in (question(0.9, None, None, lookahead), question(None, 300, None, lookahead)):
+        assert sorted(split([law] * 3, asked, 100)) == [33, 33, 34]
+
+
+@pytest.mark.parametrize("batch", [1, 2, 150])
+def test_the_split_follows_the_batch_rule(batch):
+    alpha, beta = np.array([13.0, 4, 31, 2]), np.array([89.0, 30, 170, 60])
+    pulls = np.zeros(4, int)
+    for t in range(400, 400 + batch):
+        growth = 1 + pulls / (alpha + beta)
+        pulls[plain.bernoulli_index(alpha * growth, beta * growth, 1 - 1 / (t + 100)).argmax()] += 1
+    posteriors = [BetaLaw(alpha=a, beta=b) for a, b in zip(alpha, beta, strict=True)]
+    assert split(posteriors, question(None, 400, None, 1), batch) == pulls.tolist()
+
+
+def test_the_gaussian_split_follows_the_batch_rule():
+    mean, sd, pulls = np.array([1.0, 0.8, 0.1]), np.array([0.3, 0.5, 0.9]), np.zeros(3, int)
+    for _ in range(60):
+        pulls[plain.gaussian_index(mean, (sd**-2 + pulls / 9) ** -0.5, 0.99).argmax()] += 1
+    posteriors = [NormalLaw(mean=m, sd=s) for m, s in zip(mean, sd, strict=True)]
+    assert split(posteriors, question(0.99, None, None, 1), 60, 3.0) == pulls.tolist()
+
+
+def test_chances_of_being_best():
+    for state in map(json.loads, (DATA / "ids_terms.jsonl").read_text().splitlines()):
+        names = ("alpha", "beta") if state["family"] == "bernoulli" else ("mean", "sd")
+        prior = [dict(zip(names, pair, strict=True)) for pair in state["posteriors"]]
+        assert best_chances(experiment(family=state["family"], arms=None, prior=prior).setting) == pytest.approx(
+            state["p_best"], abs=1e-5
+        )
+
+
+@pytest.mark.parametrize(
+    ("prior", "first"),
+    [
+        ([{"alpha": 500}] + [{}] * 2000, 500 / 2500),  # The best of Beta(a_i, 1) draws is arm i with chance a_i / Σa.
+        ([{"alpha": 0.01}, {"alpha": 0.03}], 0.25),
+        ([{"alpha": 3e8, "beta": 7e8}, {}], 0.3),
+    ],
+    ids=["many", "vague", "sharp"],
+)
+def test_chances_of_being_best_in_hard_cases(prior, first):
+    assert best_chances(experiment(arms=None, prior=prior).setting)[0] == pytest.approx(first, abs=1e-4)

@@ -1,0 +1,73 @@
+"""The compiled index policies pull exactly the arms that their definitions pull."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from ogi.engine.loop import Player
+from tests.plain import loop
+from tests.plain import policies as plain
+from tests.support import experiment
+
+
+def beta_priors(*pairs):
+    return {"arms": None, "prior": [{"alpha": alpha, "beta": beta} for alpha, beta in pairs]}
+
+
+SETTINGS = {
+    "bernoulli": {
+        "uniform": {"arms": 6},
+        "fractional": beta_priors((0.5, 0.5), (2.3, 1.1), (0.2, 0.7), (7.5, 9.25), (0.5, 0.5)),
+        "rare": beta_priors((1.5, 300), (3, 1000), (0.7, 150), (47, 12198)),
+        "batches": {"arms": 4, "batch": 7, "prior": {"alpha": 1.37, "beta": 2.11}},
+    },
+    "gaussian": {
+        "standard": {"arms": 6},
+        "many arms": {"arms": 21},
+        "unequal": {"prior": [{"mean": 1, "sd": 0.3}, {"mean": -1, "sd": 4}, {"sd": 1}], "noise_sd": [0.5, 3, 1]},
+        "batches": {"arms": 4, "batch": 7},
+        "batches on many arms": {"arms": 18, "batch": 7},
+    },
+}
+POLICIES = [
+    ("ogi", {}),
+    ("ogi", {"offset": 0}),
+    ("ogi", {"lookahead": 3}),
+    ("bayes_ucb", {}),
+    ("greedy", {}),
+    ("ucb1", {}),
+    ("kl_ucb", {}),
+    ("knowledge_gradient", {}),
+]
+CASES = [
+    pytest.param(family, changes, name, parameters, id=f"{family} {case} {name} {parameters}")
+    for family, settings in SETTINGS.items()
+    for case, changes in settings.items()
+    for name, parameters in POLICIES
+    if family == "bernoulli" or "lookahead" not in parameters
+]
+
+
+def assert_same_pulls(name, parameters, runs, horizon, **changes):
+    one = experiment(horizon=horizon, checkpoints=horizon, seed=5, policies=[{"name": name, **parameters}], **changes)
+    definition = one.series[0].policy
+    outcome = Player(one.setting, definition.build(one.setting), definition.counts_pending, range(runs)).play()
+    chosen = loop.play(
+        one.setting, partial(getattr(plain, name), **parameters), outcome.means, definition.counts_pending
+    )
+    # The arms' means differ, so the same regret at every step means the same pull at every step.
+    gaps = outcome.means.max(axis=1, keepdims=True) - np.take_along_axis(outcome.means, chosen, axis=1)
+    np.testing.assert_allclose(outcome.regret, gaps.cumsum(axis=1), rtol=1e-10)
+    assert (outcome.pulls == [np.bincount(row, minlength=one.setting.arms) for row in chosen]).all()
+
+
+@pytest.mark.parametrize(("family", "changes", "name", "parameters"), CASES)
+def test_short_runs(family, changes, name, parameters):
+    assert_same_pulls(name, parameters, 6, 150, family=family, **changes)
+
+
+@pytest.mark.parametrize("name", ["ogi", "bayes_ucb"])
+@pytest.mark.parametrize("family", SETTINGS)
+def test_long_runs_where_most_steps_compute_no_index(family, name):
+    assert_same_pulls(name, {}, 3, 2500, family=family, arms=4)

@@ -1,0 +1,82 @@
+import json
+import math
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+import yaml
+
+from ogi.spec.study import read_study
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+OGI = [sys.executable, "-m", "ogi"]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    def refused(self, *phrases):
+        return self.status == 2 and all(phrase in self.err for phrase in phrases)
+
+
+def spec(**changes):
+    """A small experiment. A change to None removes the key."""
+    small = {
+        "name": "small",
+        "family": "bernoulli",
+        "arms": 3,
+        "horizon": 50,
+        "runs": 40,
+        "policies": ["ogi", "thompson"],
+    }
+    return {key: value for key, value in (small | changes).items() if value is not None}
+
+
+def write_spec(folder=Path(), **changes):
+    path = Path(folder) / "spec.yaml"
+    path.write_text(yaml.safe_dump(spec(**changes), sort_keys=False))
+    return path
+
+
+def experiment(**changes):
+    return read_study(spec(**changes)).experiments[0]
+
+
+def reference(name):
+    return list(pd.read_csv(DATA / name).itertuples(index=False))
+
+
+def tables(folder):
+    return [pd.read_parquet(Path(folder) / table) for table in ("regret", "arms")]
+
+
+def same_tables(one, other):
+    return all(len(left) and left.equals(right) for left, right in zip(tables(one), tables(other), strict=True))
+
+
+def agrees(row, mean, se=0.0):
+    """Within 3.5 combined standard errors."""
+    return abs(row["mean"] - mean) < 3.5 * math.hypot(row["se"], se)
+
+
+def run_ogi(*arguments, **options):
+    done = subprocess.run([*OGI, *map(str, arguments)], capture_output=True, text=True, timeout=200, **options)
+    return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
