@@ -44,7 +44,8 @@ def complain(text: str) -> None:
 
 def show(table: Table, form: Format) -> None:
     if form is not Format.table:
-        _write(getattr(table, form.value)().removesuffix("\n"), sys.stdout)
+        sys.stdout.buffer.write(getattr(table, form.value)().encode())  # These become files, so always UTF-8.
+        sys.stdout.buffer.flush()
         return
     rows = [[_printable(cell).replace("\n", r"\n") for cell in row] for row in table.cells()]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]

@@ -42,6 +42,6 @@ def check(family: str, weights: Floats, odds: Floats, lookahead: float, toleranc
         options += [f"discount 0.{'9' * lower[-1]}"] if lower else []
     options += [f"{int(count * MOST_SECONDS / seconds):,} states at a time"] if seconds / count < MOST_SECONDS else []
     raise OgiError(
-        f"this would take about {seconds / 60:,.0f} minutes, and the limit is {MOST_SECONDS / 60:.0f}. "
+        f"this would take about {seconds:,.0f} seconds, and the limit is {MOST_SECONDS:.0f}. "
         f"What would work: {', or '.join(options)}"
     )

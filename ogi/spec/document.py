@@ -55,7 +55,8 @@ class Document:
 
 def read_document(path: Path) -> Document:
     document = Document({}, path)
-    values = parse_yaml(read_text(path, limits.SPEC_BYTES), document)
+    text = read_text(path, limits.SPEC_BYTES).replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
+    values = parse_yaml(text, document)
     if not isinstance(values, dict):
         raise OgiError(f"{path}:1: a spec is a list of 'key: value' lines, such as 'family: bernoulli'")
     document.values = values
@@ -151,4 +152,6 @@ class _Unpacker:
             else:
                 self.document.places[(*keys, key)] = line
                 values[key] = self.unpack(value_node, (*keys, key), depth)
+                if values[key] is None and not value_node.value:
+                    self.document.problems.append((line, f"'{key}' has no value; give it one, or remove it"))
         return inherited | values

@@ -62,7 +62,7 @@ class UserPolicy:
 
     def _check_parameter_names(self, target: Any) -> None:
         """A class takes those that its constructor names, and passes the rest to `__call__`."""
-        takers = [target, target.__call__] if inspect.isclass(target) else [target]
+        takers: list[Any] = [target, target.__call__] if inspect.isclass(target) else [target]
         for key in self.parameters:
             if not any(_accepts(taker, key) for taker in takers):
                 names = [name for taker in takers for name in inspect.signature(taker).parameters]

@@ -42,7 +42,7 @@ def test_a_spec_as_people_type_it(read):
 arms: 010
 horizon: 1e6
 runs: 100_000
-truth:
+truth:\u00a0null
 prior: &shape {alpha: 2, beta: 1e3}
 policies:
   - Bayes-UCB
@@ -100,6 +100,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("runs: 2.5", "runs must be a whole number, not 2.5"),
         ("runs: 10,000", "runs must be a whole number, not 10,000"),
         ("runs: 10.000", "ambiguous"),
+        ("runs:", ":5: 'runs' has no value"),
         ("seed: -1", "seed must be at least 0"),
         ("checkpoints: 1e5", "checkpoints must be at most 10,000"),
         ("checkpoints: [5, 101]", "checkpoints.1 must be at most 100"),
