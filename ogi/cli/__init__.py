@@ -6,7 +6,7 @@ Commands import what they need when they run, so that `ogi --help` loads neither
 import os
 import sys
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -47,10 +47,17 @@ def _options(
     pass
 
 
+def _show_warning(
+    message: Warning | str, category: type[Warning], filename: str, lineno: int, *more: Any, **others: Any
+) -> None:
+    """NumPy's warnings about a user's policy keep their line."""
+    note(f"{filename}:{lineno}: {message}" if category is RuntimeWarning else str(message))
+
+
 def main(arguments: list[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("always", OgiWarning)
-        warnings.showwarning = lambda message, *place, **more: note(str(message))
+        warnings.showwarning = _show_warning
         try:
             app(arguments, prog_name="ogi")
         except BrokenPipeError:  # As in `ogi index table ... | head`.

@@ -53,13 +53,14 @@ class Plan:
         ]
 
     def jobs(self) -> list[Job]:
-        """Early runs come first, so that the policies of an unfinished experiment share most of their runs."""
+        """In each experiment early runs come first, so that if it is left unfinished its policies share most runs."""
         jobs = [
             Job(task, writer, writer.manifest.series[position])
             for experiment, writer, position, gaps in self._gaps()
             for task in cut_into_tasks(experiment.setting, experiment.series[position], experiment.runs, gaps)
         ]
-        return sorted(jobs, key=lambda job: job.task.runs.start / job.writer.manifest.spec.runs)
+        order = {writer: number for number, writer in enumerate(self.writers)}
+        return sorted(jobs, key=lambda job: (order[job.writer], job.task.runs.start))
 
     def stored(self) -> StoredStudy:
         points = [

@@ -87,11 +87,11 @@ class FolderWriter(MemoryWriter):
             raise refusal(self.folder, [*changes, *changed_series.values()], () if changes else changed_series)
         positions = {series.label: position for position, series in enumerate(wanted.series)}
         for series in kept:
-            self._drop_damaged(series)
             series.retired = series.label not in positions
             if series.retired:
                 wanted.series.append(series)
             else:
+                self._drop_damaged(series)
                 wanted.series[positions[series.label]] = series
         if any(series.missing(wanted.spec.runs) for series in wanted.series if not series.retired):
             self._check_versions(stored.versions)

@@ -1,0 +1,55 @@
+"""The docs' commands and code run, and print what the docs show."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from ogi.policies.registry import POLICIES
+from ogi.spec.columns import NAMES
+from tests.support import ROOT
+
+BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["own-policy.md", "next-arm.md", "indices.md"])
+def test_following_a_page(cli, name):
+    outcome = None
+    for file, language, text in BLOCK.findall(page(name)):
+        if file:
+            Path(file).write_text(text, "utf-8")
+        elif language == "python":
+            exec(text, {"__name__": "__main__"})
+        elif language == "text":
+            assert outcome.out == text
+        else:
+            for line in text.splitlines():
+                outcome = cli(*shlex.split(line)[1:])
+                assert outcome.status == 0, (line, outcome.err)
+    assert outcome
+
+
+def test_adding_a_policy_as_the_architecture_page_says(cli, monkeypatch):
+    (_, _, code), module = BLOCK.findall(page("architecture.md"))[0], {"__name__": __name__}
+    exec(code, module)
+    monkeypatch.setitem(POLICIES, "optimist", module["Optimist"])
+    cli("simulate", "two_arms", "--runs", 50, "--set", "policies=[{name: optimist, width: 0}, greedy]")
+    assert cli("summary", "results", "--baseline", "Greedy", "--format", "json").records[0]["difference"] == 0
+
+
+def test_every_policy_and_heading_is_documented():
+    assert all(f"| `{name}` |" in page("policies.md") for name in POLICIES)
+    assert set(" ".join(NAMES.values()).split()) <= set(
+        re.findall(r"\w+", page("next-arm.md").partition("## The file")[2])
+    )
+
+
+def test_links_lead_somewhere():
+    for path in [ROOT / "README.md", ROOT / "results" / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!https:)([^)#]+)", path.read_text("utf-8")):
+            assert (path.parent / target).exists(), f"{path.name}: {target}"
