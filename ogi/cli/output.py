@@ -69,8 +69,10 @@ def progress_bar(name: str, quiet: bool) -> Iterator[Callable[[float], None]]:
         *(progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()),
         *(progress.TextColumn("left:"), progress.TimeRemainingColumn()),
     ]
-    options = {"disable": quiet, "redirect_stdout": False, "redirect_stderr": False}
-    with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=4, **options) as bar:  # type: ignore[arg-type]
+    console = Console(stderr=True, quiet=quiet)
+    with progress.Progress(
+        *columns, console=console, refresh_per_second=4, redirect_stdout=False, redirect_stderr=False
+    ) as bar:
         task = bar.add_task(name, total=1.0)
         yield lambda share: bar.update(task, completed=share)
         bar.update(task, completed=1.0)
