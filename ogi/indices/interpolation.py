@@ -17,7 +17,7 @@ NODES_PER_OCTAVE, LEVELS_PER_OCTAVE = 6, 2
 WIDEST_SKIP = 3
 TOLERANCE = 0.005  # In posterior sds: what the tests hold the interpolated index to.
 ENDLESS = 2**62  # The lookahead that stands for infinity.
-_NODE_TOLERANCE = 3e-4
+_NODE_TOLERANCE, _SMOOTH_WEIGHT = 3e-4, 200.0
 
 
 @compiled_methods
@@ -77,7 +77,7 @@ def _solve_node(table: ScoreTable, level: int, row: int, column: int) -> float:
 def log_score(table: ScoreTable, level: int, belief: Record) -> float:
     first, second = table.solver.coordinates(belief)
     # With few pulls a Bernoulli index has kinks, where a next state starts to be worth keeping. Later it is smooth.
-    skip = 1 if belief.weight < 50.0 else WIDEST_SKIP
+    skip = 1 if belief.weight < _SMOOTH_WEIGHT else WIDEST_SKIP
     top, row_weights = cubic_weights(NODES_PER_OCTAVE / skip * math.log2(first))
     left, column_weights = cubic_weights(NODES_PER_OCTAVE / skip * math.log2(second))
     total = 0.0

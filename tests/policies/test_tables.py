@@ -29,9 +29,9 @@ PRIORS = {
 }
 
 
-def last_scores(family, policy, t):
+def last_scores(family, policy, t, prior=None):
     """The posteriors before step t of one run, and the scores that the policy gave them."""
-    one = experiment(family=family, arms=None, prior=PRIORS[family], horizon=t, policies=[policy])
+    one = experiment(family=family, arms=None, prior=prior or PRIORS[family], horizon=t, policies=[policy])
     definition, before = one.series[0].policy, one.setting.model_copy(update={"checkpoints": [t - 1], "horizon": t - 1})
     board = definition.build(one.setting)
     state = Player(before, board, True, range(1)).play()
@@ -55,6 +55,17 @@ def test_interpolation_error(family, policy, lookahead, discount):
     for t in (1, 2, 3, 16, 31, 150):
         arms, scores = last_scores(family, policy, t)
         assert (abs(scores - exact(arms, discount(t), lookahead)) / sd_of(arms)).max() <= TOLERANCE
+
+
+@pytest.mark.parametrize("discount", [0.97, 0.99, 0.9957])
+def test_the_hardest_states(discount):
+    """Near a mean of 1/2, with 10 to 200 pulls, a Bernoulli index has its sharpest kinks."""
+    pairs = [
+        (alpha, weight - alpha) for weight in (10, 50, 70, 200) for alpha in range(weight // 2 - 4, weight // 2 + 5)
+    ]
+    prior = [{"alpha": alpha, "beta": beta} for alpha, beta in pairs]
+    arms, scores = last_scores("bernoulli", {"name": "gittins", "discount": discount}, 1, prior)
+    assert (abs(scores - exact(arms, discount, math.inf)) / sd_of(arms)).max() <= TOLERANCE
 
 
 def test_gaussian_lookahead_3():

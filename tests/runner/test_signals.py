@@ -25,8 +25,10 @@ def held(arms, t, rng):
 
 @contextmanager
 def running(*arguments):
+    """As from a terminal, even if the tests run in the background, where SIGINT is ignored."""
+    terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(
-        [*OGI, "simulate", *map(str, arguments)], stderr=subprocess.PIPE, text=True, start_new_session=True
+        [*OGI, "simulate", *map(str, arguments)], stderr=subprocess.PIPE, text=True, **terminal
     ) as process:
         try:
             yield process
