@@ -80,10 +80,8 @@ def on_cluster(tasks: dict[int, Task], client: Any) -> Finished:
         raise OgiError(
             "one task has brought down several workers; give them more memory, and run the command again"
         ) from None
-    except (CancelledError, OSError) as error:
-        raise OgiError(
-            f"the Dask scheduler was lost ({error}); the same command carries on from what is stored"
-        ) from None
+    except (CancelledError, OSError):
+        raise OgiError("the Dask scheduler was lost; the same command carries on from what is stored") from None
 
 
 def _sealed(position: int, task: Task) -> Callable[[], tuple[int, FinishedPart]]:
