@@ -1,5 +1,6 @@
 """A callable from a script or a notebook, packed for workers, with a digest that changes whenever its code does."""
 
+import dis
 import hashlib
 import inspect
 import site
@@ -106,7 +107,9 @@ class _Walk:
 
     def _contents(self, value: Any) -> Any:
         if isinstance(value, FunctionType):
-            used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+            used = {
+                name: value.__globals__[name] for name in _global_names(value.__code__) if name in value.__globals__
+            }
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             return value.__code__, value.__defaults__, value.__kwdefaults__, vars(value), cells, used
         if isinstance(value, ModuleType | type):
@@ -123,8 +126,6 @@ def _is_machinery(name: str, item: Any) -> bool:
     return name.startswith(("__", "_abc")) or inspect.ismemberdescriptor(item)
 
 
-def _names(code: CodeType) -> list[str]:
-    return [
-        *code.co_names,
-        *(name for inner in code.co_consts if isinstance(inner, CodeType) for name in _names(inner)),
-    ]
+def _global_names(code: CodeType) -> list[str]:
+    own = [step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
+    return own + [name for inner in code.co_consts if isinstance(inner, CodeType) for name in _global_names(inner)]

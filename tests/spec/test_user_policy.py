@@ -124,7 +124,7 @@ def digest_in_notebook(source):
 def test_a_callables_digest_follows_all_that_it_uses(old, new):
     assert (
         digest_in_notebook(NOTEBOOK)
-        == digest_in_notebook("\n\n" + NOTEBOOK)
+        == digest_in_notebook("mean = (unrelated for unrelated in [])\n" + NOTEBOOK)
         != digest_in_notebook(NOTEBOOK.replace(old, new))
     )
 
