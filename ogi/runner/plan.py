@@ -71,8 +71,8 @@ class Plan:
 
     def begin(self) -> None:
         if self.folder and self.overwrite:
-            for manifest in self.folder.glob(f"*=*/{MANIFEST}"):
-                files.remove_results(manifest.parent)
+            for point in files.sweep_points(self.folder):
+                files.remove_results(point)
         if self.folder and self.study.is_sweep:
             if self.overwrite:
                 files.remove_results(self.folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ogi.errors import OgiError
-from ogi.store.manifest import MANIFEST, PART_FILE, TABLES, Part, StoredSeries
+from ogi.store.manifest import MANIFEST, PART_FILE, TABLES, Manifest, Part, StoredSeries, read_manifest
 
 WORKSPACE = ".ogi"
 SUMMARY = "summary.csv"
@@ -58,6 +58,16 @@ def damaged_file(folder: Path, series: StoredSeries, part: Part) -> Path | None:
         except FileNotFoundError:
             return path
     return None
+
+
+def sweep_points(folder: Path) -> list[Path]:
+    """Those of any sweep, past or present. A point's manifest bears its folder's name, which a user's copy does not."""
+    points = []
+    for path in folder.glob("*=*"):
+        with suppress(OgiError):
+            if isinstance(manifest := read_manifest(path), Manifest) and manifest.spec.name == path.name:
+                points.append(path)
+    return points
 
 
 def remove_results(folder: Path) -> None:

@@ -106,7 +106,9 @@ def test_another_numpy_is_noted_and_recorded(simulate):
 def test_overwrite_removes_only_ogis_files(cli, simulate):
     simulate()
     cli("plot", SMALL)
-    mine = [SMALL / name for name in ("notes.txt", "regret.pdf", "regret/mine.parquet", "a=b/mine.txt")]
+    shutil.copytree(SMALL, "copy")
+    shutil.move("copy", SMALL / "kept=yes")
+    mine = [SMALL / name for name in ("notes.txt", "regret.pdf", "regret/mine.parquet", "a=b/manifest.json")]
     for path in mine:
         path.parent.mkdir(exist_ok=True)
         path.write_text("mine")
@@ -115,6 +117,7 @@ def test_overwrite_removes_only_ogis_files(cli, simulate):
     assert [path.read_text() for path in mine] == ["mine"] * 4
     assert not (SMALL / "regret.png").exists()
     assert not (SMALL / "seed=0").exists()
+    assert len(ogi.load(SMALL / "kept=yes").arms) == 2 * 40 * 3
 
 
 def test_a_label_leads_nowhere(simulate):
