@@ -36,7 +36,7 @@ def read_sheet(text: str, likeness: Callable[[list[str]], tuple[bool, int]]) -> 
         if number > start and any(cells):
             rows[number] = cells
         if len(rows) > limits.ARMS_FILE_ROWS + 1:
-            raise OgiError(f"there are more arms than the limit of {limits.ARMS_FILE_ROWS:,}")
+            raise OgiError(f"there are more rows than the limit of {limits.ARMS_FILE_ROWS:,}")
     if start + 1 not in rows:
         raise OgiError("the file has no header")
     header = rows.pop(start + 1)
@@ -50,22 +50,26 @@ def read_sheet(text: str, likeness: Callable[[list[str]], tuple[bool, int]]) -> 
 
 
 def _rows(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    first_line = 1
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start = 0
     try:
         for cells in reader:
-            # A quote that is never closed swallows the rows after it.
-            if strict and any(cell.count("\n") and cell.count(delimiter) > 1 for cell in cells) and _unclosed(text):
-                raise csv.Error("a quote is never closed")
+            if strict and reader.line_num > start + 1:
+                _check_quotes(lines[start : reader.line_num], delimiter)
             yield [cell.strip().strip("\u200b\ufeff") for cell in cells]
-            first_line = reader.line_num + 1
+            start = reader.line_num
     except csv.Error as error:
         if strict:
-            raise OgiError(f"line {first_line}: {error}") from None
+            raise OgiError(f"line {start + 1}: {error}") from None
 
 
-def _unclosed(text: str) -> bool:
-    return text.count('"') % 2 == 1
+def _check_quotes(lines: list[str], delimiter: str) -> None:
+    """A quote left open swallows the rows after it, so a row of several lines must be quoted by the book."""
+    try:
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise csv.Error("a quote is never closed") from None
 
 
 def _overflows(header: list[str], cells: list[str], delimiter: str, lengths: set[int]) -> bool:

@@ -61,8 +61,9 @@ def test_files_as_spreadsheets_save_them(read, text):
         ('A,"1,0",10.5', "use one decimal mark"),
         ("A,1,10\nB,2,10\nTotal,3,21", "row 4: 'Total' looks like a total"),
         ('"A,1,10\nB,2,10\nC,3,10', "line 2: a quote is never closed"),
+        ('A,1,10\n"B,2,10\n"C,3,10', "line 3: a quote is never closed"),
         ("", "no arms under the header"),
-        ("\n".join(f"{number},1,2" for number in range(10_001)), "more arms than the limit of 10,000"),
+        ("\n".join(f"{number},1,2" for number in range(10_001)), "more rows than the limit of 10,000"),
     ],
     ids=lambda text: text[:25],
 )
@@ -75,6 +76,7 @@ def test_bad_rows(read, rows, cause):
     ("text", "cause"),
     [
         ("", "the file is empty"),
+        ('arm,wins,losses,note\nA,1,9,"big\nB,2,9,"small\nC,3,3,', "line 2: a quote is never closed"),
         ("A,1,2\nB,3,4", "ogi needs successes and failures"),
         ("arm;successes;trials\nA;1;1,234", "row 2: '1,234' could be 1234 or 1.234"),
         ("arm\tsuccesses\ttrials\nA\t1\t2.000", "row 2: '2.000' could be 2 or 2000"),
