@@ -8,8 +8,9 @@ from urllib.parse import quote
 from ogi.analysis.captions import set_up
 from ogi.analysis.estimates import summary_table
 from ogi.analysis.findings import Findings
-from ogi.analysis.published import AGREEMENT, against_published, read_published
+from ogi.analysis.published import AGREEMENT, against_published
 from ogi.analysis.tables import Table, markdown_text
+from ogi.spec.published_file import read_published
 from ogi.store.files import FIGURE_NAMES
 
 MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"

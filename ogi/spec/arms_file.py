@@ -104,7 +104,8 @@ def read_arms(path: Path, arms_format: ArmsFormat, family: str | None = None) ->
 def _arms(sheet: Sheet, columns: dict[str, int], decimal: str | None) -> dict[str, dict[str, float]]:
     name_column = columns.pop("arm")
     cells = [(row, own[at], role in _COUNTS) for row, own in sheet.rows.items() for role, at in columns.items()]
-    decimal = decimal or decimal_mark(cells, sheet.delimiter)
+    advice = "remove the thousands separators, or give the decimal mark with --decimal . or --decimal ,"
+    decimal = decimal or decimal_mark(cells, sheet.delimiter, advice)
     arms: dict[str, dict[str, float]] = {}
     rows: dict[str, int] = {}
     faults = []

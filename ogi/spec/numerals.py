@@ -18,7 +18,7 @@ def reading(cell: str, decimal: str) -> float | None:
     return float(f"{re.sub(group, '', match[1])}.{match[2] or ''}{match[3] or ''}")
 
 
-def decimal_mark(cells: Iterable[tuple[int, str, bool]], delimiter: str) -> str:
+def decimal_mark(cells: Iterable[tuple[int, str, bool]], delimiter: str, advice: str) -> str:
     """The mark that the whole file uses, from each cell's row, text, and whether it is a count.
 
     A cell such as 0,5 or 1,234.5 settles it. Cells such as 1,234 do not, and are refused unless the delimiter does.
@@ -36,10 +36,7 @@ def decimal_mark(cells: Iterable[tuple[int, str, bool]], delimiter: str) -> str:
         raise OgiError(f"row {row} has '{cell}' but row {other_row} has '{other}'; use one decimal mark throughout")
     if not proofs and (None in doubts or len(doubts) > 1):
         row, cell = doubts.get(None) or min(doubts.values())
-        raise OgiError(
-            f"row {row}: '{cell}' could be {reading(cell, '.'):g} or {reading(cell, ','):g}; "
-            "remove the thousands separators, or give the decimal mark with --decimal . or --decimal ,"
-        )
+        raise OgiError(f"row {row}: '{cell}' could be {reading(cell, '.'):g} or {reading(cell, ','):g}; {advice}")
     return next(iter(proofs or doubts), None) or "."
 
 
