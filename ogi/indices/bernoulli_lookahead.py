@@ -84,7 +84,7 @@ def _step_back(advantage: Floats, duration: Floats, alpha: float, weight: float,
     """One layer nearer the start, in place. The first entry is the state with this `alpha`."""
     inverse = 1.0 / weight
     for k in range(len(advantage) - 1):
-        mean = (alpha + k) * inverse
+        mean = (alpha + np.int32(k)) * inverse  # AVX2 converts only 32-bit integers in vectors.
         gain = mean - level + discount * (advantage[k] + mean * (advantage[k + 1] - advantage[k]))
         length = 1.0 + discount * (duration[k] + mean * (duration[k + 1] - duration[k]))
         advantage[k] = max(gain, 0.0)
