@@ -23,16 +23,17 @@ def read_sheet(text: str, likeness: Callable[[list[str]], tuple[bool, int]]) -> 
     """The header is the row near the top, under any delimiter, that has the highest `likeness`."""
     if "\0" in text:
         raise OgiError("this is not a text file; save it as CSV UTF-8")
+    lines = io.StringIO(text, newline="").readlines()
     tops = [
         ((likeness(cells), sum(map(bool, cells))), delimiter, number)
         for delimiter in _DELIMITERS
-        for number, cells in enumerate(islice(_rows(text, delimiter, strict=False), _HEADER_WITHIN))
+        for number, cells in enumerate(islice(_rows(lines, delimiter, strict=False), _HEADER_WITHIN))
     ]
     if not text.strip():
         raise OgiError("the file is empty")
     _, delimiter, start = max(tops, key=lambda top: top[0])
     rows: dict[int, list[str]] = {}
-    for number, cells in enumerate(_rows(text, delimiter, strict=True), 1):
+    for number, cells in enumerate(_rows(lines, delimiter, strict=True), 1):
         if number > start and any(cells):
             rows[number] = cells
         if len(rows) > limits.ARMS_FILE_ROWS + 1:
@@ -40,8 +41,9 @@ def read_sheet(text: str, likeness: Callable[[list[str]], tuple[bool, int]]) -> 
     if start + 1 not in rows:
         raise OgiError("the file has no header")
     header = rows.pop(start + 1)
+    lengths = {len(cells) for cells in islice(rows.values(), 20)}
     for number, cells in rows.items():
-        if _overflows(header, cells, delimiter, {len(other) for other in islice(rows.values(), 20)}):
+        if _overflows(header, cells, delimiter, lengths):
             raise OgiError(
                 f"row {number} has more cells than the header: {delimiter.join(cells)}; "
                 f"put quotes around any name or number with '{delimiter}' in it"
@@ -49,8 +51,7 @@ def read_sheet(text: str, likeness: Callable[[list[str]], tuple[bool, int]]) -> 
     return Sheet(delimiter, header, {number: cells + [""] * len(header) for number, cells in rows.items()})
 
 
-def _rows(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="").readlines()
+def _rows(lines: list[str], delimiter: str, strict: bool) -> Iterator[list[str]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 0
     try:
