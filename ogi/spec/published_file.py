@@ -2,16 +2,17 @@
 
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from ogi import limits
 from ogi.errors import OgiError, suggestion
-from ogi.spec.columns import LAYOUTS
+from ogi.families.setting import FamilyName
 from ogi.spec.fields import canonical
 from ogi.spec.numerals import decimal_mark, reading
 from ogi.spec.sheet import Sheet, read_sheet
 from ogi.spec.text import read_text
 
+_FAMILIES = get_args(FamilyName)
 _COUNTS = ("arms", "horizon")
 _NUMBERS = (*_COUNTS, "regret", "se")
 _COLUMNS = ("family", "policy", *_NUMBERS)
@@ -58,8 +59,8 @@ def _values(sheet: Sheet) -> Published:
     published: Published = {}
     for row, cells in rows.items():
         family, policy = canonical(cells["family"]), canonical(cells["policy"])
-        if family not in LAYOUTS:
-            raise OgiError(f"row {row}: the family cannot be {family!r}; {suggestion(family, LAYOUTS)}")
+        if family not in _FAMILIES:
+            raise OgiError(f"row {row}: the family cannot be {family!r}; {suggestion(family, _FAMILIES)}")
         if not policy:
             raise OgiError(f"row {row}: the policy is empty")
         arms, horizon, regret, se = (_number(row, column, cells[column], decimal) for column in _NUMBERS)
