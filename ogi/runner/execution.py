@@ -44,11 +44,13 @@ class Workers:
 @contextmanager
 def workers(jobs: int | None, scheduler: str | None, note: Callable[[str], None]) -> Iterator[Workers]:
     """`jobs` of None or -1 is every core."""
-    if jobs not in (None, -1) and jobs not in range(1, limits.JOBS + 1):
+    if jobs is None or jobs == -1:
+        jobs = cpu_count()
+    elif jobs not in range(1, limits.JOBS + 1):
         raise OgiError(f"jobs must be from 1 to {limits.JOBS:,}, or -1 for every core, not {jobs}")
     with ExitStack() as stack:
         client = stack.enter_context(cluster.connected(scheduler, note)) if scheduler else None
-        yield Workers(cpu_count() if jobs in (None, -1) else int(jobs or 1), client)
+        yield Workers(int(jobs), client)
 
 
 @contextmanager
