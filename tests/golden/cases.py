@@ -1,0 +1,45 @@
+"""Small runs of every policy, whose pulls are pinned in pulls.json beside the revisions that made them.
+
+`python -m tests.golden.cases` adds new cases, and those whose revision has risen. It never rewrites any other.
+"""
+
+import json
+import zlib
+from pathlib import Path
+
+import ogi
+from ogi.policies.registry import POLICIES
+from tests.support import spec
+
+PINNED = Path(__file__).with_name("pulls.json")
+FAMILIES = ["bernoulli", "gaussian"]
+VARIANTS = {name: {"name": name} for name in POLICIES} | {
+    "ogi(3)": {"name": "ogi", "lookahead": 3},
+    "ogi(inf)": {"name": "ogi", "lookahead": "inf"},
+}
+SHAPES = {"short": {"arms": 4, "horizon": 120}, "batches": {"arms": 4, "horizon": 120, "batch": 7}}
+LONG = {"long": {"arms": 20, "horizon": 2500}, "long batches": {"arms": 5, "horizon": 2500, "batch": 300}}
+CASES = {
+    f"{family} {variant} {shape}": spec(family=family, policies=[policy], runs=20, seed=11, checkpoints=1, **changes)
+    for family in FAMILIES
+    for variant, policy in VARIANTS.items()
+    for shape, changes in (SHAPES | LONG if variant in ("ogi", "bayes_ucb", "kl_ucb") else SHAPES).items()
+    if variant != "optimal"
+} | {"bernoulli optimal short": spec(policies=["optimal"], runs=20, seed=11, arms=2)}
+
+
+def pulls_of(case):
+    pulls = ogi.simulate(case, jobs=1).arms.pulls.tolist()
+    return {"first run": pulls[: case["arms"]], "all runs": zlib.crc32(str(pulls).encode())}
+
+
+def revisions_of(case):
+    return {"engine": 1, "family": 1, "policy": 1}
+
+
+if __name__ == "__main__":
+    pinned = json.loads(PINNED.read_text()) if PINNED.exists() else {}
+    for name, case in CASES.items():
+        if pinned.get(name, {}).get("revisions") != revisions_of(case):
+            pinned[name] = {"revisions": revisions_of(case), **pulls_of(case)}
+    PINNED.write_text("{\n" + ",\n".join(f' "{name}": {json.dumps(pinned[name])}' for name in CASES) + "\n}\n")
