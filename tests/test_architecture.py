@@ -4,8 +4,8 @@ import sys
 
 from tests.support import ROOT
 
-LAYERS = ["errors", "limits", "numerics", "families", "indices", "policies", "engine"]
-LAYERS += ["store", "spec", "runner", "analysis", "plots", "api", "cli", "__main__"]
+LAYERS = ["errors", "limits", "words", "tables", "numerics", "families", "indices", "policies", "engine"]
+LAYERS += ["user_code", "sheets", "store", "spec", "runner", "analysis", "advice", "plots", "api", "cli", "__main__"]
 MODULES = [path for path in (ROOT / "ogi").rglob("*.py") if path != ROOT / "ogi" / "__init__.py"]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ogi.policies.registry import POLICIES
-from ogi.spec.columns import NAMES
+from ogi.sheets.columns import NAMES
 from tests.support import ROOT
 
 BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)

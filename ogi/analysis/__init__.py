@@ -1,1 +1,1 @@
-"""Estimates from stored results, and advice from counts."""
+"""Estimates from stored results."""

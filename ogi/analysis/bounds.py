@@ -10,7 +10,7 @@ from ogi.errors import OgiError
 from ogi.families.setting import BetaLaw, Setting
 
 
-class Bound(NamedTuple):
+class RegretBound(NamedTuple):
     """constant · (ln t)^power."""
 
     name: str
@@ -21,12 +21,12 @@ class Bound(NamedTuple):
         return self.constant * np.log(steps) ** self.power
 
 
-def lower_bound(setting: Setting) -> Bound:
+def lower_bound(setting: Setting) -> RegretBound:
     if setting.means:
-        return Bound("Lai-Robbins bound (asymptotic)", _lai_robbins(setting, np.array(setting.means)), 1)
+        return RegretBound("Lai-Robbins bound (asymptotic)", _lai_robbins(setting, np.array(setting.means)), 1)
     if len(setting.truth or setting.prior) > 1 or len(setting.noise_sd) > 1:
         raise OgiError("a lower bound needs fixed means, or one law and one noise sd for all the arms")
-    return Bound("Lai's bound (asymptotic)", _lai(setting), 2)
+    return RegretBound("Lai's bound (asymptotic)", _lai(setting), 2)
 
 
 def _lai_robbins(setting: Setting, means: NDArray[np.float64]) -> float:

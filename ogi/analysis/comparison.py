@@ -6,8 +6,8 @@ import numpy as np
 
 from ogi.errors import OgiError, suggestion
 from ogi.store.manifest import StoredSeries
-from ogi.store.parts import Grid
-from ogi.store.stored import Stored
+from ogi.store.parts import ByRun
+from ogi.store.stored import StoredExperiment
 
 _VALUES_PER_BLOCK = 200_000
 
@@ -15,7 +15,7 @@ _VALUES_PER_BLOCK = 200_000
 class Comparison:
     """`labels` picks policies, retired ones too. By default they are those of the spec that have any runs."""
 
-    def __init__(self, stored: Stored, labels: Sequence[str] = ()) -> None:
+    def __init__(self, stored: StoredExperiment, labels: Sequence[str] = ()) -> None:
         self.stored, self.spec, self.setting = stored, stored.manifest.spec, stored.manifest.spec.setting
         self.where = str(stored.folder or self.spec.name)
         self._asked = bool(labels)
@@ -60,13 +60,13 @@ class Comparison:
             )
         return series
 
-    def grids(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[Grid]]:
+    def grids(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[ByRun]]:
         """Each part's shared runs."""
         for part, content in self.stored.tables(series, table, list(columns)):
             shared = self.shared[part.start : part.stop]
             yield [content[column].to_numpy().reshape(len(shared), -1)[shared] for column in columns]
 
-    def regret_blocks(self, series: StoredSeries) -> Iterator[Grid]:
+    def regret_blocks(self, series: StoredSeries) -> Iterator[ByRun]:
         """The shared runs in blocks of one size, so that two series line up and no sum depends on the parts' sizes."""
         size = max(1, _VALUES_PER_BLOCK // len(self.setting.checkpoints))
         waiting = np.empty((0, len(self.setting.checkpoints)))
@@ -88,7 +88,7 @@ def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries |
     return (exact or loose)[0] if exact or len(loose) == 1 else None
 
 
-def find_series(stored: Stored, label: str) -> StoredSeries:
+def find_series(stored: StoredExperiment, label: str) -> StoredSeries:
     if series := matching_label(label, stored.manifest.series):
         return series
     known = suggestion(label, [one.label for one in stored.manifest.series])

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ogi.analysis.comparison import Comparison
-from ogi.analysis.tables import Table, style_for
 from ogi.store.manifest import StoredSeries
-from ogi.store.parts import Grid
+from ogi.store.parts import ByRun
+from ogi.tables import Table, style_for
 
 STORED_COLUMNS = ["policy", "runs", "mean", "se", "q25", "q50", "q75"]
 _HEADINGS = {
@@ -48,7 +48,7 @@ class Estimate(NamedTuple):
         return stdtrit(max(self.runs - 1, 1), 0.975) * self.se
 
 
-def estimate(blocks: Iterable[Grid]) -> Estimate:
+def estimate(blocks: Iterable[ByRun]) -> Estimate:
     """Over the first axis of all the blocks, merged as in Chan, Golub and LeVeque (1983)."""
     runs = 0
     mean: Any = 0.0
@@ -67,7 +67,7 @@ def regret_curve(comparison: Comparison, series: StoredSeries, baseline: StoredS
     return estimate(map(np.subtract, blocks, comparison.regret_blocks(baseline)) if baseline else blocks)
 
 
-def final_regrets(comparison: Comparison, series: StoredSeries) -> Grid:
+def final_regrets(comparison: Comparison, series: StoredSeries) -> ByRun:
     return np.concatenate([regret[:, -1].copy() for (regret,) in comparison.grids(series, "regret", "regret")])
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from ogi.analysis.comparison import Comparison, matching_label
 from ogi.analysis.estimates import STORED_COLUMNS, summarise
-from ogi.analysis.tables import Table
 from ogi.errors import OgiError
 from ogi.store.files import SUMMARY, write_whole
 from ogi.store.stored import StoredStudy
+from ogi.tables import Table
 
 
 class Findings:

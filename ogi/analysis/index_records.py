@@ -10,7 +10,7 @@ from ogi import limits
 from ogi.errors import OgiError
 from ogi.families.setting import BetaLaw, Law
 from ogi.indices.api import bernoulli_bounds, bernoulli_index, checked, gaussian_bounds, gaussian_index, parse_lookahead
-from ogi.policies.machinery.schedule import DEFAULT_OFFSET, Schedule, fixed, rising
+from ogi.policies.selection.schedule import DEFAULT_OFFSET, Schedule, fixed, rising
 
 Columns = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Any
 from ogi.analysis.comparison import Comparison
 from ogi.analysis.estimates import estimate, final_regrets
 from ogi.families.setting import BetaLaw, NormalLaw, Setting
-from ogi.spec.published_file import Case, Published
+from ogi.sheets.published_file import Case, Published
 from ogi.store.manifest import StoredSeries
 
 AGREEMENT = 3.5  # In combined standard errors. Regret is heavy-tailed, so a small sample understates its own error.

@@ -9,9 +9,9 @@ from ogi.analysis.captions import set_up
 from ogi.analysis.estimates import summary_table
 from ogi.analysis.findings import Findings
 from ogi.analysis.published import AGREEMENT, against_published
-from ogi.analysis.tables import Table, markdown_text
-from ogi.spec.published_file import read_published
+from ogi.sheets.published_file import read_published
 from ogi.store.files import FIGURE_NAMES
+from ogi.tables import Table, markdown_text
 
 MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
 _CONVERGENCE = Path("convergence", "convergence")

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ogi.analysis.tables import Table, style_for
 from ogi.cli import index_options as options
 from ogi.cli.output import Format, say, show
 from ogi.errors import OgiError
+from ogi.tables import Table, style_for
 
 Column = Annotated[str | None, Option(metavar="HEADING", help="The column with this heading.")]
 _HEADINGS = {"interval_low": "95% from", "interval_high": "to", "p_best": "P(best)", "pulls_next": "next pulls"}
@@ -47,9 +47,9 @@ def arms(
     The columns are arm with successes and failures, successes and trials, or alpha and beta; for Gaussian arms, n and
     mean, with --noise-sd. By default the step is the file's total pulls + 1.
     """
-    from ogi.analysis.advice import advise
+    from ogi.advice.ranking import advise
     from ogi.analysis.index_records import question
-    from ogi.spec.arms_file import ArmsFormat, read_arms
+    from ogi.sheets.arms_file import ArmsFormat, read_arms
 
     if decimal not in (None, ".", ","):
         raise OgiError(f"--decimal must be . or , not '{decimal}'")

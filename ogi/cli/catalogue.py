@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument
 
-from ogi.analysis.tables import Table
 from ogi.cli.output import Format, say, show
 from ogi.errors import OgiError, suggestion
 from ogi.spec.shipped import shipped_configs
+from ogi.tables import Table
 
 
 def list_shipped() -> None:

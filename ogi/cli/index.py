@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ogi.analysis.tables import Table
 from ogi.cli import arms
 from ogi.cli import index_options as options
 from ogi.cli.output import Format, show
+from ogi.tables import Table
 
 app = typer.Typer(
     help="Compute indices, or rank the arms in a spreadsheet.",

@@ -46,7 +46,7 @@ def prior_from(family: str, **flags: float | None) -> "Law":
     """Flags of the other family are refused, not ignored."""
     from ogi.families.setting import BetaLaw, NormalLaw, Sd
     from ogi.spec.document import Document
-    from ogi.spec.fields import typed
+    from ogi.spec.validation import typed
 
     law, document = BetaLaw if family == "bernoulli" else NormalLaw, Document({})
     given = {name: value for name, value in flags.items() if value is not None}

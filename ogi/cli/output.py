@@ -9,7 +9,7 @@ from typing import TextIO
 
 from rich.cells import cell_len
 
-from ogi.analysis.tables import Table
+from ogi.tables import Table
 
 
 class Format(StrEnum):

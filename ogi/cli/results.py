@@ -86,7 +86,7 @@ def summary(
     The columns are the mean, its standard error, quantiles, the share of pulls on the best arm, and CPU time.
     """
     from ogi.analysis.estimates import summary_table
-    from ogi.analysis.tables import markdown_text
+    from ogi.tables import markdown_text
 
     opened = _open(folder, labels, baseline)
     alone = opened[0][0].study.folder == folder

@@ -19,7 +19,7 @@ from ogi.engine.world import (
     reveal,
     rules_of,
 )
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.priors import priors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Integers, Record, fields, kernel, records
@@ -32,7 +32,7 @@ _SLICE_SECONDS = 0.05
 class Game(NamedTuple):
     rules: Rules
     world: World
-    arms: Family
+    posteriors: Posteriors
     policy: Policy
     checkpoints: Integers
     first_run: int
@@ -42,20 +42,20 @@ class Game(NamedTuple):
 
 def _play_slice(game: Game, budget: int) -> None:
     """Make the next `budget` pulls. All state is in `game`, so a slice may end in the middle of a run."""
-    rules, world, arms, policy, checkpoints, first_run, cursor, outcome = game
+    rules, world, posteriors, policy, checkpoints, first_run, cursor, outcome = game
     while budget > 0:
         if cursor.t == 0:
-            begin_run(rules, world, arms, first_run + cursor.row)
-            reveal(world, arms)
-            policy.restart(arms)
+            begin_run(rules, world, posteriors, first_run + cursor.row)
+            reveal(world, posteriors)
+            policy.restart(posteriors)
         last = min(checkpoints[cursor.checkpoint], cursor.t + budget)
         for t in range(cursor.t + 1, last + 1):
-            arm = policy.choose(arms, t, world.choice_streams[0])
-            if pull(rules, world, arms, arm):
-                policy.notice(arms, arm)
+            arm = policy.choose(posteriors, t, world.choice_streams[0])
+            if pull(rules, world, posteriors, arm):
+                policy.notice(posteriors, arm)
             if ends_batch(rules, t):
-                reveal(world, arms)
-                policy.restart(arms)
+                reveal(world, posteriors)
+                policy.restart(posteriors)
         budget, cursor.t = budget - (last - cursor.t), last
         if last == checkpoints[cursor.checkpoint]:
             record(world, outcome, cursor.row, cursor.checkpoint)

@@ -24,11 +24,11 @@ from ogi.engine.world import (
     reveal,
     rules_of,
 )
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.priors import priors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, inlined, kernel
-from ogi.policies.machinery.scoreboard import highest
+from ogi.policies.selection.scoreboard import highest
 
 
 class BadScores(Exception):
@@ -38,7 +38,7 @@ class BadScores(Exception):
 class Block(NamedTuple):
     rules: Rules
     world: World
-    arms: Family
+    posteriors: Posteriors
     moments: Floats  # Each posterior mean and sd, kept in rows of their own since most policies read them.
     outcome: Outcome
 
@@ -58,25 +58,28 @@ def _world_of(block: Block, row: int) -> World:
 @inlined
 def _note_moments(block: Block, start: int, stop: int) -> None:
     for arm in range(start, stop):
-        block.moments[0, arm], block.moments[1, arm] = block.arms.beliefs[arm].mean, block.arms.posterior_sd(arm)
+        block.moments[0, arm], block.moments[1, arm] = (
+            block.posteriors.beliefs[arm].mean,
+            block.posteriors.posterior_sd(arm),
+        )
 
 
 def _begin(block: Block, first_run: int) -> None:
     for row in range(len(block.world.choice_streams)):
-        begin_run(block.rules, _world_of(block, row), block.arms, first_run + row)
-    reveal(block.world, block.arms)
+        begin_run(block.rules, _world_of(block, row), block.posteriors, first_run + row)
+    reveal(block.world, block.posteriors)
     _note_moments(block, 0, len(block.world.truths))
 
 
 def _step(block: Block, scores: Floats, t: int, checkpoint: int) -> None:
     for row in range(len(scores)):
         arm = row * scores.shape[1] + highest(scores[row], block.world.choice_streams[row])
-        pull(block.rules, block.world, block.arms, arm)
+        pull(block.rules, block.world, block.posteriors, arm)
         _note_moments(block, arm, arm + 1)
         if checkpoint >= 0:
             record(_world_of(block, row), block.outcome, row, checkpoint)
     if ends_batch(block.rules, t):
-        reveal(block.world, block.arms)
+        reveal(block.world, block.posteriors)
         _note_moments(block, 0, len(block.world.truths))
 
 
@@ -112,7 +115,7 @@ def play_block(
     (begin, step), (block, scores) = compile_steps(setting), _new_block(setting, counts_pending)
     begin(block, number * len(scores))
     rng = np.random.default_rng(np.random.SeedSequence(setting.seed, spawn_key=(number,)))
-    beliefs = settled = np.asarray(block.arms.beliefs).reshape(scores.shape)
+    beliefs = settled = np.asarray(block.posteriors.beliefs).reshape(scores.shape)
     moments = block.moments.reshape(2, *scores.shape)
     checkpoints = {t: position for position, t in enumerate(setting.checkpoints)}
     for t in range(1, setting.horizon + 1):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Records, compiled, fields, inlined, records
 from ogi.numerics.streams import CHOICES, REWARDS, STREAM, TRUE_MEAN, start_stream
@@ -53,37 +53,37 @@ def empty_outcome(setting: Setting, runs: int) -> Outcome:
 
 
 @compiled
-def begin_run(rules: Rules, world: World, arms: Family, run: int) -> None:
+def begin_run(rules: Rules, world: World, posteriors: Posteriors, run: int) -> None:
     start_stream(world.choice_streams[0], rules.seed, run, 0, CHOICES)
     for arm in range(len(world.truths)):
         truth, stream = world.truths[arm], world.reward_streams[arm]
         truth.mean, truth.pulls, truth.reward = rules.laws[0, arm], 0.0, 0.0
         if not rules.means_are_fixed:
             start_stream(stream, rules.seed, run, arm, TRUE_MEAN)
-            truth.mean = arms.draw_mean(stream, rules.laws[0, arm], rules.laws[1, arm])
+            truth.mean = posteriors.draw_mean(stream, rules.laws[0, arm], rules.laws[1, arm])
         start_stream(stream, rules.seed, run, arm, REWARDS)
 
 
 @compiled
-def reveal(world: World, arms: Family) -> None:
+def reveal(world: World, posteriors: Posteriors) -> None:
     """Tell the policy every reward so far."""
     for arm in range(len(world.truths)):
         truth = world.truths[arm]
-        arms.learn(arm, truth.pulls, truth.reward)
-        truth.seen_pulls, truth.seen_reward, truth.seen_mean = truth.pulls, truth.reward, arms.beliefs[arm].mean
+        posteriors.learn(arm, truth.pulls, truth.reward)
+        truth.seen_pulls, truth.seen_reward, truth.seen_mean = truth.pulls, truth.reward, posteriors.beliefs[arm].mean
 
 
 @inlined
-def pull(rules: Rules, world: World, arms: Family, arm: int) -> bool:
+def pull(rules: Rules, world: World, posteriors: Posteriors, arm: int) -> bool:
     """Pull the arm, and return whether the belief about it changed."""
     truth = world.truths[arm]
-    pulls, reward = truth.pulls + 1.0, truth.reward + arms.draw_reward(world.reward_streams[arm], arm, truth.mean)
+    pulls, reward = truth.pulls + 1.0, truth.reward + posteriors.draw_reward(world.reward_streams[arm], arm, truth.mean)
     truth.pulls, truth.reward = pulls, reward
     if rules.batch > 1:
         if not rules.counts_pending:
             return False
         reward = truth.seen_reward + (pulls - truth.seen_pulls) * truth.seen_mean
-    arms.learn(arm, pulls, reward)
+    posteriors.learn(arm, pulls, reward)
     return True
 
 

@@ -22,7 +22,7 @@ BELIEF = fields(
 NEGLIGIBLE_FALL = 32.0  # A posterior's support ends where its log density has fallen this far: 8 sd for a normal.
 
 
-class Family(Protocol):
+class Posteriors(Protocol):
     """Beliefs about all the arms of one run. It never holds the true means."""
 
     @property

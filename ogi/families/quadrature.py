@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.numerics.compilation import Floats, Record, compiled, fields, inlined, records, vectorised
 
 _CAPACITY = 1032  # Not a power of 2, which would put every row in the same cache sets.
@@ -53,12 +53,12 @@ def _spacing(grid: Grid, point: float, unit: float) -> float:
 
 
 @compiled
-def lay_grid(grid: Grid, arms: Family) -> None:
+def lay_grid(grid: Grid, posteriors: Posteriors) -> None:
     """Cover the support of the best arm's mean, and tabulate every arm."""
     low, high, spacing = -math.inf, -math.inf, math.inf
-    for arm in range(len(arms.beliefs)):
-        grid.centres[arm], grid.widths[arm] = arms.bulk(arm)
-        start, end = arms.support(arm)
+    for arm in range(len(posteriors.beliefs)):
+        grid.centres[arm], grid.widths[arm] = posteriors.bulk(arm)
+        start, end = posteriors.support(arm)
         low, high, spacing = max(low, start), max(high, end), min(spacing, grid.widths[arm])
     nodes, size = grid.nodes, 1
     nodes[0] = low
@@ -73,17 +73,17 @@ def lay_grid(grid: Grid, arms: Family) -> None:
         cell = nodes[k + 1] - nodes[k] if k + 1 < size else 0.0
         inner = 2 <= k < size - 2
         slope = (8.0 * (nodes[k + 1] - nodes[k - 1]) - (nodes[k + 2] - nodes[k - 2])) / 12.0 if inner else cell
-        grid.weights[k], grid.means[k] = slope, arms.mean_at(nodes[k])
+        grid.weights[k], grid.means[k] = slope, posteriors.mean_at(nodes[k])
         for block, share in enumerate((0.0, _LOBATTO, 1.0 - _LOBATTO)):
             column = block * size + k
-            grid.features[0, column], grid.features[1, column] = arms.features(nodes[k] + share * cell, low)
-    for arm in range(len(arms.beliefs)):
-        tabulate(grid, arms, arm)
+            grid.features[0, column], grid.features[1, column] = posteriors.features(nodes[k] + share * cell, low)
+    for arm in range(len(posteriors.beliefs)):
+        tabulate(grid, posteriors, arm)
 
 
 @inlined
-def still_fits(grid: Grid, arms: Family, arm: int) -> bool:
-    centre, width = arms.bulk(arm)
+def still_fits(grid: Grid, posteriors: Posteriors, arm: int) -> bool:
+    centre, width = posteriors.bulk(arm)
     return width > 0.8 * grid.widths[arm] and abs(centre - grid.centres[arm]) < 0.75 * grid.widths[arm]
 
 
@@ -99,14 +99,14 @@ def _fill_densities(out: Floats, features: Floats, terms: tuple[float, float, fl
 
 
 @vectorised
-def tabulate(grid: Grid, arms: Family, arm: int) -> None:
+def tabulate(grid: Grid, posteriors: Posteriors, arm: int) -> None:
     """One arm's F and hazard. F is summed cell by cell from the left, so it keeps its digits where it is tiny."""
     size, nodes, masses, hazards = grid.state.nodes, grid.nodes, grid.masses[arm], grid.hazards[arm]
-    _fill_densities(grid.densities[: 3 * size], grid.features, arms.log_density_terms(arm, nodes[0]))
+    _fill_densities(grid.densities[: 3 * size], grid.features, posteriors.log_density_terms(arm, nodes[0]))
     density, first, second = grid.densities, grid.densities[size:], grid.densities[2 * size :]
     for k in range(size - 1):
         masses[k + 1] = (nodes[k + 1] - nodes[k]) * (density[k] + density[k + 1] + 5.0 * (first[k] + second[k])) / 12.0
-    total = masses[0] = max(arms.mass_below(arm, nodes[0], density[0]), 1e-100)
+    total = masses[0] = max(posteriors.mass_below(arm, nodes[0], density[0]), 1e-100)
     for k in range(1, size):
         total += masses[k]
         masses[k] = total

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from ogi.analysis.tables import style_for
 from ogi.plots.canvas import THOUSANDS, legend, new_figure, tidy
 from ogi.plots.looks import Look
+from ogi.tables import style_for
 
 _CLOSE, _ZOOMED = 0.04, 0.3  # As shares of the height: curves that need a closer look, and how many it may take in.
 _MOST_ZOOMED, _LEGEND_ROWS = 8, 25

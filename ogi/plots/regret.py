@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ogi.analysis.bounds import Bound, lower_bound
+from ogi.analysis.bounds import RegretBound, lower_bound
 from ogi.analysis.captions import set_up
 from ogi.analysis.comparison import Comparison
 from ogi.analysis.estimates import Estimate, regret_curve
@@ -37,7 +37,7 @@ def charts(
             yield folder / "difference", sweep_chart(findings, baseline)
 
 
-def _bound_if_known(comparison: Comparison) -> Bound | None:
+def _bound_if_known(comparison: Comparison) -> RegretBound | None:
     try:
         return lower_bound(comparison.setting)
     except OgiError as error:
@@ -53,7 +53,7 @@ def _caption(set_up: str, baseline: str | None) -> str:
     return f"{set_up}. Bands are 95% intervals{'' if baseline is None else ', paired run by run'}."
 
 
-def regret_chart(comparison: Comparison, baseline: str | None, log_x: bool, bound: Bound | None) -> Chart:
+def regret_chart(comparison: Comparison, baseline: str | None, log_x: bool, bound: RegretBound | None) -> Chart:
     steps, own = np.array(comparison.setting.checkpoints), looks(comparison.series)
     reference = None if baseline is None else comparison.baseline(baseline)
     curves = []

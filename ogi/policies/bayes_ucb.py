@@ -7,10 +7,10 @@ from ogi.numerics.beta import tail_logit
 from ogi.numerics.compilation import compiled_methods
 from ogi.numerics.normal import tail_point
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.floors import failure_floor
-from ogi.policies.machinery.memo import beta_memo
-from ogi.policies.machinery.race import race
-from ogi.policies.machinery.sprint import score_policy
+from ogi.policies.selection.floors import failure_floor
+from ogi.policies.selection.lazy_argmax import race
+from ogi.policies.selection.lazy_argmax_small import score_policy
+from ogi.policies.selection.memo import beta_memo
 
 
 @compiled_methods

@@ -3,18 +3,19 @@
 from collections.abc import Iterable
 from typing import ClassVar, Protocol
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting, Strict
 from ogi.numerics.compilation import Record
+from ogi.words import in_words
 
 
 class Policy(Protocol):
-    def restart(self, arms: Family) -> None:
+    def restart(self, posteriors: Posteriors) -> None:
         """Forget everything: a run has begun, or a batch's rewards have arrived."""
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int: ...
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int: ...
 
-    def notice(self, arms: Family, arm: int) -> None:
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
         """The belief about `arm`, which was just chosen, has changed."""
 
 
@@ -46,7 +47,3 @@ class Definition(Strict):
 
     def given(self, names: Iterable[str]) -> list[str]:
         return [in_words(name, getattr(self, name)) for name in names]
-
-
-def in_words(name: str, value: object) -> str:
-    return f"{name} {value:.12g}" if isinstance(value, float) else f"{name} {value}"

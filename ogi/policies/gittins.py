@@ -7,8 +7,8 @@ from pydantic import Field
 
 from ogi.families.setting import Setting
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.schedule import fixed
-from ogi.policies.machinery.tabled import table_refusal, tabled_policy
+from ogi.policies.selection.schedule import fixed
+from ogi.policies.selection.tabled import table_refusal, tabled_policy
 
 
 class Gittins(Definition):

@@ -6,12 +6,12 @@ Both give mean + sd · ψ(s), where s is the posterior variance over a reward's 
 import math
 from typing import ClassVar, NamedTuple
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
-from ogi.policies.machinery.scoreboard import scoreboard
+from ogi.policies.selection.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
+from ogi.policies.selection.scoreboard import scoreboard
 
 
 @compiled
@@ -46,12 +46,12 @@ class ClosedForm(NamedTuple):
     schedule: Schedule
     gaussian: bool
 
-    def fill_scores(self, arms: Family, t: int, stream: Record, scores: Floats) -> None:
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         rate = math.log1p(1.0 / self.schedule.odds_at(t))
         for arm in range(len(scores)):
-            sd = arms.posterior_sd(arm)
-            s = sd * sd / (arms.reward_variance(arm) * rate)
-            scores[arm] = arms.beliefs[arm].mean + sd * (chick_gans(s) if self.gaussian else brezzi_lai(s))
+            sd = posteriors.posterior_sd(arm)
+            s = sd * sd / (posteriors.reward_variance(arm) * rate)
+            scores[arm] = posteriors.beliefs[arm].mean + sd * (chick_gans(s) if self.gaussian else brezzi_lai(s))
 
 
 class GittinsApprox(Definition):

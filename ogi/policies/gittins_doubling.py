@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from ogi.families.setting import Setting
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.schedule import doubling
-from ogi.policies.machinery.tabled import table_refusal, tabled_policy
+from ogi.policies.selection.schedule import doubling
+from ogi.policies.selection.tabled import table_refusal, tabled_policy
 
 
 class GittinsDoubling(Definition):

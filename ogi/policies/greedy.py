@@ -2,20 +2,20 @@
 
 from typing import ClassVar, NamedTuple
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.floors import score_floor
-from ogi.policies.machinery.race import race
+from ogi.policies.selection.floors import score_floor
+from ogi.policies.selection.lazy_argmax import race
 
 
 @compiled_methods
 class PosteriorMean(NamedTuple):
     unused: int = 0
 
-    def index_of(self, arms: Family, arm: int, t: int) -> float:
-        return arms.beliefs[arm].mean
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        return posteriors.beliefs[arm].mean
 
 
 class Greedy(Definition):

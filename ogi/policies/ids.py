@@ -11,12 +11,12 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from ogi.families import quadrature
-from ogi.families.beliefs import Family, alike
+from ogi.families.beliefs import Posteriors, alike
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods, fields, inlined, records
 from ogi.numerics.streams import uniform
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.scoreboard import highest
+from ogi.policies.selection.scoreboard import highest
 
 MOST_ARMS = 1000  # A step costs arms² integrals.
 
@@ -32,26 +32,26 @@ class InformationRatio(NamedTuple):
     gains: Floats
     scratch: Floats
 
-    def restart(self, arms: Family) -> None:
-        quadrature.lay_grid(self.grid, arms)
+    def restart(self, posteriors: Posteriors) -> None:
+        quadrature.lay_grid(self.grid, posteriors)
         self.mixture.stale = True
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int:
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         mixture = self.mixture
         if mixture.stale:
-            _weigh_arms(self, arms)
+            _weigh_arms(self, posteriors)
             mixture.safe, mixture.bold, mixture.bold_chance = best_mixture(self.shortfalls, self.gains)
             mixture.stale = False
         arm = mixture.bold if uniform(stream) < mixture.bold_chance else mixture.safe
         for other in range(len(self.scratch)):  # Rounding must not favour one of two equal arms.
-            self.scratch[other] = alike(arms.beliefs[other], arms.beliefs[arm])
+            self.scratch[other] = alike(posteriors.beliefs[other], posteriors.beliefs[arm])
         return highest(self.scratch, stream)
 
-    def notice(self, arms: Family, arm: int) -> None:
-        if quadrature.still_fits(self.grid, arms, arm):
-            quadrature.tabulate(self.grid, arms, arm)
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
+        if quadrature.still_fits(self.grid, posteriors, arm):
+            quadrature.tabulate(self.grid, posteriors, arm)
         else:
-            quadrature.lay_grid(self.grid, arms)
+            quadrature.lay_grid(self.grid, posteriors)
         self.mixture.stale = True
 
 
@@ -64,7 +64,7 @@ def _kl_term(change: float) -> float:
 
 
 @compiled
-def _weigh_arms(ids: InformationRatio, arms: Family) -> None:
+def _weigh_arms(ids: InformationRatio, posteriors: Posteriors) -> None:
     """Each arm's shortfall and gain."""
     quadrature.best_chances(ids.grid, ids.chances)
     quadrature.overlaps(ids.grid, ids.overlaps)
@@ -75,15 +75,16 @@ def _weigh_arms(ids: InformationRatio, arms: Family) -> None:
         for other in range(count):
             total += ids.overlaps[arm, other]
         ids.overlaps[arm, arm] = -total
-        leader = arm if arms.beliefs[arm].mean > arms.beliefs[leader].mean else leader
+        leader = arm if posteriors.beliefs[arm].mean > posteriors.beliefs[leader].mean else leader
 
     # The leader's shortfall is tiny, so it is summed from small terms, and the others follow from it.
-    top = arms.beliefs[leader].mean
+    top = posteriors.beliefs[leader].mean
     least = (
-        quadrature.rise_where_beaten(ids.grid, leader, top) - arms.stein_factor(leader) * ids.overlaps[leader, leader]
+        quadrature.rise_where_beaten(ids.grid, leader, top)
+        - posteriors.stein_factor(leader) * ids.overlaps[leader, leader]
     )
     for arm in range(count):
-        belief, factor, gain = arms.beliefs[arm], arms.stein_factor(arm), 0.0
+        belief, factor, gain = posteriors.beliefs[arm], posteriors.stein_factor(arm), 0.0
         if ids.use_kl:
             rest = belief.beta / belief.weight
             down, up = factor / belief.mean, factor / rest

@@ -3,12 +3,12 @@
 import math
 from typing import ClassVar, NamedTuple
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import compiled, compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.floors import NoFloor
-from ogi.policies.machinery.race import race
+from ogi.policies.selection.floors import NoFloor
+from ogi.policies.selection.lazy_argmax import race
 from ogi.policies.ucb1 import HoeffdingBound
 
 
@@ -37,8 +37,8 @@ def kl_bound(average: float, budget: float) -> float:
 class BernoulliKlBound(NamedTuple):
     unused: int = 0
 
-    def index_of(self, arms: Family, arm: int, t: int) -> float:
-        belief = arms.beliefs[arm]
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
         return kl_bound(belief.reward / belief.pulls, math.log(t) / belief.pulls) if belief.pulls else math.inf
 
 

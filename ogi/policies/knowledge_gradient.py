@@ -3,12 +3,12 @@
 import math
 from typing import ClassVar, NamedTuple
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics import normal
 from ogi.numerics.compilation import Floats, Record, compiled_methods, inlined
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.scoreboard import scoreboard
+from ogi.policies.selection.scoreboard import scoreboard
 
 
 @inlined
@@ -30,13 +30,13 @@ class OneLastLesson(NamedTuple):
     horizon: int
     gaussian: bool
 
-    def fill_scores(self, arms: Family, t: int, stream: Record, scores: Floats) -> None:
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         best = second = -math.inf
         for arm in range(len(scores)):
-            mean = arms.beliefs[arm].mean
+            mean = posteriors.beliefs[arm].mean
             best, second = max(best, mean), max(second, min(best, mean))
         for arm in range(len(scores)):
-            belief = arms.beliefs[arm]
+            belief = posteriors.beliefs[arm]
             rival = second if belief.mean == best else best
             gain = _gaussian_gain(belief, rival) if self.gaussian else _bernoulli_gain(belief, rival)
             scores[arm] = belief.mean + (self.horizon - t) * gain

@@ -12,12 +12,12 @@ from ogi.indices.bernoulli_lookahead import bernoulli_lookahead
 from ogi.indices.one_step import bernoulli_one_step, gaussian_one_step
 from ogi.numerics.compilation import compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.floors import bonus_floor, failure_floor
-from ogi.policies.machinery.memo import beta_memo
-from ogi.policies.machinery.race import race
-from ogi.policies.machinery.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
-from ogi.policies.machinery.sprint import score_policy
-from ogi.policies.machinery.tabled import table_refusal, tabled_policy
+from ogi.policies.selection.floors import bonus_floor, failure_floor
+from ogi.policies.selection.lazy_argmax import race
+from ogi.policies.selection.lazy_argmax_small import score_policy
+from ogi.policies.selection.memo import beta_memo
+from ogi.policies.selection.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
+from ogi.policies.selection.tabled import table_refusal, tabled_policy
 
 DEEPEST_EXACT = 32  # For Bernoulli arms. Deeper lookaheads, and Gaussian ones above 1, read tables.
 

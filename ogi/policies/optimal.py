@@ -7,11 +7,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Integers, Record, compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.scoreboard import scoreboard
+from ogi.policies.selection.scoreboard import scoreboard
 
 LONGEST_HORIZON = 300  # There are about T⁴/24 states, at a byte each.
 _TIE = 1e-12
@@ -19,19 +19,19 @@ _sharing = Lock()
 
 
 @compiled_methods
-class Plan(NamedTuple):
+class OptimalTable(NamedTuple):
     preferences: NDArray[np.int8]  # 1 for the first arm, -1 for the second, 0 for a tie.
     starts: Integers  # For each pair of pull counts, where its block of states begins.
     expected_reward: float
 
-    def fill_scores(self, arms: Family, t: int, stream: Record, scores: Floats) -> None:
-        first, second = arms.beliefs[0], arms.beliefs[1]
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        first, second = posteriors.beliefs[0], posteriors.beliefs[1]
         state = int(first.reward * (second.pulls + 1.0) + second.reward)
         scores[0], scores[1] = self.preferences[self.starts[int(first.pulls), int(second.pulls)] + state], 0.0
 
 
 @lru_cache(maxsize=1)
-def plan(alphas: tuple[float, float], betas: tuple[float, float], horizon: int) -> Plan:
+def optimal_table(alphas: tuple[float, float], betas: tuple[float, float], horizon: int) -> OptimalTable:
     def means(arm: int, pulls: int) -> Floats:
         return (alphas[arm] + np.arange(pulls + 1)) / (alphas[arm] + betas[arm] + pulls)
 
@@ -50,7 +50,7 @@ def plan(alphas: tuple[float, float], betas: tuple[float, float], horizon: int) 
             edge = ((first - second) / to_come[n]).ravel()
             preferences[starts[n, total - n] :][: edge.size] = (edge > _TIE).astype(np.int8) - (edge < -_TIE)
         to_come.pop()
-    return Plan(preferences, starts, float(to_come[0][0, 0]))
+    return OptimalTable(preferences, starts, float(to_come[0][0, 0]))
 
 
 class Optimal(Definition):
@@ -61,7 +61,7 @@ class Optimal(Definition):
     def build(self, setting: Setting) -> Policy:
         alphas, betas = map(tuple, setting.parameters(setting.prior).tolist())
         with _sharing:
-            return scoreboard(setting, plan(alphas, betas, setting.horizon))
+            return scoreboard(setting, optimal_table(alphas, betas, setting.horizon))
 
     def refusal(self, setting: Setting) -> str | None:
         if (setting.family, setting.arms) != ("bernoulli", 2):

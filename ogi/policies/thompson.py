@@ -4,12 +4,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Record, compiled_methods
 from ogi.numerics.samplers import beta_logit, gamma, gamma_spread, normal
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.machinery.scoreboard import highest
+from ogi.policies.selection.scoreboard import highest
 
 
 @compiled_methods
@@ -18,17 +18,17 @@ class NormalDraws(NamedTuple):
     sds: Floats
     draws: Floats
 
-    def restart(self, arms: Family) -> None:
+    def restart(self, posteriors: Posteriors) -> None:
         for arm in range(len(self.sds)):
-            self.notice(arms, arm)
+            self.notice(posteriors, arm)
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int:
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         for arm in range(len(self.draws)):
             self.draws[arm] = self.means[arm] + self.sds[arm] * normal(stream)
         return highest(self.draws, stream)
 
-    def notice(self, arms: Family, arm: int) -> None:
-        self.means[arm], self.sds[arm] = arms.beliefs[arm].mean, arms.posterior_sd(arm)
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
+        self.means[arm], self.sds[arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
 
 
 @compiled_methods
@@ -39,22 +39,22 @@ class BetaDraws(NamedTuple):
     spreads: Floats
     draws: Floats
 
-    def restart(self, arms: Family) -> None:
+    def restart(self, posteriors: Posteriors) -> None:
         for arm in range(len(self.draws)):
-            self.notice(arms, arm)
+            self.notice(posteriors, arm)
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int:
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         for arm in range(len(self.draws)):
-            alpha, beta = arms.beliefs[arm].alpha, arms.beliefs[arm].beta
+            alpha, beta = posteriors.beliefs[arm].alpha, posteriors.beliefs[arm].beta
             if self.in_logs:
                 self.draws[arm] = beta_logit(stream, alpha, beta)
             else:
                 self.draws[arm] = gamma(stream, alpha, self.spreads[arm, 0]) / gamma(stream, beta, self.spreads[arm, 1])
         return highest(self.draws, stream)
 
-    def notice(self, arms: Family, arm: int) -> None:
-        self.spreads[arm, 0] = gamma_spread(arms.beliefs[arm].alpha)
-        self.spreads[arm, 1] = gamma_spread(arms.beliefs[arm].beta)
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
+        self.spreads[arm, 0] = gamma_spread(posteriors.beliefs[arm].alpha)
+        self.spreads[arm, 1] = gamma_spread(posteriors.beliefs[arm].beta)
 
 
 class Thompson(Definition):

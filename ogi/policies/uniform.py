@@ -2,7 +2,7 @@
 
 from typing import ClassVar, NamedTuple
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Record, compiled_methods
 from ogi.numerics.streams import pick
@@ -13,13 +13,13 @@ from ogi.policies.definition import Definition, Policy
 class AnyArm(NamedTuple):
     arm_count: int
 
-    def restart(self, arms: Family) -> None:
+    def restart(self, posteriors: Posteriors) -> None:
         pass
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int:
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         return pick(stream, self.arm_count)
 
-    def notice(self, arms: Family, arm: int) -> None:
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
         pass
 
 

@@ -15,7 +15,7 @@ from ogi.numerics.compilation import numerics_version
 from ogi.runner.tasks import Task, cut_into_tasks
 from ogi.spec.study import Experiment, Study
 from ogi.store import files
-from ogi.store.manifest import MANIFEST, Manifest, StoredSeries, StoredSpec, SweepManifest, SweepPoint
+from ogi.store.manifest import MANIFEST, ExperimentRecord, Manifest, StoredSeries, SweepManifest, SweepPoint
 from ogi.store.parts import bytes_per_run
 from ogi.store.stored import StoredStudy
 from ogi.store.writers import FolderWriter, MemoryWriter, previous_manifest, refusal
@@ -127,7 +127,7 @@ def check_room(plans: list[Plan], out: Path) -> None:
 
 
 def _wanted(experiment: Experiment) -> Manifest:
-    spec = StoredSpec(**{key: getattr(experiment, key) for key in StoredSpec.model_fields})
+    spec = ExperimentRecord(**{key: getattr(experiment, key) for key in ExperimentRecord.model_fields})
     series = [
         StoredSeries(label=one.label, name=one.name, parameters=one.parameters, code_digest=one.code_digest)
         for one in experiment.series

@@ -13,8 +13,8 @@ from ogi.engine.world import Outcome
 from ogi.errors import OgiError
 from ogi.families.setting import Setting
 from ogi.spec.series import Series
-from ogi.spec.user_policy import UserPolicy
 from ogi.store.parts import FinishedPart, encode
+from ogi.user_code.policy import UserPolicy
 
 _SHORTEST_SECONDS, _MOST_TASKS_PER_SERIES, _LONGEST_SECONDS = 0.25, 400, 60.0
 _MOST_ROWS = 250_000

@@ -1,1 +1,1 @@
-"""Reading what users write: specs, files of arms, and their own policies."""
+"""Reading and checking specs."""

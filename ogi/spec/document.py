@@ -6,6 +6,7 @@ from the keys that they stand under.
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ import yaml
 
 from ogi import limits
 from ogi.errors import OgiError
-from ogi.spec.text import read_text
+from ogi.sheets.text import read_text
 
 Keys = tuple[str | int, ...]
 _TEXT_KEYS = ("label", "name", "title", "description", "baseline")
@@ -72,6 +73,20 @@ def plain_values(value: Any) -> Any:
     if isinstance(value, Path):
         return str(value)
     return value.tolist() if hasattr(value, "tolist") else value
+
+
+def yaml_value(value: Any) -> Any:
+    """For keys with no declared type: unquoted numbers, true and false become what they look like."""
+    if isinstance(value, list):
+        return [yaml_value(item) for item in value]
+    if isinstance(value, dict):
+        return {key: yaml_value(item) for key, item in value.items()}
+    if not isinstance(value, Unquoted):
+        return value
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(value.replace(".inf", "inf"))
+    return {"true": True, "false": False}.get(value.lower(), str(value))
 
 
 def parse_yaml(text: str, document: Document) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ogi.errors import OgiError, suggestion
 from ogi.spec.document import Document, Keys, parse_yaml
-from ogi.spec.fields import canonical
+from ogi.words import canonical
 
 
 def parse_assignment(assignment: str) -> tuple[str, Any]:

@@ -10,9 +10,10 @@ from ogi.errors import OgiError, suggestion
 from ogi.families.setting import Setting
 from ogi.policies.definition import Definition
 from ogi.policies.registry import POLICIES
-from ogi.spec.document import Document, Keys
-from ogi.spec.fields import Label, canonical, typed
-from ogi.spec.user_policy import UserPolicy, user_policy
+from ogi.spec.document import Document, Keys, yaml_value
+from ogi.spec.validation import Label, typed
+from ogi.user_code.policy import UserPolicy, user_policy
+from ogi.words import canonical
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _expand(
 def _policy(document: Document, keys: Keys, name: Any, parameters: dict[str, Any]) -> Definition | UserPolicy | None:
     if callable(name) or ".py" in name:
         try:
-            return user_policy(name, parameters, document.folder)
+            return user_policy(name, yaml_value(parameters), document.folder)
         except OgiError as error:
             document.complain(keys, str(error))
             return None

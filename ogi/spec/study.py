@@ -14,18 +14,16 @@ from pydantic import Field
 from ogi import limits
 from ogi.errors import OgiError, suggestion
 from ogi.families.setting import Setting
-from ogi.spec import setting as setting_keys
-from ogi.spec.document import Document, Keys, plain_values, read_document
-from ogi.spec.fields import Name, Title, check_keys, count, typed
+from ogi.spec.document import Document, Keys, plain_values, read_document, yaml_value
 from ogi.spec.overrides import override
+from ogi.spec.read_setting import KEYS, read_key, read_setting
 from ogi.spec.series import Series, read_series
-from ogi.spec.setting import read_key, read_setting
 from ogi.spec.shipped import find_spec
-from ogi.spec.user_policy import yaml_value
+from ogi.spec.validation import Name, Title, check_keys, count, typed
 from ogi.store.manifest import PlotOptions
 
 Source = str | PathLike[str] | Mapping[str, Any]
-_SWEEPABLE = (*setting_keys.KEYS, "runs", "policies")
+_SWEEPABLE = (*KEYS, "runs", "policies")
 _KEYS = ("name", "title", "description", *_SWEEPABLE, "sweep", "plot")
 _Runs, _Description = count(1, limits.RUNS), Annotated[str, Field(max_length=2000)]
 DEFAULT_RUNS = 1000

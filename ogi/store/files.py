@@ -74,14 +74,14 @@ def remove_results(folder: Path) -> None:
     """The manifest goes last, so that a folder left half emptied is still known to be ogi's."""
     for path in part_files(folder):
         path.unlink()
-    remove_digests(folder)
+    remove_derived(folder)
     (folder / MANIFEST).unlink(missing_ok=True)
     for emptied in (*(folder / name for name in (*TABLES, WORKSPACE)), folder):
         with suppress(OSError):
             emptied.rmdir()
 
 
-def remove_digests(folder: Path) -> None:
+def remove_derived(folder: Path) -> None:
     """The summary and the figures, which must not outlive the results that they show."""
     if (folder / MANIFEST).exists():
         (folder / SUMMARY).unlink(missing_ok=True)

@@ -57,7 +57,7 @@ class StoredSeries(BaseModel):
         return [gap for start, stop in gaps if (gap := range(start, min(stop, runs)))]
 
 
-class StoredSpec(BaseModel):
+class ExperimentRecord(BaseModel):
     name: str
     title: str
     description: str
@@ -68,7 +68,7 @@ class StoredSpec(BaseModel):
 
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
-    spec: StoredSpec
+    spec: ExperimentRecord
     versions: dict[str, str]  # Of the packages, and under `numerics` a digest of ogi's numerical code.
     series: list[StoredSeries]
 

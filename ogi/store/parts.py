@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ogi.families.setting import Setting
 from ogi.store.manifest import Part
 
-Grid = NDArray[np.float64]  # A row for each run.
+ByRun = NDArray[np.float64]  # A row for each run.
 
 
 class FinishedPart(NamedTuple):
@@ -24,7 +24,7 @@ def bytes_per_run(setting: Setting) -> int:
     return 10 * len(setting.checkpoints) + 24 * setting.arms
 
 
-def encode(setting: Setting, label: str, runs: range, grids: tuple[Grid, ...], cpu_seconds: float) -> FinishedPart:
+def encode(setting: Setting, label: str, runs: range, grids: tuple[ByRun, ...], cpu_seconds: float) -> FinishedPart:
     regret, means, pulls, rewards = grids
     files = {
         "regret": _parquet(label, runs, "t", np.array(setting.checkpoints), regret=regret),

@@ -15,7 +15,7 @@ from ogi.store.parts import decode
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredExperiment:
     """One experiment. Its manifest lists sound parts only."""
 
     manifest: Manifest
@@ -24,9 +24,9 @@ class Stored:
     damage: list[str]
 
     @staticmethod
-    def in_folder(manifest: Manifest, folder: Path, damage: list[str]) -> "Stored":
+    def in_folder(manifest: Manifest, folder: Path, damage: list[str]) -> "StoredExperiment":
         absolute = folder.absolute()
-        return Stored(manifest, lambda name: (absolute / name).read_bytes(), folder, damage)
+        return StoredExperiment(manifest, lambda name: (absolute / name).read_bytes(), folder, damage)
 
     def tables(
         self, series: StoredSeries, table: str, columns: list[str] | None = None
@@ -50,7 +50,7 @@ class StoredStudy:
     name: str
     title: str
     folder: Path | None
-    points: list[tuple[dict[str, Any], Stored]]
+    points: list[tuple[dict[str, Any], StoredExperiment]]
     is_sweep: bool = False
     notes: tuple[str, ...] = ()
 
@@ -69,14 +69,14 @@ def open_study(folder: Path) -> StoredStudy:
     return StoredStudy(manifest.name, manifest.title, folder, points, True, tuple(notes))
 
 
-def _open_experiment(manifest: Manifest, folder: Path) -> Stored:
+def _open_experiment(manifest: Manifest, folder: Path) -> StoredExperiment:
     damage = []
     for series in manifest.series:
         for part in list(series.parts):
             if path := damaged_file(folder, series, part):
                 damage.append(f"{path} is damaged or missing, so it is left out; ogi simulate will compute it again")
                 series.parts.remove(part)
-    return Stored.in_folder(manifest, folder, damage)
+    return StoredExperiment.in_folder(manifest, folder, damage)
 
 
 def result_folders(folder: Path) -> list[Path]:

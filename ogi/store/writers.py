@@ -9,7 +9,7 @@ from ogi.store import files
 from ogi.store.conflicts import series_changes, setting_changes
 from ogi.store.manifest import MANIFEST, TABLES, DamagedManifest, Manifest, StoredSeries, SweepManifest, read_manifest
 from ogi.store.parts import FinishedPart
-from ogi.store.stored import Stored
+from ogi.store.stored import StoredExperiment
 
 _SAVING_SHARE = 0.02  # Of the time. A large manifest is saved less often.
 
@@ -53,8 +53,8 @@ class MemoryWriter:
     def save(self) -> None:
         pass
 
-    def stored(self) -> Stored:
-        return Stored(self.manifest, self._files.__getitem__, None, [])
+    def stored(self) -> StoredExperiment:
+        return StoredExperiment(self.manifest, self._files.__getitem__, None, [])
 
     def _put(self, name: str, content: bytes) -> None:
         self._files[name] = content
@@ -122,7 +122,7 @@ class FolderWriter(MemoryWriter):
 
     def begin(self) -> None:
         if self._discards:
-            files.remove_digests(self.folder)
+            files.remove_derived(self.folder)
         listed = {series.file_name(part) for series in self.manifest.series for part in series.parts}
         self.save()
         for path in files.part_files(self.folder):
@@ -143,8 +143,8 @@ class FolderWriter(MemoryWriter):
         files.write_whole(self.folder, MANIFEST, self.manifest.model_dump_json(indent=1).encode())
         self._next_save = started + (time.monotonic() - started) / _SAVING_SHARE
 
-    def stored(self) -> Stored:
-        return Stored.in_folder(self.manifest, self.folder, [])
+    def stored(self) -> StoredExperiment:
+        return StoredExperiment.in_folder(self.manifest, self.folder, [])
 
     def _put(self, name: str, content: bytes) -> None:
         files.write_whole(self.folder, name, content)

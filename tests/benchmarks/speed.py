@@ -12,12 +12,12 @@ from functools import partial
 import numpy as np
 
 import ogi
-from ogi.analysis.tables import Table
 from ogi.cli.output import Format, show
 from ogi.families.priors import priors
 from ogi.numerics.compilation import call, records
 from ogi.numerics.streams import REWARDS, STREAM, start_stream
 from ogi.spec.study import read_study
+from ogi.tables import Table
 from tests.plain import loop, policies
 
 

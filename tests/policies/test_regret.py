@@ -5,7 +5,7 @@ import math
 import pytest
 
 import ogi
-from ogi.policies.optimal import plan
+from ogi.policies.optimal import optimal_table
 from tests.support import agrees, reference, spec
 
 ALIASES = {"ogi3": {"name": "ogi", "lookahead": 3}, "ids_variance": {"name": "ids", "information": "variance"}}
@@ -31,7 +31,7 @@ def test_simulated_and_published(row):
 
 
 def test_the_optimal_plan_earns_the_published_reward():
-    assert plan((1.0, 1.0), (1.0, 1.0), 60).expected_reward == pytest.approx(38.562343246635564, abs=1e-11)
+    assert optimal_table((1.0, 1.0), (1.0, 1.0), 60).expected_reward == pytest.approx(38.562343246635564, abs=1e-11)
 
 
 def test_optimal_earns_its_plan_under_unequal_priors():
@@ -41,7 +41,9 @@ def test_optimal_earns_its_plan_under_unequal_priors():
         .arms.groupby("run")
         .reward.sum()
     )
-    assert agrees({"mean": rewards.mean(), "se": rewards.sem()}, plan((0.5, 6.0), (2.0, 9.0), 25).expected_reward)
+    assert agrees(
+        {"mean": rewards.mean(), "se": rewards.sem()}, optimal_table((0.5, 6.0), (2.0, 9.0), 25).expected_reward
+    )
 
 
 def test_a_fixed_discount_turns_linear_and_doubling_does_not():

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Record, compiled_methods, fields, inlined, records
 from ogi.policies.definition import Policy
-from ogi.policies.machinery.floors import ScoreFloor, score_floor
-from ogi.policies.machinery.memo import ScoreMemo, ScoreSolver, score_memo
-from ogi.policies.machinery.race import race
-from ogi.policies.machinery.scoreboard import highest
+from ogi.policies.selection.floors import ScoreFloor, score_floor
+from ogi.policies.selection.lazy_argmax import race
+from ogi.policies.selection.memo import ScoreMemo, ScoreSolver, score_memo
+from ogi.policies.selection.scoreboard import highest
 
 MOST_ARMS, LONGEST_HORIZON = 16, 2000  # Later, indices crowd together, and need the race's adaptive expiries.
 
@@ -30,25 +30,28 @@ class Sprint(NamedTuple):
     sds: Floats
     scores: Floats
 
-    def restart(self, arms: Family) -> None:
+    def restart(self, posteriors: Posteriors) -> None:
         self.state.leader, self.state.expiry = 0, 0
         for arm in range(len(self.sds)):
-            self.means[arm], self.sds[arm] = arms.beliefs[arm].mean, arms.posterior_sd(arm)
+            self.means[arm], self.sds[arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int:
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         state = self.state
-        if t <= state.expiry and self.floor.stays_above(arms, state.leader, state.rival):
+        if t <= state.expiry and self.floor.stays_above(posteriors, state.leader, state.rival):
             return state.leader
-        return _score_all(self, arms, t, stream)
+        return _score_all(self, posteriors, t, stream)
 
-    def notice(self, arms: Family, arm: int) -> None:
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
         pass
 
 
 @inlined
-def _score_all(sprint: Sprint, arms: Family, t: int, stream: Record) -> int:
+def _score_all(sprint: Sprint, posteriors: Posteriors, t: int, stream: Record) -> int:
     state, means, sds, scores = sprint.state, sprint.means, sprint.sds, sprint.scores
-    means[state.leader], sds[state.leader] = arms.beliefs[state.leader].mean, arms.posterior_sd(state.leader)
+    means[state.leader], sds[state.leader] = (
+        posteriors.beliefs[state.leader].mean,
+        posteriors.posterior_sd(state.leader),
+    )
     expiry = t + 4 + (t >> 4)
     now, later = sprint.formula.score_of_step(t), sprint.formula.score_of_step(expiry)
     for arm in range(len(scores)):
@@ -57,7 +60,7 @@ def _score_all(sprint: Sprint, arms: Family, t: int, stream: Record) -> int:
     for arm in range(len(scores)):
         rival = max(rival, -math.inf if arm == leader else means[arm] + sds[arm] * later)
     state.leader, state.expiry, state.rival = leader, expiry, rival
-    sprint.floor.anchor(arms, leader, t, scores[leader], rival)
+    sprint.floor.anchor(posteriors, leader, t, scores[leader], rival)
     return leader
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple, get_args
 from ogi import limits
 from ogi.errors import OgiError, suggestion
 from ogi.families.setting import FamilyName
-from ogi.spec.fields import canonical
-from ogi.spec.numerals import decimal_mark, reading
-from ogi.spec.sheet import Sheet, read_sheet
-from ogi.spec.text import read_text
+from ogi.sheets.numerals import decimal_mark, reading
+from ogi.sheets.sheet import Sheet, read_sheet
+from ogi.sheets.text import read_text
+from ogi.words import canonical
 
 _FAMILIES = get_args(FamilyName)
 _COUNTS = ("arms", "horizon")

@@ -8,9 +8,10 @@ from pydantic import BeforeValidator, Field
 from ogi import limits
 from ogi.errors import OgiError
 from ogi.families.setting import BetaLaw, FamilyName, Law, NormalLaw, Reward, Sd, Setting, Strict
-from ogi.spec.arms_file import ArmsFormat, read_arms
+from ogi.sheets.arms_file import ArmsFormat, read_arms
 from ogi.spec.document import Document, Keys
-from ogi.spec.fields import canonical, count, dotted, typed, whole_number
+from ogi.spec.validation import count, dotted, typed, whole_number
+from ogi.words import canonical
 
 KEYS = ("family", "arms", "horizon", "seed", "prior", "noise_sd", "means", "truth", "checkpoints", "spacing", "batch")
 _LAWS: dict[str, type[Law]] = {"bernoulli": BetaLaw, "gaussian": NormalLaw}

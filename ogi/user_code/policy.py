@@ -4,7 +4,7 @@ import inspect
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,16 +12,15 @@ from typing import Any
 
 from ogi.engine.user_loop import BadScores
 from ogi.errors import OgiError, suggestion
-from ogi.policies.definition import in_words
-from ogi.spec.document import Unquoted
-from ogi.spec.policy_file import PolicyFile, read_policy_file
-from ogi.spec.policy_object import PolicyObject, pack_policy_object
+from ogi.user_code.live_object import LiveObject, pack_live_object
+from ogi.user_code.source_file import SourceFile, read_source_file
+from ogi.words import in_words
 
 
 @dataclass(frozen=True)
 class UserPolicy:
     name: str
-    code: PolicyFile | PolicyObject
+    code: SourceFile | LiveObject
     parameters: dict[str, Any]
     home: tuple[str, int]  # The file and line of its definition.
 
@@ -40,7 +39,7 @@ class UserPolicy:
 
     def target(self) -> Any:
         """A fresh copy of the function, class or object."""
-        if isinstance(self.code, PolicyObject):
+        if isinstance(self.code, LiveObject):
             return self.code.copy()
         members = vars(self.code.run())
         if not callable(members.get(self.name)):
@@ -90,13 +89,12 @@ class UserPolicy:
 
 def user_policy(source: Any, parameters: dict[str, Any], folder: Path) -> UserPolicy:
     """`source` is a callable, or FILE.py:NAME relative to `folder`, which is run."""
-    values = {key: yaml_value(value) for key, value in parameters.items()}
     if callable(source):
         name = getattr(_unwrapped(source), "__name__", type(source).__name__)
-        policy = UserPolicy(name, pack_policy_object(source), values, _home(source) or (name, 1))
+        policy = UserPolicy(name, pack_live_object(source), parameters, _home(source) or (name, 1))
     elif match := re.fullmatch(r"(.+\.py)\s*:\s*(\w+)", source.strip()):
         path = folder / match[1]
-        policy = UserPolicy(match[2], read_policy_file(path), values, (str(path), 1))
+        policy = UserPolicy(match[2], read_source_file(path), parameters, (str(path), 1))
         with policy.blamed():
             policy = replace(policy, home=_home(policy.target()) or policy.home)
     else:
@@ -104,20 +102,6 @@ def user_policy(source: Any, parameters: dict[str, Any], folder: Path) -> UserPo
     with policy.blamed():
         policy.start()
     return policy
-
-
-def yaml_value(value: Any) -> Any:
-    """For keys with no declared type: unquoted numbers, true and false become what they look like."""
-    if isinstance(value, list):
-        return [yaml_value(item) for item in value]
-    if isinstance(value, dict):
-        return {key: yaml_value(item) for key, item in value.items()}
-    if not isinstance(value, Unquoted):
-        return value
-    for kind in (int, float):
-        with suppress(ValueError):
-            return kind(value.replace(".inf", "inf"))
-    return {"true": True, "false": False}.get(value.lower(), str(value))
 
 
 def _recorded(value: Any) -> Any:
@@ -130,7 +114,7 @@ def _recorded(value: Any) -> Any:
         return str(value)
     if value is None or isinstance(value, str | int | float):
         return value
-    return f"{getattr(value, '__name__', type(value).__name__)} {pack_policy_object(value).digest[:8]}"
+    return f"{getattr(value, '__name__', type(value).__name__)} {pack_live_object(value).digest[:8]}"
 
 
 def _unwrapped(target: Any) -> Any:

@@ -5,14 +5,14 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods, inlined, rarely_called
 from ogi.numerics.streams import pick
 
 
 class Scorer(Protocol):
-    def fill_scores(self, arms: Family, t: int, stream: Record, scores: Floats) -> None: ...
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None: ...
 
 
 @inlined
@@ -43,14 +43,14 @@ class Scoreboard(NamedTuple):
     scorer: Scorer
     scores: Floats
 
-    def restart(self, arms: Family) -> None:
+    def restart(self, posteriors: Posteriors) -> None:
         pass
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int:
-        self.scorer.fill_scores(arms, t, stream, self.scores)
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
+        self.scorer.fill_scores(posteriors, t, stream, self.scores)
         return highest(self.scores, stream)
 
-    def notice(self, arms: Family, arm: int) -> None:
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
         pass
 
 

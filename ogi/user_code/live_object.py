@@ -19,7 +19,7 @@ from ogi.errors import OgiError
 
 
 @dataclass(frozen=True)
-class PolicyObject:
+class LiveObject:
     pickled: bytes
     digest: str
     files: dict[tuple[str, int], str]  # Of the user's functions, by name and first line. A copy may not keep them.
@@ -31,7 +31,7 @@ class PolicyObject:
         return cloudpickle.loads(self.pickled)
 
 
-def pack_policy_object(policy: Any) -> PolicyObject:
+def pack_live_object(policy: Any) -> LiveObject:
     walk = _Walk()
     try:
         digest = hashlib.sha256(repr(walk.describe(policy)).encode()).hexdigest()[:16]
@@ -42,7 +42,7 @@ def pack_policy_object(policy: Any) -> PolicyObject:
         try:
             for module in by_value:
                 cloudpickle.register_pickle_by_value(module)
-            return PolicyObject(cloudpickle.dumps(policy), digest, walk.files)
+            return LiveObject(cloudpickle.dumps(policy), digest, walk.files)
         finally:
             for module in by_value:
                 cloudpickle.unregister_pickle_by_value(module)

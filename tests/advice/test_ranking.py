@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from ogi.analysis.advice import advise, best_chances
+from ogi.advice.ranking import advise, best_chances
 from ogi.analysis.index_records import question
 from ogi.families.setting import BetaLaw, NormalLaw
 from tests.plain import indices as plain

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.numerics.compilation import Record, compiled_methods, fields, records
-from ogi.policies.machinery.memo import BetaMemo
+from ogi.policies.selection.memo import BetaMemo
 
 _ROUNDING = 1.0 - 1e-9  # At a fixed discount this floor is the index itself, and must not round above it.
 
@@ -15,12 +15,12 @@ class ScoreFloor(NamedTuple):
 
     state: Record
 
-    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
-        belief = arms.beliefs[arm]
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        belief = posteriors.beliefs[arm]
         self.state.credit = (index - belief.mean) ** 2 * belief.weight * _ROUNDING
 
-    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
-        belief = arms.beliefs[arm]
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        belief = posteriors.beliefs[arm]
         return (rival - belief.mean) * abs(rival - belief.mean) * belief.weight < self.state.credit
 
 
@@ -34,12 +34,12 @@ class BonusFloor(NamedTuple):
 
     state: Record
 
-    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
-        belief = arms.beliefs[arm]
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        belief = posteriors.beliefs[arm]
         self.state.credit = (index - belief.mean) * belief.weight
 
-    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
-        belief = arms.beliefs[arm]
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        belief = posteriors.beliefs[arm]
         return (rival - belief.mean) * belief.weight < self.state.credit
 
 
@@ -50,15 +50,15 @@ class FailureFloor(NamedTuple):
     memo: BetaMemo
     state: Record
 
-    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
-        belief = arms.beliefs[arm]
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        belief = posteriors.beliefs[arm]
         affordable = (index - rival) / self.memo.solver.failure_cost(belief.alpha, belief.beta)
         allowance = int(min(0.7 * affordable, belief.weight)) if affordable > 3.0 else 0
         self.state.most_beta = belief.beta + allowance
         self.state.floor = self.memo.recall(belief.alpha, belief.beta + allowance, t) if allowance else index
 
-    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
-        return arms.beliefs[arm].beta <= self.state.most_beta and self.state.floor > rival
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        return posteriors.beliefs[arm].beta <= self.state.most_beta and self.state.floor > rival
 
 
 @compiled_methods
@@ -67,10 +67,10 @@ class NoFloor(NamedTuple):
 
     unused: int = 0
 
-    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
         pass
 
-    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
         return False
 
 

@@ -10,13 +10,13 @@ from ogi.analysis.index_records import Question, as_records
 from ogi.engine.loop import Player
 from ogi.errors import OgiError
 from ogi.families import quadrature
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.priors import priors
 from ogi.families.setting import BetaLaw, Law, NormalLaw, Setting
 from ogi.indices.api import checked
 from ogi.numerics.compilation import Floats, Integers, call
-from ogi.policies.machinery.tabled import table_refusal
 from ogi.policies.ogi import optimistic_policy
+from ogi.policies.selection.tabled import table_refusal
 
 
 def advise(
@@ -54,10 +54,10 @@ def _description(family: str, first: Floats, second: Floats) -> dict[str, Floats
     return {"mean": mean, "sd": sd, "interval_low": low, "interval_high": high}
 
 
-def _fill_best_chances(grid: quadrature.Grid, arms: Family, chances: Floats) -> None:
+def _fill_best_chances(grid: quadrature.Grid, posteriors: Posteriors, chances: Floats) -> None:
     for arm in range(len(chances)):
-        arms.learn(arm, 0.0, 0.0)
-    quadrature.lay_grid(grid, arms)
+        posteriors.learn(arm, 0.0, 0.0)
+    quadrature.lay_grid(grid, posteriors)
     quadrature.best_chances(grid, chances)
 
 

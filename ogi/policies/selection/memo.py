@@ -5,7 +5,7 @@ Each slot holds a whole key, and a collision overwrites it. So a value never dep
 
 from typing import NamedTuple, Protocol
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.numerics.compilation import Records, compiled_methods, fields, records
 
 _BETA_BITS, _SCORE_SLOTS = 17, 2**13
@@ -37,8 +37,8 @@ class BetaMemo(NamedTuple):
             slot.alpha, slot.beta, slot.t = alpha, beta, t
         return slot.index
 
-    def index_of(self, arms: Family, arm: int, t: int) -> float:
-        return self.recall(arms.beliefs[arm].alpha, arms.beliefs[arm].beta, t)
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        return self.recall(posteriors.beliefs[arm].alpha, posteriors.beliefs[arm].beta, t)
 
 
 @compiled_methods
@@ -54,8 +54,8 @@ class ScoreMemo(NamedTuple):
             slot.z, slot.t = self.solver.score(t), t
         return slot.z
 
-    def index_of(self, arms: Family, arm: int, t: int) -> float:
-        return arms.beliefs[arm].mean + arms.posterior_sd(arm) * self.score_of_step(t)
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        return posteriors.beliefs[arm].mean + posteriors.posterior_sd(arm) * self.score_of_step(t)
 
 
 def beta_memo(solver: BetaSolver) -> BetaMemo:

@@ -43,11 +43,6 @@ def whole_number(value: Any) -> Any:
     return value
 
 
-def canonical(name: Any) -> Any:
-    """`Bayes-UCB` as `bayes_ucb`."""
-    return re.sub(r"[\s-]+", "_", name.strip().casefold()) if isinstance(name, str) else name
-
-
 def _one_line(text: str) -> str:
     if not text.strip() or any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text):
         raise ValueError("it must be one line of printable text")

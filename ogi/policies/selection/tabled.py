@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Family
+from ogi.families.beliefs import Posteriors
 from ogi.families.priors import priors
 from ogi.families.setting import Setting
 from ogi.indices import interpolation
 from ogi.indices.interpolation import LEVELS_PER_OCTAVE, ScoreTable, cubic_weights, log_score
 from ogi.numerics.compilation import Floats, Record, Records, compiled, compiled_methods, fields, inlined, records
-from ogi.policies.machinery.schedule import Schedule
-from ogi.policies.machinery.scoreboard import Scoreboard, scoreboard
+from ogi.policies.selection.schedule import Schedule
+from ogi.policies.selection.scoreboard import Scoreboard, scoreboard
 
 MOST_BERNOULLI_ODDS = 2.0**17
 _sharing = Lock()
@@ -27,8 +27,8 @@ class TabledIndex(NamedTuple):
     seen: Records  # For each arm, the posterior and the first level that `log_scores` were read for.
     log_scores: Floats
 
-    def fill_scores(self, arms: Family, t: int, stream: Record, scores: Floats) -> None:
-        _fill_indices(self, arms, t, scores)
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        _fill_indices(self, posteriors, t, scores)
 
 
 @inlined
@@ -43,17 +43,22 @@ def _level(tabled: TabledIndex, odds: float) -> float:
 
 
 @compiled
-def _fill_indices(tabled: TabledIndex, arms: Family, t: int, scores: Floats) -> None:
+def _fill_indices(tabled: TabledIndex, posteriors: Posteriors, t: int, scores: Floats) -> None:
     odds = tabled.schedule.odds_at(t)
     if odds == 0.0:
         for arm in range(len(scores)):
-            scores[arm] = arms.beliefs[arm].mean
+            scores[arm] = posteriors.beliefs[arm].mean
         return
     first, weights = cubic_weights(_level(tabled, odds))
     for arm in range(len(scores)):
-        belief, seen, known = arms.beliefs[arm], tabled.seen[arm], tabled.log_scores[arm]
+        belief, seen, known = posteriors.beliefs[arm], tabled.seen[arm], tabled.log_scores[arm]
         if (seen.first, seen.weight, seen.alpha) != (first, belief.weight, belief.alpha):
-            seen.first, seen.weight, seen.alpha, seen.sd = first, belief.weight, belief.alpha, arms.posterior_sd(arm)
+            seen.first, seen.weight, seen.alpha, seen.sd = (
+                first,
+                belief.weight,
+                belief.alpha,
+                posteriors.posterior_sd(arm),
+            )
             for k in range(4):
                 if k == 1 or tabled.schedule.rate > 0.0:
                     known[k] = log_score(tabled.table, first + k, belief)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ogi
-from ogi.spec.policy_object import pack_policy_object
+from ogi.user_code.live_object import pack_live_object
 from tests.support import same_tables, spec, write_spec
 
 SOURCE = """from __future__ import annotations
@@ -115,7 +115,7 @@ class Mine:
 def digest_in_notebook(source):
     cells = {"__name__": "__main__"}
     exec(source, cells)
-    return pack_policy_object(partial(cells["Mine"]())).digest
+    return pack_live_object(partial(cells["Mine"]())).digest
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ogi import OgiError, OgiWarning
 from ogi.families.setting import NormalLaw
-from ogi.spec.arms_file import ArmsFormat, read_arms
+from ogi.sheets.arms_file import ArmsFormat, read_arms
 
 CLEAN = {
     "007": {"successes": 12, "failures": 1222},

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ogi.families.beliefs import Family, alike
+from ogi.families.beliefs import Posteriors, alike
 from ogi.families.setting import Setting
 from ogi.numerics.compilation import (
     Integers,
@@ -24,7 +24,7 @@ from ogi.numerics.compilation import (
     records,
 )
 from ogi.numerics.streams import pick
-from ogi.policies.machinery.ceilings import empty_tree, expire_all, expiry_of, set_ceiling, withdraw
+from ogi.policies.selection.ceilings import empty_tree, expire_all, expiry_of, set_ceiling, withdraw
 
 # `span` is about how many steps a ceiling is set to last. Arms with the same belief need only one ceiling, so all but
 # one of them wait outside the tree, and name that one as their `spokesman`.
@@ -34,15 +34,15 @@ _widened: Any = np.int64  # One integer type for arms, so that each helper is co
 
 
 class Index(Protocol):
-    def index_of(self, arms: Family, arm: int, t: int) -> float:
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
         """A function of the arm's belief and t alone, which never falls as t rises."""
 
 
 class Floor(Protocol):
-    def anchor(self, arms: Family, arm: int, t: int, index: float, rival: float) -> None:
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
         """`arm` leads at step t with this index. `rival` is the highest ceiling."""
 
-    def stays_above(self, arms: Family, arm: int, rival: float) -> bool:
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
         """True only if the index of the anchored arm, which has been pulled since, is surely above `rival`."""
 
 
@@ -56,20 +56,20 @@ class Race(NamedTuple):
     seats: Records
     contenders: Integers
 
-    def restart(self, arms: Family) -> None:
+    def restart(self, posteriors: Posteriors) -> None:
         self.state.leader = -1
         expire_all(self.tree)
         for arm in range(len(self.seats)):
             seat = self.seats[arm]
             seat.span, seat.indexed_at, seat.spokesman, seat.has_twins = _FIRST_SPAN, 0, arm, False
 
-    def choose(self, arms: Family, t: int, stream: Record) -> int:
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         root, leader = self.tree[1], self.state.leader
-        if t <= root.expiry and self.floor.stays_above(arms, leader, root.ceiling):
+        if t <= root.expiry and self.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
-        return _contest(self, arms, t, stream)
+        return _contest(self, posteriors, t, stream)
 
-    def notice(self, arms: Family, arm: int) -> None:
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
         pass
 
 
@@ -81,19 +81,19 @@ def race(setting: Setting, formula: Index, floor: Floor) -> Race:
 
 
 @inlined
-def _index_now(race: Race, arms: Family, arm: int, t: int) -> float:
+def _index_now(race: Race, posteriors: Posteriors, arm: int, t: int) -> float:
     seat = race.seats[arm]
     if seat.indexed_at != t:
-        seat.index, seat.indexed_at = race.formula.index_of(arms, arm, t), t
+        seat.index, seat.indexed_at = race.formula.index_of(posteriors, arm, t), t
     return seat.index
 
 
 @inlined
-def _seat(race: Race, arms: Family, arm: int, t: int) -> None:
+def _seat(race: Race, posteriors: Posteriors, arm: int, t: int) -> None:
     """Give the arm a ceiling. Expiries are round numbers, so that runs ask for the same ones."""
     span = race.seats[arm].span
     expiry = min((t + (span >> 1)) | (span - 1) >> 1, race.horizon)
-    ceiling = _index_now(race, arms, arm, t) if expiry == t else race.formula.index_of(arms, arm, expiry)
+    ceiling = _index_now(race, posteriors, arm, t) if expiry == t else race.formula.index_of(posteriors, arm, expiry)
     set_ceiling(race.tree, arm, ceiling, expiry)
 
 
@@ -107,42 +107,42 @@ def _shorten(race: Race, arm: int, t: int, share: float) -> None:
 
 
 @inlined
-def _contest(race: Race, arms: Family, t: int, stream: Record) -> int:
+def _contest(race: Race, posteriors: Posteriors, t: int, stream: Record) -> int:
     root, leader, contenders = race.tree[1], race.state.leader, race.contenders
     while root.expiry < t:
         seat = race.seats[root.earliest]
         seat.span = min(seat.span * _RELAXATION, 2**40)
-        _seat(race, arms, _widened(root.earliest), t)
+        _seat(race, posteriors, _widened(root.earliest), t)
     best, count = -math.inf, 0
     if leader >= 0:
-        if race.floor.stays_above(arms, leader, root.ceiling):
+        if race.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
-        best, contenders[0], count = _index_now(race, arms, leader, t), leader, 1
+        best, contenders[0], count = _index_now(race, posteriors, leader, t), leader, 1
 
     # The contenders are out of the tree, and have index `best`. When the loop ends, every other arm is surely lower.
     while root.ceiling >= best:
         arm = _widened(root.highest)
-        index = _index_now(race, arms, arm, t)
+        index = _index_now(race, posteriors, arm, t)
         if index < best:
             _shorten(race, arm, t, (best - index) / (root.ceiling - index))
-            _seat(race, arms, arm, t)
+            _seat(race, posteriors, arm, t)
             continue
         withdraw(race.tree, arm)
         while index > best and count > 0:
             count -= 1
-            _seat(race, arms, contenders[count], t)
+            _seat(race, posteriors, contenders[count], t)
         best, contenders[count], count = index, arm, count + 1
 
     leader = contenders[0]
     if count > 1 or race.seats[leader].has_twins:
-        leader = _break_tie(race, arms, t, count, stream)
+        leader = _break_tie(race, posteriors, t, count, stream)
     race.state.leader = leader
-    race.floor.anchor(arms, leader, t, best, root.ceiling)
+    race.floor.anchor(posteriors, leader, t, best, root.ceiling)
     return leader
 
 
 @compiled
-def _break_tie(race: Race, arms: Family, t: int, count: int, stream: Record) -> int:
+def _break_tie(race: Race, posteriors: Posteriors, t: int, count: int, stream: Record) -> int:
     """Draw one of the contenders and their twins, in the order of the arms, and seat the rest."""
     rarely_called()
     seats, tied = race.seats, 0
@@ -157,9 +157,9 @@ def _break_tie(race: Race, arms: Family, t: int, count: int, stream: Record) -> 
         seats[arm].spokesman, seats[arm].has_twins, seats[arm].contending = arm, False, False
         if arm == winner:
             continue
-        if spokesman >= 0 and alike(arms.beliefs[arm], arms.beliefs[spokesman]):
+        if spokesman >= 0 and alike(posteriors.beliefs[arm], posteriors.beliefs[spokesman]):
             seats[arm].spokesman, seats[spokesman].has_twins = spokesman, True
         else:
             spokesman = arm
-            _seat(race, arms, arm, t)
+            _seat(race, posteriors, arm, t)
     return winner

@@ -13,10 +13,10 @@ from pydantic import ValidationError
 from ogi import limits
 from ogi.errors import OgiError, OgiWarning
 from ogi.families.setting import BetaLaw, Law, NormalLaw, Strict
-from ogi.spec.columns import choose_columns, recognised
-from ogi.spec.numerals import decimal_mark, reading
-from ogi.spec.sheet import Sheet, read_sheet
-from ogi.spec.text import read_text
+from ogi.sheets.columns import choose_columns, recognised
+from ogi.sheets.numerals import decimal_mark, reading
+from ogi.sheets.sheet import Sheet, read_sheet
+from ogi.sheets.text import read_text
 
 Role = Literal["arm", "successes", "failures", "trials", "alpha", "beta", "n", "mean"]
 _COUNTS = ("successes", "failures", "trials", "n")

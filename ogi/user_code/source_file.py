@@ -14,7 +14,7 @@ from ogi.errors import OgiError
 
 
 @dataclass(frozen=True)
-class PolicyFile:
+class SourceFile:
     main: str
     sources: dict[str, tuple[str, str]]  # The path and the text of each module.
 
@@ -50,7 +50,7 @@ def _is_elsewhere(name: str) -> bool:
     return name in sys.stdlib_module_names or name in ("numpy", "scipy", "ogi")
 
 
-def read_policy_file(path: Path) -> PolicyFile:
+def read_source_file(path: Path) -> SourceFile:
     sources: dict[str, tuple[str, str]] = {}
     waiting = [path]
     while waiting:
@@ -68,7 +68,7 @@ def read_policy_file(path: Path) -> PolicyFile:
             path.with_name(f"{name}.py") for name in _imports(tree) - sources.keys() if not _is_elsewhere(name)
         ]
         waiting += filter(Path.is_file, neighbours)
-    return PolicyFile(path.stem, sources)
+    return SourceFile(path.stem, sources)
 
 
 def _imports(tree: ast.AST) -> set[str]:

@@ -1,0 +1,1 @@
+"""What to pull next, from real counts."""

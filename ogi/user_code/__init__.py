@@ -1,0 +1,1 @@
+"""Loading and running what users write in Python: policies and worlds."""
