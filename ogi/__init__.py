@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ogi.engine.arms_view import Arms
     from ogi.indices.api import bernoulli_bounds, bernoulli_index, gaussian_bounds, gaussian_index
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Arms",
     "OgiError",

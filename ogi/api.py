@@ -74,7 +74,7 @@ class Results:
         if self._study.is_sweep:
             chart = sweep_chart(findings, baseline)
         else:
-            log_x = first.spec.plot.log_x if log_x is None else log_x
+            log_x = first.plot.log_x if log_x is None else log_x
             chart = regret_chart(first, baseline, log_x, lower_bound(first.setting) if bound else None)
         return chart.draw(ax or pyplot.subplots(layout="constrained")[1])
 

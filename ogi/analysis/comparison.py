@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ogi.errors import OgiError, suggestion
+from ogi.families.setting import Setting
+from ogi.spec.plot_options import PlotOptions
 from ogi.store.manifest import StoredSeries
 from ogi.store.parts import ByRun
 from ogi.store.stored import StoredExperiment
@@ -16,7 +18,8 @@ class Comparison:
     """`labels` picks policies, retired ones too. By default they are those of the spec that have any runs."""
 
     def __init__(self, stored: StoredExperiment, labels: Sequence[str] = ()) -> None:
-        self.stored, self.spec, self.setting = stored, stored.manifest.spec, stored.manifest.spec.setting
+        self.stored, self.spec = stored, stored.manifest.spec
+        self.setting, self.plot = Setting.from_record(self.spec.setting.model_dump()), PlotOptions(**self.spec.plot)
         self.where = str(stored.folder or self.spec.name)
         self._asked = bool(labels)
         current = [series for series in stored.manifest.series if not series.retired]
@@ -50,7 +53,7 @@ class Comparison:
     @property
     def default_baseline(self) -> str | None:
         """The spec's, if it is among the policies compared."""
-        return next((series.label for series in self.series if series.label == self.spec.plot.baseline), None)
+        return next((series.label for series in self.series if series.label == self.plot.baseline), None)
 
     def baseline(self, label: str) -> StoredSeries:
         series = find_series(self.stored, label)

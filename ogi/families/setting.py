@@ -1,6 +1,6 @@
 """Everything about an experiment, other than the policy, that a run's outcome depends on."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,3 +54,10 @@ class Setting(Strict):
     def parameters(self, laws: list[Law]) -> NDArray[np.float64]:
         """Two rows, alpha and beta or mean and sd, with a column for each arm."""
         return np.broadcast_to(np.array([list(vars(law).values()) for law in laws]).T, (2, self.arms))
+
+    def record(self) -> dict[str, Any]:
+        return self.model_dump()
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Setting":
+        return cls.model_validate(record)

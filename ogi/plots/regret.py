@@ -24,7 +24,7 @@ def charts(
 ) -> Iterator[tuple[Path, Chart]]:
     """Every chart of stored results, each with its path less the suffix. An option of None is left to the spec."""
     for _, comparison in findings.points:
-        options, folder = comparison.spec.plot, comparison.stored.folder or Path()
+        options, folder = comparison.plot, comparison.stored.folder or Path()
         logarithmic = options.log_x if log_x is None else log_x
         own_bound = _bound_if_known(comparison) if (options.bound if bound is None else bound) else None
         yield folder / "regret", regret_chart(comparison, None, logarithmic, own_bound)

@@ -28,6 +28,10 @@ class Definition(Strict):
     def build(self, setting: Setting) -> Policy:
         raise NotImplementedError
 
+    def revision(self, setting: Setting) -> int:
+        """Raise it when the policy's pulls change. Stored runs of another revision take no more runs."""
+        return 1
+
     def refusal(self, setting: Setting) -> str | None:
         """Why the policy cannot play this setting, if it cannot."""
         return None

@@ -79,11 +79,11 @@ def execute(plan: Plan, team: Workers, progress: Progress = lambda share: None) 
                 jobs[position].writer.add(jobs[position].series, part)
                 meter.pulse(position, limits.TOTAL_PULLS)
         for writer in plan.writers:
-            writer.save()
+            writer.end()
     except BaseException as error:
         for writer in plan.writers:
             with suppress(OSError):  # The last manifest that was saved still holds.
-                writer.save()
+                writer.end()
         if isinstance(error, OSError):
             raise OgiError(
                 f"cannot write to {plan.folder}: {error.strerror}. Nothing stored is lost; the same command resumes"

@@ -12,13 +12,14 @@ from typing import NamedTuple
 from ogi import __version__, limits
 from ogi.errors import OgiError, suggestion
 from ogi.numerics.compilation import numerics_version
+from ogi.runner.conflicts import refusal
+from ogi.runner.reuse import Reuse
 from ogi.runner.tasks import Task, cut_into_tasks
 from ogi.spec.study import Experiment, Study
 from ogi.store import files
-from ogi.store.manifest import MANIFEST, ExperimentRecord, Manifest, StoredSeries, SweepManifest, SweepPoint
-from ogi.store.parts import bytes_per_run
+from ogi.store.manifest import MANIFEST, ExperimentRecord, Manifest, StoredSeries, SweepManifest, SweepPoint, as_bytes
 from ogi.store.stored import StoredStudy
-from ogi.store.writers import FolderWriter, MemoryWriter, previous_manifest, refusal
+from ogi.store.writers import FolderWriter, MemoryWriter, previous_manifest
 
 
 class Job(NamedTuple):
@@ -33,16 +34,22 @@ class Plan:
     folder: Path | None
     overwrite: bool
     writers: list[MemoryWriter]  # One for each experiment.
+    notes: tuple[str, ...] = ()
+    stored_labels: tuple[str, ...] = ()
+    redone: tuple[Path, ...] = ()
 
     @property
     def sweep(self) -> SweepManifest:
         points = [SweepPoint(folder=experiment.name, values=experiment.point) for experiment in self.study.experiments]
-        return SweepManifest(name=self.study.name, title=self.study.title, points=points)
+        newest = max(writer.manifest.format_version for writer in self.writers)
+        return SweepManifest(format_version=newest, name=self.study.name, title=self.study.title, points=points)
 
     @property
     def new_bytes(self) -> int:
         return sum(
-            len(gap) * bytes_per_run(experiment.setting) for experiment, _, _, gaps in self._gaps() for gap in gaps
+            len(gap) * (10 * len(experiment.setting.checkpoints) + 24 * experiment.setting.arms)
+            for experiment, _, _, gaps in self._gaps()
+            for gap in gaps
         )
 
     def _gaps(self) -> list[tuple[Experiment, MemoryWriter, int, list[range]]]:
@@ -66,8 +73,7 @@ class Plan:
         points = [
             (one.point, writer.stored()) for one, writer in zip(self.study.experiments, self.writers, strict=True)
         ]
-        notes = tuple(note for writer in self.writers for note in writer.notes)
-        return StoredStudy(self.study.name, self.study.title, self.folder, points, self.study.is_sweep, notes)
+        return StoredStudy(self.study.name, self.study.title, self.folder, points, self.study.is_sweep, self.notes)
 
     def begin(self) -> None:
         if self.folder and self.overwrite:
@@ -76,7 +82,9 @@ class Plan:
         if self.folder and self.study.is_sweep:
             if self.overwrite:
                 files.remove_results(self.folder)
-            files.write_whole(self.folder, MANIFEST, self.sweep.model_dump_json(indent=1).encode())
+            files.write_whole(self.folder, MANIFEST, as_bytes(self.sweep))
+        for folder in self.redone:
+            files.remove_derived(folder)
         for writer in self.writers:
             writer.begin()
 
@@ -95,18 +103,23 @@ def plan_study(study: Study, out: Path | None, overwrite: bool = False, redo: Co
     folder = out / study.name
     if study.is_sweep and isinstance(previous_manifest(folder, overwrite), Manifest):
         raise refusal(folder, ["they are a single experiment, and this is a sweep"])
-    writers = [
-        FolderWriter(_wanted(experiment), folder / experiment.name if study.is_sweep else folder, overwrite, redo)
-        for experiment in study.experiments
-    ]
-    return Plan(study, folder, overwrite, list(writers))
+    writers, notes, labels, redone = list[MemoryWriter](), list[str](), list[str](), []
+    for experiment in study.experiments:
+        reuse = Reuse(experiment, _wanted(experiment), folder / experiment.name if study.is_sweep else folder)
+        if isinstance(stored := previous_manifest(reuse.folder, overwrite), SweepManifest):
+            raise refusal(folder, ["they are a sweep, and this is not"])
+        own = [series.label for series in stored.series] if stored else []
+        if stored:
+            reuse.carry_over(stored, redo)
+        writers.append(FolderWriter(reuse.wanted, reuse.folder))
+        notes, labels = notes + reuse.notes, labels + own
+        redone += [reuse.folder] if overwrite or set(own) & set(redo) else []
+    return Plan(study, folder, overwrite, writers, tuple(notes), tuple(labels), tuple(redone))
 
 
 def check_redo(plans: list[Plan], redo: Collection[str]) -> None:
-    writers = [writer for plan in plans for writer in plan.writers if isinstance(writer, FolderWriter)]
-    known = [
-        label for writer in writers for label in [*writer.known_labels, *(one.label for one in writer.manifest.series)]
-    ]
+    known = [series.label for plan in plans for experiment in plan.study.experiments for series in experiment.series]
+    known += [label for plan in plans for label in plan.stored_labels]
     for label in set(redo) - set(known):
         raise OgiError(f"--redo: no policy has the label '{label}'; {suggestion(label, known)}")
 
@@ -127,9 +140,18 @@ def check_room(plans: list[Plan], out: Path) -> None:
 
 
 def _wanted(experiment: Experiment) -> Manifest:
-    spec = ExperimentRecord(**{key: getattr(experiment, key) for key in ExperimentRecord.model_fields})
+    plain = {key: getattr(experiment, key) for key in ("name", "title", "description", "runs", "metrics")}
+    spec = ExperimentRecord.model_validate(
+        plain | {"setting": experiment.setting.record(), "plot": experiment.plot.record()}
+    )
     series = [
-        StoredSeries(label=one.label, name=one.name, parameters=one.parameters, code_digest=one.code_digest)
+        StoredSeries(
+            label=one.label,
+            name=one.name,
+            parameters=one.parameters,
+            revisions=one.revisions(experiment.setting),
+            code_digest=one.code_digest,
+        )
         for one in experiment.series
     ]
     return Manifest(spec=spec, versions=dict(_versions()), series=series)

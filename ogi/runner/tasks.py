@@ -13,7 +13,7 @@ from ogi.engine.world import Outcome
 from ogi.errors import OgiError
 from ogi.families.setting import Setting
 from ogi.spec.series import Series
-from ogi.store.parts import FinishedPart, encode
+from ogi.store.parts import Cube, FinishedPart, encode
 from ogi.user_code.policy import UserPolicy
 
 _SHORTEST_SECONDS, _MOST_TASKS_PER_SERIES, _LONGEST_SECONDS = 0.25, 400, 60.0
@@ -53,7 +53,12 @@ class Task:
                 outcome = player.play(heartbeat)
             except ArithmeticError as error:
                 raise OgiError(f"{self.series.label} cannot play this experiment: {error}") from error
-        return encode(setting, self.series.label, self.runs, outcome, time.thread_time() - started)
+        at_horizon = {"mean": outcome.means, "pulls": outcome.pulls.astype(np.int64), "reward": outcome.rewards}
+        cubes = {
+            "regret": Cube({"t": setting.checkpoints}, {"regret": outcome.regret}),
+            "arms": Cube({"arm": range(setting.arms)}, at_horizon),
+        }
+        return encode(self.series.label, self.runs, cubes, time.thread_time() - started)
 
     def _play_users(self, policy: UserPolicy, heartbeat: Heartbeat) -> Outcome:
         size = block_size(self.setting)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from ogi import limits
+from ogi import engine, limits
 from ogi.errors import OgiError, suggestion
 from ogi.families.setting import Setting
 from ogi.policies.definition import Definition
@@ -25,6 +25,10 @@ class Series:
     @property
     def parameters(self) -> dict[str, Any]:
         return self.policy.recorded_parameters() if isinstance(self.policy, UserPolicy) else dict(self.policy)
+
+    def revisions(self, setting: Setting) -> dict[str, int]:
+        own = 1 if isinstance(self.policy, UserPolicy) else self.policy.revision(setting)
+        return {"engine": engine.REVISION, "family": 1, "policy": own}
 
     @property
     def code_digest(self) -> str | None:

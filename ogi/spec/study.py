@@ -16,11 +16,11 @@ from ogi.errors import OgiError, suggestion
 from ogi.families.setting import Setting
 from ogi.spec.document import Document, Keys, plain_values, read_document, yaml_value
 from ogi.spec.overrides import override
+from ogi.spec.plot_options import PlotOptions
 from ogi.spec.read_setting import KEYS, read_key, read_setting
 from ogi.spec.series import Series, read_series
 from ogi.spec.shipped import find_spec
 from ogi.spec.validation import Name, Title, check_keys, count, typed
-from ogi.store.manifest import PlotOptions
 
 Source = str | PathLike[str] | Mapping[str, Any]
 _SWEEPABLE = (*KEYS, "runs", "policies")
@@ -39,6 +39,7 @@ class Experiment:
     series: list[Series]
     plot: PlotOptions
     point: dict[str, Any]  # The swept values, if any.
+    metrics: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -48,12 +48,19 @@ def part_files(folder: Path) -> list[Path]:
     return [path for table in TABLES for path in (folder / table).glob("*") if PART_FILE.fullmatch(path.name)]
 
 
-def damaged_file(folder: Path, series: StoredSeries, part: Part) -> Path | None:
+def drop_damaged(folder: Path, series: StoredSeries) -> list[Path]:
+    """Leave the series its sound parts, and return a faulty file of each of the others."""
+    faults = [_damaged_file(folder, series, part) for part in series.parts]
+    series.keep([part for part, fault in zip(series.parts, faults, strict=True) if not fault])
+    return [fault for fault in faults if fault]
+
+
+def _damaged_file(folder: Path, series: StoredSeries, part: Part) -> Path | None:
     """The first of the part's files that is missing, or is not what was written."""
-    for table in TABLES:
+    for table, digest in part.sha256.items():
         path = folder / table / series.file_name(part)
         try:
-            if hashlib.sha256(path.read_bytes()).hexdigest() != part.sha256.get(table):
+            if hashlib.sha256(path.read_bytes()).hexdigest() != digest:
                 return path
         except FileNotFoundError:
             return path

@@ -1,45 +1,49 @@
-"""The manifest, which alone says what a folder of results holds."""
+"""The manifest, which alone says what a folder of results holds.
+
+This schema knows nothing of specs or families, so that neither can change what an old manifest means.
+"""
 
 import hashlib
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ogi.errors import OgiError
-from ogi.families.setting import Setting, Strict
 
-FORMAT_VERSION = 1
+NEWEST_FORMAT = 2
 MANIFEST = "manifest.json"
-TABLES = ("regret", "arms")
+BASIC_TABLES = ("regret", "arms")
+TABLES = (*BASIC_TABLES, "best_arm", "pulls", "reward", "simple_regret")  # Each part lists those that it has.
 PART_FILE = re.compile(r"part-[0-9a-f]{12}-\d{8}-\d{8}\.parquet")
+
+# All that a reader of format 1 understands.
+_FIRST_SETTING = {"family", "arms", "horizon", "prior", "noise_sd", "means", "truth", "checkpoints", "batch", "seed"}
+_FIRST_LAWS = {"bernoulli": {"alpha", "beta"}, "gaussian": {"mean", "sd"}}
+_FIRST_PLOT = {"log_x", "bound", "baseline"}
 
 
 class DamagedManifest(OgiError):
     """Unlike a newer or a foreign manifest, this one may be overwritten."""
 
 
-class PlotOptions(Strict):
-    log_x: bool = False
-    bound: bool = False
-    baseline: str | None = None
-
-
 class Part(BaseModel):
-    """Runs start..stop-1 of one series: a file in each table."""
+    """Runs start..stop-1 of one series: a file in each of its tables."""
 
     start: int
     stop: int
     cpu_seconds: float
-    sha256: dict[str, str]
+    sha256: dict[Annotated[str, Field(pattern=r"^\w+$")], str]  # By table.
 
 
 class StoredSeries(BaseModel):
     label: str
     name: str
     parameters: dict[str, Any]
+    revisions: dict[str, int] = {}  # Of the engine, the family and the policy. ogi 0.1.0 recorded none.
     code_digest: str | None = None  # Of a user's policy.
     retired: bool = False  # No longer in the spec. Its parts are kept, in case it comes back.
     cpu_seconds: float = 0.0
@@ -48,13 +52,29 @@ class StoredSeries(BaseModel):
     def file_name(self, part: Part) -> str:
         return f"part-{hashlib.sha256(self.label.encode()).hexdigest()[:12]}-{part.start:08}-{part.stop:08}.parquet"
 
+    def keep(self, parts: list[Part]) -> None:
+        self.parts = sorted(parts, key=lambda part: part.start)
+        self.cpu_seconds = sum(part.cpu_seconds for part in self.parts)
+
     def finished_runs(self) -> int:
         return sum(part.stop - part.start for part in self.parts)
 
-    def missing(self, runs: int) -> list[range]:
+    def missing(self, runs: int, tables: Collection[str] = ()) -> list[range]:
+        """The runs below `runs` that no part holds, and those of the parts that lack one of `tables`."""
         parts = sorted(self.parts, key=lambda part: part.start)
         gaps = zip([0, *(part.stop for part in parts)], [*(part.start for part in parts), runs], strict=True)
-        return [gap for start, stop in gaps if (gap := range(start, min(stop, runs)))]
+        lacking = [range(part.start, part.stop) for part in parts if set(tables) - part.sha256.keys()]
+        return [gap for start, stop in gaps if (gap := range(start, min(stop, runs)))] + lacking
+
+
+class SettingRecord(BaseModel):
+    """The keys that give the tables their shape. The others are kept as they were written."""
+
+    model_config = ConfigDict(extra="allow")
+    family: str
+    arms: int
+    horizon: int
+    checkpoints: list[int]
 
 
 class ExperimentRecord(BaseModel):
@@ -62,15 +82,30 @@ class ExperimentRecord(BaseModel):
     title: str
     description: str
     runs: int
-    setting: Setting
-    plot: PlotOptions
+    setting: SettingRecord
+    plot: dict[str, Any]
+    metrics: list[str] = []
+    arm_names: list[str] = []
 
 
 class Manifest(BaseModel):
-    format_version: int = FORMAT_VERSION
     spec: ExperimentRecord
     versions: dict[str, str]  # Of the packages, and under `numerics` a digest of ogi's numerical code.
     series: list[StoredSeries]
+
+    @property
+    def format_version(self) -> int:
+        """The oldest that can hold these results."""
+        setting = self.spec.setting.model_dump()
+        laws = [*setting["prior"], *(setting.get("truth") or [])]
+        tables = {table for series in self.series for part in series.parts for table in part.sha256}
+        nothing_new = (
+            setting.keys() <= _FIRST_SETTING
+            and all(law.keys() == _FIRST_LAWS.get(setting["family"]) for law in laws)
+            and self.spec.plot.keys() <= _FIRST_PLOT
+            and {*tables, *self.spec.metrics} <= {*BASIC_TABLES}
+        )
+        return 1 if nothing_new else 2
 
 
 class SweepPoint(BaseModel):
@@ -79,10 +114,15 @@ class SweepPoint(BaseModel):
 
 
 class SweepManifest(BaseModel):
-    format_version: int = FORMAT_VERSION
+    format_version: int
     name: str
     title: str
     points: list[SweepPoint]
+
+
+def as_bytes(manifest: Manifest | SweepManifest) -> bytes:
+    content = {"format_version": manifest.format_version} | manifest.model_dump(mode="json")
+    return json.dumps(content, indent=1, ensure_ascii=False).encode()
 
 
 def read_manifest(folder: Path) -> Manifest | SweepManifest | None:
@@ -96,8 +136,8 @@ def read_manifest(folder: Path) -> Manifest | SweepManifest | None:
         raise damaged from None
     if not isinstance(content, dict) or not isinstance(version := content.get("format_version"), int):
         raise OgiError(f"{path} was not written by ogi")
-    if version > FORMAT_VERSION:
-        raise OgiError(f"{path} has format version {version}, and this ogi reads up to {FORMAT_VERSION}; upgrade ogi")
+    if version > NEWEST_FORMAT:
+        raise OgiError(f"{path} has format version {version}, and this ogi reads up to {NEWEST_FORMAT}; upgrade ogi")
     try:
         return (SweepManifest if "points" in content else Manifest).model_validate(content)
     except ValidationError:

@@ -1,17 +1,24 @@
 """A block of runs as parquet bytes, and back."""
 
 import hashlib
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ogi.families.setting import Setting
 from ogi.store.manifest import Part
 
-ByRun = NDArray[np.float64]  # A row for each run.
+ByRun = NDArray[Any]  # The first axis is the run.
+
+
+class Cube(NamedTuple):
+    """One table's numbers, with an axis for the run and then one for each key, such as `t` or `arm`."""
+
+    keys: dict[str, Sequence[int]]
+    values: dict[str, ByRun]
 
 
 class FinishedPart(NamedTuple):
@@ -19,37 +26,31 @@ class FinishedPart(NamedTuple):
     files: dict[str, bytes]  # By table.
 
 
-def bytes_per_run(setting: Setting) -> int:
-    """A little above what parquet needs."""
-    return 10 * len(setting.checkpoints) + 24 * setting.arms
+def encode(label: str, runs: range, cubes: Mapping[str, Cube], cpu_seconds: float) -> FinishedPart:
+    return labelled(label, runs, {name: _rows(runs, cube) for name, cube in cubes.items()}, cpu_seconds)
 
 
-def encode(setting: Setting, label: str, runs: range, grids: tuple[ByRun, ...], cpu_seconds: float) -> FinishedPart:
-    regret, means, pulls, rewards = grids
-    files = {
-        "regret": _parquet(label, runs, "t", np.array(setting.checkpoints), regret=regret),
-        "arms": _parquet(
-            label, runs, "arm", np.arange(setting.arms), mean=means, pulls=pulls.astype(np.int64), reward=rewards
-        ),
-    }
-    digests = {table: hashlib.sha256(content).hexdigest() for table, content in files.items()}
+def labelled(label: str, runs: range, tables: Mapping[str, pa.Table], cpu_seconds: float) -> FinishedPart:
+    """The part that holds these tables, each with a first column of the label."""
+    files = {name: _parquet(label, table) for name, table in tables.items()}
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     return FinishedPart(Part(start=runs.start, stop=runs.stop, cpu_seconds=cpu_seconds, sha256=digests), files)
 
 
-def _parquet(label: str, runs: range, key: str, keys: NDArray[np.int64], **values: NDArray[np.generic]) -> bytes:
-    columns = {
-        "policy": pa.DictionaryArray.from_arrays(np.zeros(len(runs) * len(keys), np.int32), [label]),
-        "run": np.repeat(np.arange(runs.start, runs.stop, dtype=np.int64), len(keys)),
-        key: np.tile(keys.astype(np.int64), len(runs)),
-        **{name: grid.ravel() for name, grid in values.items()},
-    }
-    sink = pa.BufferOutputStream()
+def _rows(runs: range, cube: Cube) -> pa.Table:
+    axes = {name: np.array(values, np.int64) for name, values in {"run": runs, **cube.keys}.items()}
+    columns = dict(zip(axes, np.meshgrid(*axes.values(), indexing="ij"), strict=True)) | cube.values
+    return pa.table({name: values.ravel() for name, values in columns.items()})
+
+
+def _parquet(label: str, table: pa.Table) -> bytes:
+    sink, labels = pa.BufferOutputStream(), pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [label])
     # Without Arrow's schema, every reader sees `policy` as plain text.
     pq.write_table(
-        pa.table(columns),
+        table.add_column(0, "policy", labels),
         sink,
         store_schema=False,
-        use_dictionary=["policy", key, "pulls"],
+        use_dictionary=["policy", "t", "arm", "pulls"],
         column_encoding={"run": "DELTA_BINARY_PACKED"},
         write_statistics=["policy", "run"],
     )

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from ogi.errors import OgiError
-from ogi.store.files import damaged_file
+from ogi.store.files import drop_damaged
 from ogi.store.manifest import MANIFEST, Manifest, Part, StoredSeries, read_manifest
 from ogi.store.parts import decode
 
@@ -70,12 +70,11 @@ def open_study(folder: Path) -> StoredStudy:
 
 
 def _open_experiment(manifest: Manifest, folder: Path) -> StoredExperiment:
-    damage = []
-    for series in manifest.series:
-        for part in list(series.parts):
-            if path := damaged_file(folder, series, part):
-                damage.append(f"{path} is damaged or missing, so it is left out; ogi simulate will compute it again")
-                series.parts.remove(part)
+    damage = [
+        f"{path} is damaged or missing, so it is left out; ogi simulate will compute it again"
+        for series in manifest.series
+        for path in drop_damaged(folder, series)
+    ]
     return StoredExperiment.in_folder(manifest, folder, damage)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import ogi
 from ogi.policies.registry import POLICIES
-from tests.support import spec
+from tests.support import experiment, spec
 
 PINNED = Path(__file__).with_name("pulls.json")
 FAMILIES = ["bernoulli", "gaussian"]
@@ -34,7 +34,8 @@ def pulls_of(case):
 
 
 def revisions_of(case):
-    return {"engine": 1, "family": 1, "policy": 1}
+    one = experiment(**case)
+    return one.series[0].revisions(one.setting)
 
 
 if __name__ == "__main__":

@@ -89,11 +89,31 @@ def test_asking_for_less_loses_nothing(cli, simulate):
     assert snapshot() == before
 
 
-def test_other_numerical_code_is_never_mixed_in(simulate):
+def test_an_edit_that_changes_no_revision_is_only_noted(simulate):
     simulate()
     edit_manifest(lambda content: content["versions"].update(numerics="older"))
+    assert "the stored runs used numerics older" in simulate(runs=50).err
+
+
+def test_another_revision_of_a_policy_blocks_only_that_policy(simulate):
+    simulate()
+    edit_manifest(lambda content: content["series"][1]["revisions"].update(policy=0))
+    assert "came from revision 0" in simulate(policies=["ogi", "thompson", "greedy"]).err
+    assert simulate(runs=50).refused("revision 0 of the policy's", "--redo 'Thompson' to")
+    assert simulate("--redo", "Thompson", runs=50).status == 0
+
+
+def test_another_revision_of_the_engine_takes_nothing_new(simulate):
+    simulate()
+    edit_manifest(lambda content: content["series"][1]["revisions"].update(engine=0))
     assert simulate().status == 0
-    assert simulate(runs=50).refused("numerical code", "older")
+    assert simulate(policies=["ogi", "thompson", "greedy"]).refused("revision 0 of the engine's")
+
+
+def test_a_parameter_that_a_policy_gained_later_refuses_nothing(simulate):
+    simulate()
+    edit_manifest(lambda content: content["series"][0]["parameters"].pop("offset"))
+    assert simulate(runs=50).status == 0
 
 
 def test_another_numpy_is_noted_and_recorded(simulate):
@@ -146,8 +166,8 @@ def test_a_folder_that_cannot_be_accounted_for(simulate, manifest, cause, replac
 
 def test_a_newer_format(cli, simulate):
     simulate()
-    edit_manifest(lambda content: content.update(format_version=2))
-    assert all(outcome.refused("format version 2", "upgrade ogi") for outcome in (simulate(), cli("summary", SMALL)))
+    edit_manifest(lambda content: content.update(format_version=3))
+    assert all(outcome.refused("format version 3", "upgrade ogi") for outcome in (simulate(), cli("summary", SMALL)))
 
 
 def test_a_folder_in_use_is_refused(simulate):

@@ -1,12 +1,25 @@
 """What keeps a request from adding to stored results."""
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
-from ogi.store.manifest import Manifest, StoredSeries
+from ogi.errors import OgiError
+from ogi.families.setting import Setting
+from ogi.store.manifest import StoredSeries
 
 
-def setting_changes(stored: Manifest, wanted: Manifest) -> list[str]:
-    before, after = dict(stored.spec.setting), dict(wanted.spec.setting)
+def refusal(folder: Path, changes: list[str], redoable: Collection[str] = ()) -> OgiError:
+    redo = f"{' '.join(f'--redo {label!r}' for label in redoable)} to replace only that, " if redoable else ""
+    lines = "".join(f"\n  {change}" for change in changes)
+    return OgiError(
+        f"{folder} holds results that differ from this request:{lines}\n"
+        f"Use {redo}--overwrite to replace them all, or another name (--set name=NEW) to keep both."
+    )
+
+
+def setting_changes(stored: Setting, wanted: Setting) -> list[str]:
+    before, after = dict(stored), dict(wanted)
     changed = [key for key in before if before[key] != after[key]]
     if "horizon" in changed:
         changed.remove("checkpoints")  # They end at the horizon, so they changed with it.
