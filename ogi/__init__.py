@@ -8,7 +8,8 @@ from ogi.errors import OgiError, OgiWarning
 if TYPE_CHECKING:
     from ogi.api import Results, load, simulate
     from ogi.engine.arms_view import Arms
-    from ogi.indices.api import bernoulli_bounds, bernoulli_index, gaussian_bounds, gaussian_index
+    from ogi.families.bernoulli.api import bernoulli_bounds, bernoulli_index
+    from ogi.families.gaussian.api import gaussian_bounds, gaussian_index
 
 __version__ = "0.2.0"
 __all__ = [
@@ -27,7 +28,8 @@ __all__ = [
 _HOMES = {
     "ogi.api": ["Results", "load", "simulate"],
     "ogi.engine.arms_view": ["Arms"],
-    "ogi.indices.api": ["bernoulli_bounds", "bernoulli_index", "gaussian_bounds", "gaussian_index"],
+    "ogi.families.bernoulli.api": ["bernoulli_bounds", "bernoulli_index"],
+    "ogi.families.gaussian.api": ["gaussian_bounds", "gaussian_index"],
 }
 
 

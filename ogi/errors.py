@@ -12,6 +12,10 @@ class OgiWarning(UserWarning):
     """Something to know about results, such as that they are unfinished."""
 
 
+class BadReturn(Exception):
+    """A user's function returned what ogi cannot use. The message continues a sentence that starts with its name."""
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown `word`: the choice that was probably meant, or else all of them."""
     by_folded = {choice.casefold(): choice for choice in choices}

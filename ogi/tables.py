@@ -9,6 +9,8 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
+Columns = dict[str, Any]  # Arrays, or single values, that broadcast together.
+
 _CAPITAL_GREEK = "gamma delta theta lambda xi pi sigma upsilon phi psi omega"
 _SMALL_GREEK = f"alpha beta epsilon zeta eta iota kappa mu nu rho tau chi {_CAPITAL_GREEK}"
 _LATEX = {
@@ -81,6 +83,13 @@ class Table:
         lines = [" & ".join(row) + r" \\" for row in [[_latex_text(cell) for cell in heading], *body]]
         begin = rf"\begin{{tabular}}{{{''.join('l' if text else 'r' for text in texts)}}}"
         return "\n".join([begin, r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule", r"\end{tabular}", ""])
+
+
+def as_records(columns: Columns) -> list[dict[str, Any]]:
+    import numpy as np  # Not at the top, since `ogi --help` imports this module.
+
+    values = [array.ravel().tolist() for array in np.broadcast_arrays(*columns.values())]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
 
 
 def style_for(resolution: float, largest: float) -> str:

@@ -6,9 +6,14 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import yaml
 
+from ogi.engine.loop import Player
+from ogi.numerics.compilation import call
+from ogi.posteriors import learn_all
+from ogi.runner.tasks import Task
 from ogi.spec.study import read_study
 
 ROOT = Path(__file__).parent.parent
@@ -51,6 +56,28 @@ def write_spec(folder=Path(), **changes):
 
 def experiment(**changes):
     return read_study(spec(**changes)).experiments[0]
+
+
+def played(one, runs, policy=None):
+    """The outcome of an experiment's first series, or of a compiled policy in its place."""
+    task = Task(one.setting, one.series[0], one.metrics, runs if isinstance(runs, range) else range(runs))
+    return Player(task.course, policy).play(task.runs) if policy else task.play()[0]
+
+
+def problem_of(one):
+    return one.series[0].problem(one.setting)
+
+
+def _fill_indices(formula, posteriors, t, out):
+    for arm in range(len(out)):
+        out[arm] = formula.index_of(posteriors, arm, t)
+
+
+def indices_at(problem, formula, totals, t):
+    posteriors, out = problem.posteriors(totals), np.empty(problem.arms)
+    learn_all(posteriors, totals)
+    call(_fill_indices, formula, posteriors, t, out)
+    return out
 
 
 def reference(name):

@@ -2,9 +2,11 @@ import ast
 import subprocess
 import sys
 
+from ogi.families.registry import FAMILIES
 from tests.support import ROOT
 
-LAYERS = ["errors", "limits", "words", "tables", "numerics", "families", "indices", "policies", "engine"]
+LAYERS = ["errors", "limits", "words", "tables", "text_file", "checks", "numerics", "posteriors", "indices"]
+LAYERS += ["families", "problem", "setting", "policies", "environment", "engine"]
 LAYERS += ["user_code", "sheets", "store", "spec", "runner", "analysis", "advice", "plots", "api", "cli", "__main__"]
 MODULES = [path for path in (ROOT / "ogi").rglob("*.py") if path != ROOT / "ogi" / "__init__.py"]
 
@@ -31,6 +33,22 @@ def test_only_the_command_line_prints_or_exits():
     for path in MODULES:
         calls = {ast.unparse(node.func) for node in nodes(path) if isinstance(node, ast.Call)}
         assert layer_of(path) == "cli" or not calls & {"print", "sys.exit"}, path
+
+
+def test_only_its_folder_and_its_commands_name_a_family():
+    """The manifest also names two, as the vocabulary of format 1."""
+    allowed = [ROOT / "ogi" / path for path in ("families/registry.py", "cli/index.py", "store/manifest.py")]
+    for path in set(MODULES) - set(allowed):
+        if path.parent.name not in FAMILIES:
+            texts = {
+                node.value.lower()
+                for node in nodes(path)
+                if isinstance(node, ast.Constant) and isinstance(node.value, str)
+            }
+            imported = {
+                part for node in nodes(path) if isinstance(node, ast.ImportFrom) for part in node.module.split(".")
+            }
+            assert not (texts | imported) & FAMILIES.keys(), path
 
 
 def test_help_imports_neither_numba_nor_pandas():

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from ogi.policies.registry import POLICIES
-from ogi.sheets.columns import NAMES
 from tests.support import ROOT
 
 BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
@@ -42,11 +41,8 @@ def test_adding_a_policy_as_the_architecture_page_says(cli, monkeypatch):
     assert cli("summary", "results", "--baseline", "Greedy", "--format", "json").records[0]["difference"] == 0
 
 
-def test_every_policy_and_heading_is_documented():
+def test_every_policy_is_documented():
     assert all(f"| `{name}` |" in page("policies.md") for name in POLICIES)
-    assert set(" ".join(NAMES.values()).split()) <= set(
-        re.findall(r"\w+", page("next-arm.md").partition("## The file")[2])
-    )
 
 
 def test_links_lead_somewhere():

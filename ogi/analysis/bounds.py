@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from ogi.errors import OgiError
-from ogi.families.setting import BetaLaw, Setting
+from ogi.families.law import Law, parameters_of
+from ogi.setting import Setting
 
 
 class RegretBound(NamedTuple):
@@ -24,36 +25,38 @@ class RegretBound(NamedTuple):
 def lower_bound(setting: Setting) -> RegretBound:
     if setting.means:
         return RegretBound("Lai-Robbins bound (asymptotic)", _lai_robbins(setting, np.array(setting.means)), 1)
-    if len(setting.truth or setting.prior) > 1 or len(setting.noise_sd) > 1:
-        raise OgiError("a lower bound needs fixed means, or one law and one noise sd for all the arms")
-    return RegretBound("Lai's bound (asymptotic)", _lai(setting), 2)
+    law, *others = setting.truth or setting.prior
+    if (
+        others
+        or len(setting.noise_sd) > 1
+        or not isinstance(law, setting.family.law)
+        or setting.world
+        or setting.plays > 1
+    ):
+        raise OgiError(
+            "a lower bound needs fixed means, or one play with one law of the family and one noise sd for all the arms"
+        )
+    return RegretBound("Lai's bound (asymptotic)", _lai(setting, law), 2)
 
 
 def _lai_robbins(setting: Setting, means: NDArray[np.float64]) -> float:
-    """Σ gap / KL(arm ‖ best), over the arms that are not best (Lai and Robbins 1985)."""
-    best = means.max()
-    if setting.family == "bernoulli":
-        divergences = special.rel_entr(means, best) + special.rel_entr(1.0 - means, 1.0 - best)
-    else:
-        divergences = 0.5 * ((best - means) / setting.noise_sd) ** 2
+    """Σ gap / KL(arm ‖ best), over the arms that are not best (Lai and Robbins 1985).
+
+    With several plays, the best is the worst of the arms that should be played (Anantharam, Varaiya and Walrand 1987).
+    """
+    best = np.sort(means)[-setting.plays]
+    divergences = setting.family.divergence(means, best, np.array(setting.noise_sd))
     return float(((best - means)[means < best] / divergences[means < best]).sum())
 
 
-def _lai(setting: Setting) -> float:
+def _lai(setting: Setting, law: Law) -> float:
     """½ A(A-1) ∫ q² Q^(A-2) dθ, with q the density of the natural parameter θ (Lai 1987).
 
     It is ½ A times the mean of q at the best of A - 1 draws, taken here over that draw's quantiles.
     """
     if setting.arms == 1:
         return 0.0
-    law = (setting.truth or setting.prior)[0]
     nodes, weights = special.roots_legendre(200)
-    levels = ((nodes + 1.0) / 2.0) ** (1.0 / (setting.arms - 1))
-    if isinstance(law, BetaLaw):
-        x, y = special.betaincinv(law.alpha, law.beta, levels), special.betainccinv(law.beta, law.alpha, levels)
-        densities = np.exp(
-            special.xlogy(law.alpha, x) + special.xlogy(law.beta, y) - special.betaln(law.alpha, law.beta)
-        )
-    else:  # θ = mean / noise variance.
-        densities = np.exp(-0.5 * special.ndtri(levels) ** 2) / np.sqrt(2.0 * np.pi) * setting.noise_sd[0] ** 2 / law.sd
+    orders = ((nodes + 1.0) / 2.0) ** (1.0 / (setting.arms - 1))
+    densities = setting.family.natural_density(parameters_of([law], 1), orders, setting.noise_sd[0])
     return float(0.5 * setting.arms * (weights / 2.0) @ densities)

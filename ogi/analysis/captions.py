@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from ogi.families.setting import Setting
+from ogi.setting import Setting
 
 _LISTED = 6
 
@@ -23,13 +23,13 @@ def set_up(setting: Setting, runs: int, swept: Collection[str] = ()) -> str:
     varied = {key.partition(".")[0] for key in swept}
     number = "" if "arms" in varied else f"{setting.arms:,} "
     phrases = {
-        "": f"{number}{setting.family.title()} arm{'s' * (number != '1 ')}"
+        "": f"{number}{setting.family.title} arm{'s' * (number != '1 ')}"
         if "family" not in varied
         else f"{number}arms",
         "means": setting.means and _one_or_many(setting.means, "mean"),
         "truth": setting.truth and _one_or_many(setting.truth, "true law"),
         "prior": _one_or_many(setting.prior, "prior"),
-        "noise_sd": setting.family == "gaussian" and _one_or_many(setting.noise_sd, "noise sd"),
+        "noise_sd": setting.family.has_noise_sd and _one_or_many(setting.noise_sd, "noise sd"),
         "horizon": f"{setting.horizon:,} step{'s' * (setting.horizon > 1)}",
         "batch": setting.batch > 1 and f"batches of {setting.batch:,}",
         "runs": f"{runs:,} run{'s' * (runs > 1)}",

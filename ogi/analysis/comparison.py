@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ogi.errors import OgiError, suggestion
-from ogi.families.setting import Setting
+from ogi.setting import Setting
 from ogi.spec.plot_options import PlotOptions
 from ogi.store.manifest import StoredSeries
 from ogi.store.parts import ByRun

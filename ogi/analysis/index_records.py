@@ -2,103 +2,107 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ogi import limits
+from ogi.checks import checked, whole
 from ogi.errors import OgiError
-from ogi.families.setting import BetaLaw, Law
-from ogi.indices.api import bernoulli_bounds, bernoulli_index, checked, gaussian_bounds, gaussian_index, parse_lookahead
-from ogi.policies.selection.schedule import DEFAULT_OFFSET, Schedule, fixed, rising
-
-Columns = dict[str, Any]
+from ogi.families.family import Family
+from ogi.families.law import Law, parameters_of
+from ogi.indices.exact import States, odds_and_lookahead, parse_lookahead
+from ogi.indices.schedule import DEFAULT_OFFSET, Schedule, fixed, rising
+from ogi.posteriors import learn_all
+from ogi.tables import Columns
 
 
 @dataclass(frozen=True)
 class Question:
-    """Which index is wanted."""
+    """Which index is wanted: one at a discount, or the finite-horizon index."""
 
-    schedule: Schedule  # From the coming pull on.
-    discount: float
-    step: int | None
-    lookahead: float
-    tolerance: float | None
+    discount: float | None = None
+    lookahead: float = 1.0
+    tolerance: float | None = None
+    remaining: int | None = None
+    step: int | None = None
+    schedule: Schedule | None = None  # Of discounts, from the coming pull on.
 
-    def indices(self, family: str, first: Any, second: Any, noise_sd: float = 1.0) -> Columns:
-        """Of the posteriors with these alphas and betas, or means and sds."""
-        noise = {} if family == "bernoulli" else {"noise_sd": noise_sd}
-        if self.lookahead < math.inf:
-            index: Any = bernoulli_index if family == "bernoulli" else gaussian_index
-            return {"index": index(first, second, self.discount, self.lookahead, **noise)}
-        bounds: Any = bernoulli_bounds if family == "bernoulli" else gaussian_bounds
-        estimate, lower, upper = bounds(first, second, self.discount, tolerance=self.tolerance, **noise)
-        return {"index": estimate, "lower": lower, "upper": upper}
+    def indices(self, states: States) -> Columns:
+        if self.discount is None or self.lookahead < math.inf:
+            return {"index": states.index(self.discount, self.lookahead, self.remaining)}
+        return dict(zip(("index", "lower", "upper"), states.bounds(self.discount, self.tolerance), strict=True))
 
     def columns(self) -> Columns:
+        if self.remaining:
+            return {"remaining": self.remaining}
         return {"discount": self.discount, "lookahead": "inf" if self.lookahead == math.inf else int(self.lookahead)}
 
     def __str__(self) -> str:
+        if self.remaining:
+            return f"Finite-horizon index with {self.remaining:,} pull{'s' * (self.remaining > 1)} left"
         name = "Gittins index" if self.lookahead == math.inf else f"OGI({self.lookahead:.0f})"
         return f"{name} at discount {self.discount:.12g}" + (f" (step {self.step:,})" if self.step else "")
 
 
 def question(
-    discount: float | None,
-    step: int | None,
-    offset: float | None,
-    lookahead: str | float,
+    discount: float | None = None,
+    step: int | None = None,
+    offset: float | None = None,
+    lookahead: str | float = 1,
     tolerance: float | None = None,
+    remaining: int | None = None,
 ) -> Question:
-    if (discount is None) == (step is None):
-        raise OgiError("give either --discount or --step" + (", not both" if step is not None else ""))
+    given = [
+        name
+        for name, value in {"--discount": discount, "--step": step, "--remaining": remaining}.items()
+        if value is not None
+    ]
+    if len(given) != 1:
+        raise OgiError(
+            "give either --discount or --step or --remaining"
+            + (f", not both {given[0]} and {given[1]}" if given else "")
+        )
     depth = parse_lookahead(lookahead)
-    if tolerance is not None and depth < math.inf:
-        raise OgiError("--tolerance is for --lookahead inf; other indices are solved in full")
-    if discount is not None:
+    if tolerance is not None and (depth < math.inf or remaining is not None):
+        raise OgiError("--tolerance is for --lookahead inf, with a discount; other indices are solved in full")
+    if step is None:
         if offset is not None:
-            raise OgiError("--offset goes with --step, not with --discount")
-        checked("discount", discount, 0.0, 1.0 - 1e-14, "at least 0 and below 1")
-        return Question(fixed(discount), discount, None, depth, tolerance)
-    start = checked("step", step or 0, 1, 1e13) + checked(
-        "offset", DEFAULT_OFFSET if offset is None else offset, 0, limits.OFFSET
+            raise OgiError(f"--offset goes with --step, not with {given[0]}")
+        odds_and_lookahead(discount, depth, remaining)
+        return Question(discount, depth, tolerance, remaining, None, None if discount is None else fixed(discount))
+    offset = DEFAULT_OFFSET if offset is None else offset
+    start = float(checked("step", step, 1, 1e13) + checked("offset", offset, 0, limits.OFFSET))
+    return Question(1.0 - 1.0 / start, depth, tolerance, None, step, rising(start - 1.0))
+
+
+def index_table(asked: Question, family: Family, prior: Law, noise_sd: float, pulls: int) -> Columns:
+    """The columns that name a state come first, then its posterior's parameters, then its index."""
+    parameters = parameters_of([prior], 1)
+    names, totals = family.table_rows(parameters[:, 0], int(whole("pulls", pulls, 0, limits.TABLE_PULLS)))
+    posteriors = family.posteriors(parameters, np.full(totals.shape[1], noise_sd))
+    learn_all(posteriors, totals)
+    first, second = family.parameters(posteriors.beliefs)
+    return (
+        names
+        | dict(zip(family.law.model_fields, (first, second), strict=True))
+        | asked.indices(family.states(first, second, noise_sd))
     )
-    return Question(rising(float(start) - 1.0), 1.0 - 1.0 / float(start), step, depth, tolerance)
 
 
-def as_records(columns: Columns) -> list[dict[str, Any]]:
-    values = [array.ravel().tolist() for array in np.broadcast_arrays(*columns.values())]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
-
-
-def index_table(asked: Question, prior: Law, noise_sd: float, pulls: int) -> Columns:
-    """A Gaussian row is for an arm whose mean is still the prior's: at any other mean, add the difference."""
-    checked("pulls", pulls, 0, limits.TABLE_PULLS)
-    if isinstance(prior, BetaLaw):
-        total, successes = np.tril_indices(pulls + 1)
-        states = {"successes": successes, "failures": total - successes}
-        alpha, beta = prior.alpha + states["successes"], prior.beta + states["failures"]
-        return states | {"alpha": alpha, "beta": beta} | asked.indices("bernoulli", alpha, beta)
-    counts = np.arange(pulls + 1)
-    sd = 1.0 / np.sqrt(
-        prior.sd**-2 + counts / checked("noise sd", noise_sd, limits.SMALLEST_SD, limits.LARGEST_REWARD) ** 2
-    )
-    return {"pulls": counts, "mean": prior.mean, "sd": sd} | asked.indices("gaussian", prior.mean, sd, noise_sd)
-
-
-def convergence(law: Law, discount: float, deepest: int, noise_sd: float = 1.0) -> Columns:
+def convergence(family: Family, law: Law, discount: float, deepest: int, noise_sd: float) -> Columns:
     """OGI(K) for K from 1 to `deepest`, beside the Gittins index that it falls to (Lemma 3.2)."""
-    family, (first, second) = "bernoulli" if isinstance(law, BetaLaw) else "gaussian", vars(law).values()
-    depths = np.unique(np.geomspace(1, parse_lookahead(deepest), 25).round().astype(int))
-
-    def index(depth: float) -> float:
-        return float(question(discount, None, None, depth).indices(family, first, second, noise_sd)["index"])
-
-    indices = [index(depth) for depth in depths]
+    first, second = vars(law).values()
+    state, depths = (
+        family.states(first, second, noise_sd),
+        np.unique(np.geomspace(1, parse_lookahead(deepest), 25).round()),
+    )
+    # Digits below the solvers' tolerance differ between processors.
+    digits = 5 - math.floor(math.log10(abs(state.index(discount) - state.index(0.0)) or 1.0)) - 1
+    *indices, gittins = (round(float(state.index(discount, depth)), digits) for depth in (*depths, math.inf))
     return {
         "posterior": str(law),
         "discount": discount,
-        "lookahead": depths,
+        "lookahead": depths.astype(int),
         "index": indices,
-        "gittins": index(math.inf),
+        "gittins": gittins,
     }

@@ -5,7 +5,7 @@ from typing import Any
 
 from ogi.analysis.comparison import Comparison
 from ogi.analysis.estimates import estimate, final_regrets
-from ogi.families.setting import BetaLaw, NormalLaw, Setting
+from ogi.setting import Setting
 from ogi.sheets.published_file import Case, Published
 from ogi.store.manifest import StoredSeries
 
@@ -13,7 +13,7 @@ AGREEMENT = 3.5  # In combined standard errors. Regret is heavy-tailed, so a sma
 
 
 def _is_standard(setting: Setting) -> bool:
-    default_prior = setting.prior in ([BetaLaw()], [NormalLaw()]) and setting.noise_sd == [1.0]
+    default_prior = setting.prior == [setting.family.law()] and setting.noise_sd == [1.0]
     return default_prior and not (setting.means or setting.truth) and setting.batch == 1
 
 
@@ -26,7 +26,7 @@ def _published_name(series: StoredSeries) -> str:
 def against_published(comparison: Comparison, published: Published) -> list[dict[str, Any]]:
     setting, records = comparison.setting, []
     for series in comparison.series if _is_standard(setting) else []:
-        if theirs := published.get(Case(setting.family, setting.arms, setting.horizon, _published_name(series))):
+        if theirs := published.get(Case(setting.family.name, setting.arms, setting.horizon, _published_name(series))):
             ours = estimate([final_regrets(comparison, series)])
             distance = float((ours.mean - theirs.regret) / math.hypot(ours.se, theirs.se))
             records.append(

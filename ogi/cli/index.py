@@ -1,15 +1,16 @@
 """`ogi index`: indices of posteriors."""
 
 import signal
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from ogi.cli import arms
-from ogi.cli import index_options as options
+from ogi.cli.options import Form, IndexFlags, Plot, PriorFlags, check_figure_name, with_groups
 from ogi.cli.output import Format, show
-from ogi.tables import Table
+from ogi.tables import Table, as_records
 
 app = typer.Typer(
     help="Compute indices, or rank the arms in a spreadsheet.",
@@ -27,113 +28,90 @@ def _stop_at_once_on_ctrl_c(context: typer.Context) -> None:
     context.call_on_close(lambda: signal.signal(signal.SIGINT, previous))
 
 
+def _show_index(family: str, index: IndexFlags, form: Format, **posterior: float) -> None:
+    from ogi.families.registry import FAMILIES
+
+    asked, (first, second, noise_sd, *_) = index.question(), [*posterior.values(), 1.0]
+    columns = posterior | asked.columns() | asked.indices(FAMILIES[family].states(first, second, noise_sd))
+    show(Table(as_records(columns), styles=_DIGITS), form)
+
+
 @app.command(epilog="Example: ogi index bernoulli --alpha 3 --beta 2 --discount 0.99 --lookahead inf")
+@with_groups
 def bernoulli(
     alpha: Annotated[float, Option(metavar="A", help="Successes, the prior's included.")],
     beta: Annotated[float, Option(metavar="B", help="Failures, the prior's included.")],
-    discount: options.Discount = None,
-    step: options.Step = None,
-    offset: options.Offset = None,
-    lookahead: options.Lookahead = "1",
-    tolerance: options.Tolerance = None,
-    form: options.Form = Format.table,
+    index: IndexFlags,
+    form: Form = Format.table,
 ) -> None:
     """The index of a Beta posterior. Bounds on a Gittins index are rigorous."""
-    from ogi.analysis.index_records import as_records, question
-
-    asked = question(discount, step, offset, lookahead, tolerance)
-    columns = {"alpha": alpha, "beta": beta} | asked.columns() | asked.indices("bernoulli", alpha, beta)
-    show(Table(as_records(columns), styles=_DIGITS), form)
+    _show_index("bernoulli", index, form, alpha=alpha, beta=beta)
 
 
 @app.command(epilog="Example: ogi index gaussian --mean 0 --sd 1 --step 500")
+@with_groups
 def gaussian(
     mean: Annotated[float, Option(metavar="M", help="Of the posterior.")],
     sd: Annotated[float, Option(metavar="S", help="Of the posterior.")],
+    index: IndexFlags,
     noise_sd: Annotated[float, Option(metavar="S", help="The sd of one reward.")] = 1.0,
-    discount: options.Discount = None,
-    step: options.Step = None,
-    offset: options.Offset = None,
-    lookahead: options.Lookahead = "1",
-    tolerance: options.Tolerance = None,
-    form: options.Form = Format.table,
+    form: Form = Format.table,
 ) -> None:
     """The index of a normal posterior. Bounds on a Gittins index include an estimate of quadrature error."""
-    from ogi.analysis.index_records import as_records, question
-
-    asked = question(discount, step, offset, lookahead, tolerance)
-    columns = (
-        {"mean": mean, "sd": sd, "noise_sd": noise_sd} | asked.columns() | asked.indices("gaussian", mean, sd, noise_sd)
-    )
-    show(Table(as_records(columns), styles=_DIGITS), form)
+    _show_index("gaussian", index, form, mean=mean, sd=sd, noise_sd=noise_sd)
 
 
 @app.command(epilog="Example: ogi index table bernoulli --pulls 100 --discount 0.99 --lookahead inf --format csv")
+@with_groups
 def table(
-    family: Annotated[options.Family, Argument(case_sensitive=False, help="The kind of arm.")],
+    name: Annotated[str, Argument(metavar="FAMILY", help="The kind of arm, such as bernoulli.")],
     pulls: Annotated[int, Option(metavar="N", help="Every state with up to this many pulls.")],
-    discount: options.Discount = None,
-    step: options.Step = None,
-    offset: options.Offset = None,
-    lookahead: options.Lookahead = "1",
-    tolerance: options.Tolerance = None,
-    prior_alpha: options.PriorAlpha = None,
-    prior_beta: options.PriorBeta = None,
-    prior_mean: options.PriorMean = None,
-    prior_sd: options.PriorSd = None,
-    noise_sd: options.NoiseSd = None,
-    form: options.Form = Format.table,
-    plot: options.Plot = None,
+    index: IndexFlags,
+    prior: PriorFlags,
+    form: Form = Format.table,
+    plot: Plot = None,
 ) -> None:
     """The index of every state up to some number of pulls."""
-    from ogi.analysis.index_records import as_records, index_table, question
+    from ogi.advice.flags import family_named, prior_and_noise
+    from ogi.analysis.index_records import index_table
 
-    _check_figure_name(plot)
-    asked = question(discount, step, offset, lookahead, tolerance)
-    prior = options.prior_from(
-        family, alpha=prior_alpha, beta=prior_beta, mean=prior_mean, sd=prior_sd, noise_sd=noise_sd
-    )
-    columns = index_table(asked, prior, noise_sd or 1.0, pulls)
+    check_figure_name(plot)
+    asked, family = index.question(), family_named(name)
+    law, noise_sd = prior_and_noise(family, asdict(prior))[0] or family.law(), prior.noise_sd or 1.0
+    columns = index_table(asked, family, law, noise_sd, pulls)
     if plot:
         from ogi.plots import canvas, indices
 
-        noise = f"; noise sd {noise_sd or 1.0:g}" if family == "gaussian" else ""
-        canvas.save(indices.table_figure(columns, str(asked), f"A {family.title()} arm; prior {prior}{noise}."), plot)
+        caption = f"A {family.title} arm; prior {law}" + f"; noise sd {noise_sd:g}" * family.has_noise_sd + "."
+        canvas.save(indices.table_figure(columns, str(asked), caption), plot)
     show(Table(as_records(columns), styles=dict.fromkeys(["index", "lower", "upper"], "#.9g")), form)
 
 
 @app.command(epilog="Example: ogi index convergence --discount 0.9 --discount 0.99 --plot convergence.png")
+@with_groups
 def convergence(
     discounts: Annotated[list[float], Option("--discount", metavar="G", help="Repeat for more.")],
+    prior: PriorFlags,
     deepest: Annotated[int, Option(metavar="K", help="The greatest lookahead.")] = 1000,
-    prior_alpha: options.PriorAlpha = None,
-    prior_beta: options.PriorBeta = None,
-    prior_mean: options.PriorMean = None,
-    prior_sd: options.PriorSd = None,
-    noise_sd: options.NoiseSd = None,
-    form: options.Form = Format.table,
-    plot: options.Plot = None,
+    form: Form = Format.table,
+    plot: Plot = None,
 ) -> None:
-    """OGI(K) as it falls to the Gittins index, for a prior of each family."""
+    """OGI(K) as it falls to the Gittins index, for the paper's two families and any other whose prior is given."""
+    from ogi.advice.flags import prior_and_noise
     from ogi.analysis import index_records
+    from ogi.families.registry import FAMILIES
 
-    _check_figure_name(plot)
-    laws = [
-        options.prior_from("bernoulli", alpha=prior_alpha, beta=prior_beta),
-        options.prior_from("gaussian", mean=prior_mean, sd=prior_sd, noise_sd=noise_sd),
-    ]
-    curves = [
-        index_records.convergence(law, discount, deepest, noise_sd or 1.0) for law in laws for discount in discounts
-    ]
+    check_figure_name(plot)
+    curves = []
+    for family in FAMILIES.values():
+        own = [*(f"prior_{name}" for name in family.law.model_fields), *["noise_sd"] * family.has_noise_sd]
+        law, _ = prior_and_noise(family, {name: getattr(prior, name) for name in own})
+        for discount in discounts if law or family.name in ("bernoulli", "gaussian") else []:
+            curves.append(
+                index_records.convergence(family, law or family.law(), discount, deepest, prior.noise_sd or 1.0)
+            )
     if plot:
         from ogi.plots import canvas, indices
 
         canvas.save(indices.convergence_figure(curves), plot)
-    show(Table([record for curve in curves for record in index_records.as_records(curve)]), form)
-
-
-def _check_figure_name(plot: options.Plot) -> None:
-    if plot:
-        from ogi.plots.canvas import check_format
-
-        check_format(plot)
+    show(Table([record for curve in curves for record in as_records(curve)]), form)

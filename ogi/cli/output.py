@@ -5,11 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
-from typing import TextIO
+from threading import Timer
+from typing import Any, TextIO
 
 from rich.cells import cell_len
 
 from ogi.tables import Table
+
+_PATIENCE_SECONDS = 2.0
 
 
 class Format(StrEnum):
@@ -60,19 +63,39 @@ def _padded(cell: str, width: int, is_text: bool) -> str:
 
 
 @contextmanager
-def progress_bar(name: str, quiet: bool) -> Iterator[Callable[[float], None]]:
-    from rich import progress
-    from rich.console import Console
+def progress_bar(name: str, quiet: bool = False, wait: bool = False) -> Iterator[Callable[[float], None]]:
+    """With `wait`, it appears only if the work takes a while."""
+    bars: list[Any] = []
 
-    columns = [
-        progress.TextColumn("{task.description}", markup=False),
-        *(progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()),
-        *(progress.TextColumn("left:"), progress.TimeRemainingColumn()),
-    ]
-    console = Console(stderr=True, quiet=quiet)
-    with progress.Progress(
-        *columns, console=console, refresh_per_second=4, redirect_stdout=False, redirect_stderr=False
-    ) as bar:
-        task = bar.add_task(name, total=1.0)
-        yield lambda share: bar.update(task, completed=share)
-        bar.update(task, completed=1.0)
+    def start() -> None:
+        from rich import progress
+        from rich.console import Console
+
+        columns = [
+            progress.TextColumn("{task.description}", markup=False),
+            *(progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()),
+            *(progress.TextColumn("left:"), progress.TimeRemainingColumn()),
+        ]
+        console = Console(stderr=True, quiet=quiet)
+        bar = progress.Progress(
+            *columns, console=console, refresh_per_second=4, redirect_stdout=False, redirect_stderr=False
+        )
+        bars.append((bar, bar.add_task(name, total=1.0)))
+        bar.start()
+
+    def update(share: float) -> None:
+        for bar, task in bars:
+            bar.update(task, completed=share)
+
+    timer = Timer(_PATIENCE_SECONDS if wait else 0.0, start)
+    timer.start()
+    if not wait:
+        timer.join()
+    try:
+        yield update
+        update(1.0)
+    finally:
+        timer.cancel()
+        timer.join()
+        for bar, _ in bars:
+            bar.stop()

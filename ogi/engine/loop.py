@@ -1,88 +1,90 @@
-"""The compiled loop, the same for every built-in policy and both families."""
+"""The compiled loop, the same for every built-in policy and every family."""
 
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ogi.engine.world import (
-    Outcome,
-    Rules,
-    World,
-    begin_run,
-    empty_outcome,
-    empty_world,
-    ends_batch,
-    pull,
-    record,
-    reveal,
-    rules_of,
-)
-from ogi.families.beliefs import Posteriors
-from ogi.families.priors import priors
-from ogi.families.setting import Setting
-from ogi.numerics.compilation import Integers, Record, fields, kernel, records
+from ogi.engine.course import Course, Heartbeat, Pieces
+from ogi.environment.feedback import relearn_all
+from ogi.environment.outcome import Outcome, joined, record_run
+from ogi.environment.quota import FREE
+from ogi.numerics.compilation import Integers, Record, inlined, kernel, record, unsigned
 from ogi.policies.definition import Policy
 
-Heartbeat = Callable[[int], None]  # Told of each slice's pulls. It may raise, to stop the work.
 _SLICE_SECONDS = 0.05
 
 
 class Game(NamedTuple):
-    rules: Rules
-    world: World
-    posteriors: Posteriors
+    pieces: Pieces
     policy: Policy
+    steps_before: int
     checkpoints: Integers
-    first_run: int
     cursor: Record
-    outcome: Outcome
 
 
-def _play_slice(game: Game, budget: int) -> None:
-    """Make the next `budget` pulls. All state is in `game`, so a slice may end in the middle of a run."""
-    rules, world, posteriors, policy, checkpoints, first_run, cursor, outcome = game
+@inlined
+def _play_steps(game: Game, row: int, t: int, last: int) -> None:
+    (truth, feedback, quota, posteriors, _), policy = game.pieces, game.policy
+    while t <= last:
+        arm = quota.due_arm(t)
+        if arm == FREE:
+            arm = policy.choose(posteriors, game.steps_before + t, truth.choice_streams[0])
+        reward = truth.draw(0, row, unsigned(arm), t)
+        t += feedback.deliver(unsigned(arm), reward, t, posteriors, policy)
+
+
+@inlined
+def _ready(game: Game, has_new_prior: bool) -> None:
+    (truth, feedback, _, posteriors, _), cursor = game.pieces, game.cursor
+    if cursor.t == 0:
+        truth.begin_run(0, cursor.row)
+        feedback.open_accounts()
+    if cursor.t == 0 or has_new_prior:
+        relearn_all(feedback.ledger, posteriors)
+        game.policy.restart(posteriors)
+
+
+def _play_slice(game: Game, budget: int, has_new_prior: bool) -> None:
+    """Make the next `budget` steps. All state is in `game`, so a slice may end in the middle of a run."""
+    (truth, _, _, posteriors, outcome), cursor = game.pieces, game.cursor
     while budget > 0:
-        if cursor.t == 0:
-            begin_run(rules, world, posteriors, first_run + cursor.row)
-            reveal(world, posteriors)
-            policy.restart(posteriors)
-        last = min(checkpoints[cursor.checkpoint], cursor.t + budget)
-        for t in range(cursor.t + 1, last + 1):
-            arm = policy.choose(posteriors, t, world.choice_streams[0])
-            if pull(rules, world, posteriors, arm):
-                policy.notice(posteriors, arm)
-            if ends_batch(rules, t):
-                reveal(world, posteriors)
-                policy.restart(posteriors)
-        budget, cursor.t = budget - (last - cursor.t), last
-        if last == checkpoints[cursor.checkpoint]:
-            record(world, outcome, cursor.row, cursor.checkpoint)
+        _ready(game, has_new_prior)
+        last = min(game.checkpoints[cursor.checkpoint], cursor.t + budget)
+        _play_steps(game, cursor.row, cursor.t + 1, last)
+        budget, cursor.t, has_new_prior = budget - (last - cursor.t), last, False
+        if last == game.checkpoints[cursor.checkpoint]:
+            record_run(outcome, truth.script, truth.tallies[0], posteriors.beliefs, cursor.row, cursor.checkpoint, last)
             cursor.checkpoint += 1
-        if cursor.checkpoint == len(checkpoints):
+        if cursor.checkpoint == len(game.checkpoints):
             cursor.row, cursor.checkpoint, cursor.t = cursor.row + 1, 0, 0
 
 
 class Player:
-    """A block of runs, compiled and ready to play."""
+    """A policy on a course. It is compiled when it first plays, and `seconds` leaves that out."""
 
-    def __init__(self, setting: Setting, policy: Policy, counts_pending: bool, runs: range) -> None:
-        cursor = records(1, fields(row="i8", checkpoint="i8", t="i8"))[0]
-        rules, world = rules_of(setting, counts_pending), empty_world(setting.arms)
-        checkpoints, outcome = np.array(setting.checkpoints, np.int64), empty_outcome(setting, len(runs))
-        self._game = Game(rules, world, priors(setting), policy, checkpoints, runs.start, cursor, outcome)
-        self._pulls = len(runs) * setting.horizon
-        self._play_slice = kernel(_play_slice, self._game, 0)
+    def __init__(self, course: Course, policy: Policy, heartbeat: Heartbeat = lambda steps: None) -> None:
+        self._course, self._policy, self._heartbeat = course, policy, heartbeat
+        self._budget, self.seconds = 16, 0.0
 
-    def play(self, heartbeat: Heartbeat = lambda pulls: None) -> Outcome:
-        """Play in short slices, since Ctrl-C must wait for a compiled call to return."""
-        left, budget = self._pulls, 16
-        while left:
-            budget, started = min(budget, left), time.perf_counter()
-            self._play_slice(self._game, budget)
-            left -= budget
-            elapsed = time.perf_counter() - started
-            heartbeat(budget)
-            budget = max(1, int(budget * min(4.0, _SLICE_SECONDS / max(elapsed, 1e-9))))
-        return self._game.outcome
+    def play(self, runs: range) -> Outcome:
+        size = self._course.runs_at_once
+        return joined([self._play_together(runs[start : start + size]) for start in range(0, len(runs), size)])
+
+    def _play_together(self, runs: range) -> Outcome:
+        """In short slices, since Ctrl-C must wait for a compiled call to return."""
+        course, problem, cursor = self._course, self._course.problem, record(row="i8", checkpoint="i8", t="i8")
+        pieces = course.pieces(runs, 1)
+        game = Game(pieces, self._policy, problem.steps[0] - 1, np.array(course.checkpoints, np.int64), cursor)
+        play_slice = kernel(_play_slice, game, 0, False)
+        done, total, clock = 0, len(runs) * problem.horizon, time.thread_time()
+        while done < total:
+            t, steps, started = done % problem.horizon, min(self._budget, total - done), time.perf_counter()
+            if problem.prior is None:
+                steps = min(steps, problem.batch - t % problem.batch, problem.horizon - t)
+            play_slice(game, steps, course.refit(pieces, t))
+            done, elapsed = done + steps, time.perf_counter() - started
+            self._heartbeat(steps)
+            self._budget = max(1, int(min(4.0 * self._budget, steps * _SLICE_SECONDS / max(elapsed, 1e-9))))
+        self.seconds += time.thread_time() - clock
+        return pieces.outcome

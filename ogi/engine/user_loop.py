@@ -1,127 +1,113 @@
-"""The loop for a user's NumPy policy, which scores a whole block of runs at each step.
+"""The loop for a user's NumPy policy, which scores a whole block of runs at each step, a run to a lane.
 
-The block's arms stand in one long row, run after run, so the compiled loop's own steps serve it. Blocks start at
-multiples of their size and are always played whole, so that what `rng` gives a run depends on nothing else.
+Blocks start at multiples of their size and are always played whole, so that what `rng` gives a run depends on nothing
+else.
 """
 
+import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi.engine.arms_view import Arms
-from ogi.engine.loop import Heartbeat
-from ogi.engine.world import (
-    Outcome,
-    Rules,
-    World,
-    begin_run,
-    empty_outcome,
-    empty_world,
-    ends_batch,
-    pull,
-    record,
-    reveal,
-    rules_of,
-)
-from ogi.families.beliefs import Posteriors
-from ogi.families.priors import priors
-from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, inlined, kernel
+from ogi.engine.arms_view import Arms, Scene
+from ogi.engine.course import Course, Heartbeat, Pieces
+from ogi.environment.feedback import relearn_all
+from ogi.environment.outcome import Outcome, record_run
+from ogi.environment.quota import FREE
+from ogi.errors import BadReturn
+from ogi.numerics.compilation import Floats, compiled_methods, kernel, unsigned
 from ogi.policies.selection.scoreboard import highest
+from ogi.posteriors import Posteriors
 
 
-class BadScores(Exception):
-    """The message continues a sentence that starts with the policy's name."""
+@compiled_methods
+class Moments(NamedTuple):
+    """Each posterior mean and sd, kept in rows of their own since most policies read them."""
+
+    rows: Floats
+
+    def restart(self, posteriors: Posteriors) -> None:
+        for arm in range(self.rows.shape[1]):
+            self.notice(posteriors, arm)
+
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
+        self.rows[0, arm], self.rows[1, arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
 
 
-class Block(NamedTuple):
-    rules: Rules
-    world: World
-    posteriors: Posteriors
-    moments: Floats  # Each posterior mean and sd, kept in rows of their own since most policies read them.
-    outcome: Outcome
-
-
-def block_size(setting: Setting) -> int:
+def block_size(course: Course) -> int:
     """Enough runs to spread NumPy's cost per call, and few enough to stay in the cache."""
-    return min(256, max(1, 4096 // setting.arms))
+    problem = course.problem
+    queued = problem.plays * (min(problem.delay, problem.horizon) + 1)
+    return max(1, min(256, 4096 // problem.arms, course.runs_at_once, 2**22 // queued))
 
 
-@inlined
-def _world_of(block: Block, row: int) -> World:
-    count = block.outcome.means.shape[1]
-    own = slice(row * count, (row + 1) * count)
-    return World(block.world.truths[own], block.world.reward_streams[own], block.world.choice_streams[row : row + 1])
+def _begin(pieces: Pieces, moments: Moments, is_first: bool) -> None:
+    if is_first:
+        pieces.feedback.open_accounts()
+        for lane in range(len(pieces.truth.tallies)):
+            pieces.truth.begin_run(lane, lane)
+    relearn_all(pieces.feedback.ledger, pieces.posteriors)
+    moments.restart(pieces.posteriors)
 
 
-@inlined
-def _note_moments(block: Block, start: int, stop: int) -> None:
-    for arm in range(start, stop):
-        block.moments[0, arm], block.moments[1, arm] = (
-            block.posteriors.beliefs[arm].mean,
-            block.posteriors.posterior_sd(arm),
-        )
+def _step(pieces: Pieces, moments: Moments, scores: Floats, pulled: Floats, t: int, checkpoint: int) -> bool:
+    """`pulled` gets the arm and the reward of each lane's plays. Returns False at once if a score is NaN."""
+    (truth, feedback, quota, posteriors, outcome), (lanes, arms) = pieces, scores.shape
+    due, plays, has_nan = quota.due_arm(t), pulled.shape[2], False
+    for lane in range(lanes):
+        for arm in range(arms):
+            has_nan |= scores[lane, arm] != scores[lane, arm]
+    for lane in range(0 if has_nan else lanes):
+        for play in range(plays):
+            arm = unsigned(highest(scores[lane], truth.choice_streams[lane]) if due == FREE else due)
+            reward = truth.draw(lane, lane, arm, t)
+            feedback.deliver(unsigned(lane * arms + arm), reward, t, posteriors, moments)
+            scores[lane, arm], pulled[0, lane, play], pulled[1, lane, play] = -np.inf, arm, reward
+    for lane in range(lanes if checkpoint >= 0 else 0):
+        record_run(outcome, truth.script, truth.tallies[lane], posteriors.beliefs[lane * arms :], lane, checkpoint, t)
+    return not has_nan
 
 
-def _begin(block: Block, first_run: int) -> None:
-    for row in range(len(block.world.choice_streams)):
-        begin_run(block.rules, _world_of(block, row), block.posteriors, first_run + row)
-    reveal(block.world, block.posteriors)
-    _note_moments(block, 0, len(block.world.truths))
-
-
-def _step(block: Block, scores: Floats, t: int, checkpoint: int) -> None:
-    for row in range(len(scores)):
-        arm = row * scores.shape[1] + highest(scores[row], block.world.choice_streams[row])
-        pull(block.rules, block.world, block.posteriors, arm)
-        _note_moments(block, arm, arm + 1)
-        if checkpoint >= 0:
-            record(_world_of(block, row), block.outcome, row, checkpoint)
-    if ends_batch(block.rules, t):
-        reveal(block.world, block.posteriors)
-        _note_moments(block, 0, len(block.world.truths))
-
-
-def _copy_scores(returned: Any, scores: Floats, t: int) -> None:
+def _copy_scores(returned: Any, scores: Floats, t: int, plays: int) -> None:
     array = np.asarray(returned)
-    if array.dtype.kind not in "biuf" or np.ma.is_masked(returned):
-        raise BadScores(f"returned {returned!r:.40} at step {t}; it must return an array of real scores")
+    if array.dtype.kind not in "biuf" or (array is not returned and np.ma.is_masked(returned)):
+        raise BadReturn(f"returned {returned!r:.40} at step {t}; it must return an array of real scores")
     if array.shape != scores.shape:
-        raise BadScores(f"returned shape {array.shape} at step {t}; scores must be (runs, arms), here {scores.shape}")
+        raise BadReturn(f"returned shape {array.shape} at step {t}; scores must be (runs, arms), here {scores.shape}")
     scores[:] = array
-    if np.isnan(scores.min()):
-        raise BadScores(f"returned a NaN score for arm {np.argwhere(np.isnan(scores))[0, 1]} at step {t}")
+    if plays > 1:  # Minus infinity marks an arm that the step has already played.
+        np.maximum(scores, np.finfo(float).min, out=scores)
 
 
-def _new_block(setting: Setting, counts_pending: bool) -> tuple[Block, Floats]:
-    """With room for its scores."""
-    runs, family = block_size(setting), priors(setting)
-    arms = type(family)(np.tile(family.beliefs, runs))  # type: ignore[call-arg]
-    world, moments = empty_world(setting.arms, runs), np.zeros((2, runs * setting.arms))
-    block = Block(rules_of(setting, counts_pending), world, arms, moments, empty_outcome(setting, runs))
-    return block, np.zeros((runs, setting.arms))
+class Block:
+    """The `number`-th block of runs, compiled and ready to play."""
 
+    def __init__(self, course: Course, number: int) -> None:
+        problem, lanes = course.problem, block_size(course)
+        self._course, self._pieces = course, course.pieces(range(number * lanes, (number + 1) * lanes), lanes)
+        self._moments, self._scores = Moments(np.zeros((2, lanes * problem.arms))), np.zeros((lanes, problem.arms))
+        self._rng = np.random.default_rng(np.random.SeedSequence(course.seed, spawn_key=(number,)))
+        self._nothing_yet = np.full((2, lanes, problem.plays), [[[-1.0]], [[np.nan]]])
+        self._begin = kernel(_begin, self._pieces, self._moments, True)
+        self._step = kernel(_step, self._pieces, self._moments, self._scores, self._nothing_yet, 1, 0)
+        self.seconds = 0.0
 
-def compile_steps(setting: Setting) -> tuple[Callable[..., None], Callable[..., None]]:
-    block, scores = _new_block(setting, True)
-    return kernel(_begin, block, 0), kernel(_step, block, scores, 1, 0)
-
-
-def play_block(
-    setting: Setting, policy: Callable[..., Any], counts_pending: bool, number: int, heartbeat: Heartbeat
-) -> Outcome:
-    """The runs of the `number`-th block."""
-    (begin, step), (block, scores) = compile_steps(setting), _new_block(setting, counts_pending)
-    begin(block, number * len(scores))
-    rng = np.random.default_rng(np.random.SeedSequence(setting.seed, spawn_key=(number,)))
-    beliefs = settled = np.asarray(block.posteriors.beliefs).reshape(scores.shape)
-    moments = block.moments.reshape(2, *scores.shape)
-    checkpoints = {t: position for position, t in enumerate(setting.checkpoints)}
-    for t in range(1, setting.horizon + 1):
-        if setting.batch > 1 and t % setting.batch == 1:
-            settled = beliefs.copy()
-        _copy_scores(policy(Arms(setting, moments, beliefs, settled), t, rng), scores, t)
-        step(block, scores, t, checkpoints.get(t, -1))
-        heartbeat(len(scores))
-    return block.outcome
+    def play(self, policy: Callable[..., Any], heartbeat: Heartbeat) -> Outcome:
+        problem, pieces, moments, scores = self._course.problem, self._pieces, self._moments, self._scores
+        checkpoints, clock = {t: position for position, t in enumerate(self._course.checkpoints)}, time.thread_time()
+        scene, latest, in_transit = Scene(problem, pieces, moments.rows), self._nothing_yet, deque[Floats]()
+        self._begin(pieces, moments, True)
+        for t in range(1, problem.horizon + 1):
+            _copy_scores(policy(Arms(scene, t, latest), t, self._rng), scores, t, problem.plays)
+            in_transit.append(np.empty_like(latest))
+            if not self._step(pieces, moments, scores, in_transit[-1], t, checkpoints.get(t, -1)):
+                raise BadReturn(f"returned a NaN score for arm {np.argwhere(np.isnan(scores))[0, 1]} at step {t}")
+            arrived = in_transit.popleft() if t > problem.delay else latest
+            latest = latest if t % problem.batch else arrived
+            if self._course.refit(pieces, t):
+                self._begin(pieces, moments, False)
+            heartbeat(len(scores))
+        self.seconds = time.thread_time() - clock
+        return pieces.outcome

@@ -1,1 +1,1 @@
-"""Bernoulli and Gaussian arms: the setting of an experiment, beliefs about arms, and how rewards are drawn."""
+"""A folder for each kind of reward. `family` says what each offers, and `registry` lists them."""

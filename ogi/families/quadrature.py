@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Posteriors
 from ogi.numerics.compilation import Floats, Record, compiled, fields, inlined, records, vectorised
+from ogi.posteriors import Posteriors
 
 _CAPACITY = 1032  # Not a power of 2, which would put every row in the same cache sets.
 _NEAR_SPACING, _GROWTH = 0.62, 0.22  # Per width of a posterior's bulk, and per distance from it.
@@ -142,11 +142,16 @@ def overlaps(grid: Grid, out: Floats) -> None:
 
 
 @vectorised
-def rise_where_beaten(grid: Grid, arm: int, level: float) -> float:
-    """E[best mean - level; the best is not `arm`], after `best_chances`."""
-    total = 0.0
+def shortfall(grid: Grid, posteriors: Posteriors, arm: int) -> float:
+    """E[best mean - this arm's], after `best_chances`. It is summed from small terms, so it keeps its digits.
+
+    Where another arm is best, this one's mean is below its posterior mean by its hazard times Stein's factor.
+    """
+    mean, factor, total = posteriors.beliefs[arm].mean, posteriors.stein_factor(arm), 0.0
     for other in range(len(grid.hazards)):
         if other != arm:
             for k in range(grid.state.nodes):
-                total += (grid.means[k] - level) * grid.product[k] * grid.hazards[other, k]
-    return total
+                total += (
+                    (grid.means[k] - mean + factor * grid.hazards[arm, k]) * grid.product[k] * grid.hazards[other, k]
+                )
+    return max(total, 0.0)

@@ -1,4 +1,4 @@
-"""The optimistic Gittins indices and their limit, the Gittins index, as pure functions of a posterior.
+"""What every family's indices share: schedules, memos, floors, tables, and checked solving of many states.
 
 Compiled functions take the discount γ as its `odds`, γ / (1 - γ), which keeps its digits as γ nears 1.
 """

@@ -1,14 +1,13 @@
-"""The one module that talks to Numba's compiler.
+"""Turning plain Python into compiled code, with Numba.
 
 Compiled code is ordinary Python: functions marked with one of the decorators below, and methods of NamedTuples marked
 with `compiled_methods`. Python enters it only through `kernel`.
 """
 
-import hashlib
+import gc
 import inspect
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Lock
 from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
@@ -19,6 +18,9 @@ from llvmlite import ir
 from numba.extending import intrinsic, models, overload_method, register_jitable, register_model, typeof_impl
 from numpy.typing import NDArray
 
+from ogi.numerics.compile_cache import through_cache
+from ogi.numerics.helper_pipeline import HelperPipeline, InlinedPipeline
+
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 Record: TypeAlias = Any  # One element of a structured array. It is passed by reference, so it holds mutable state.
@@ -26,34 +28,47 @@ Records: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-NUMERICAL_PACKAGES = ("numerics", "families", "indices", "policies", "engine")
-
 # Counting references to arrays costs more than a whole pull, so only functions that allocate do it (`_nrt`).
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "fastmath": False, "forceinline": False}
-_method_names: set[str] = set()
+_HELPER = _OPTIONS | {"pipeline_class": HelperPipeline}
+_INLINED = _OPTIONS | {"pipeline_class": InlinedPipeline}
+_method_arguments: dict[str, int] = {}
 _allocators: set[Callable[..., Any]] = set()
 _kernels: dict[Any, Any] = {}
-_compiling = Lock()
+_compiler_lock = Lock()
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """The compiler makes so many objects that searching them for garbage would take a fifth of its time."""
+    with _compiler_lock:
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_collecting:
+                gc.enable()
 
 
 def compiled(function: Function) -> Function:
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(**_HELPER)(function)
 
 
 def inlined(function: Function) -> Function:
     """For the small steps of a hot loop."""
-    return register_jitable(**_OPTIONS | {"forceinline": True})(function)
+    return register_jitable(**_INLINED)(function)
 
 
 def vectorised(function: Function) -> Function:
     """For loops over finite numbers whose sums may be reordered to use SIMD instructions."""
-    return register_jitable(**_OPTIONS | {"fastmath": {"reassoc", "contract", "nsz", "nnan"}})(function)
+    return register_jitable(**_HELPER | {"fastmath": {"reassoc", "contract", "nsz", "nnan"}})(function)
 
 
 def allocating(function: Function) -> Function:
     """For functions that make scratch arrays. Those may be lent to other functions, but never returned."""
     _allocators.add(function)
-    return register_jitable(**_OPTIONS | {"_nrt": True})(function)
+    return register_jitable(**_HELPER | {"_nrt": True})(function)
 
 
 class _TupleWithMethods(numba.types.NamedTuple):  # type: ignore[misc]
@@ -70,9 +85,13 @@ def compiled_methods(cls: Class) -> Class:
     """
     typeof_impl.register(cls)(lambda value, context: _TupleWithMethods([numba.typeof(item) for item in value], cls))
     for name, member in vars(cls).items():
-        if isinstance(member, FunctionType) and not name.startswith("_") and name not in _method_names:
-            _method_names.add(name)
-            _register_method(name, inspect.signature(member))
+        if isinstance(member, FunctionType) and not name.startswith("_"):
+            if name not in _method_arguments:
+                _register_method(name, inspect.signature(member))
+            if _method_arguments.setdefault(name, member.__code__.co_argcount) != member.__code__.co_argcount:
+                raise TypeError(
+                    f"{cls.__name__}.{name} takes other arguments than another compiled method of that name"
+                )
     return cls
 
 
@@ -81,7 +100,7 @@ def _register_method(name: str, signature: inspect.Signature) -> None:
         return getattr(self.instance_class, name, None)
 
     vars(resolve)["__signature__"] = signature
-    overload_method(_TupleWithMethods, name, strict=False, jit_options=_OPTIONS | {"forceinline": True})(resolve)
+    overload_method(_TupleWithMethods, name, strict=False, jit_options=_INLINED)(resolve)
 
 
 def kernel(function: Function, *example: Any) -> Function:
@@ -91,7 +110,7 @@ def kernel(function: Function, *example: Any) -> Function:
     """
     key: Any = function, tuple(numba.typeof(argument) for argument in example)
     if key not in _kernels:  # Checked first without the lock, so that one thread's compiling holds up no other.
-        with _compiling:
+        with _compiling():
             _kernels[key] = _kernels.get(key) or _entry_point(*key)
     return _kernels[key]
 
@@ -101,33 +120,40 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _entry_point(function: FunctionType, signature: tuple[Any, ...]) -> Any:
-    # Numba's cache misses edits to callees, and mixes up signatures that two processes save under one name.
-    # A name made from all the sources and the signature avoids both.
-    digest = hashlib.sha256(f"{numerics_version()}{signature}".encode()).hexdigest()[:16]
-    entry = FunctionType(function.__code__, function.__globals__, function.__name__)
-    entry.__qualname__ = f"{function.__name__}_{digest}"
-    dispatcher = numba.njit(nogil=True, **_OPTIONS | {"_nrt": function in _allocators})(entry)
-    try:
-        dispatcher.enable_caching()
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return dispatcher.compile(signature)
-    try:
-        return dispatcher.compile(signature)
-    except OSError:  # The disk is full. The code was compiled before saving it failed.
-        return dispatcher.compile(signature)
+    def compile_(entry: FunctionType, cached: bool) -> Any:
+        options = _OPTIONS | {"_nrt": function in _allocators}
+        return numba.njit(nogil=True, cache=cached, **options)(entry).compile(signature)
+
+    return through_cache(function, signature, compile_)
 
 
-@cache
-def numerics_version() -> str:
-    """A digest of every source file that can affect a simulated number."""
-    root = Path(__file__).parent.parent
-    files = sorted(path.as_posix() for package in NUMERICAL_PACKAGES for path in (root / package).rglob("*.py"))
-    return hashlib.sha256("".join(Path(file).read_text("utf-8") for file in files).encode()).hexdigest()[:16]
+def native(function: Callable[[float, float, float, float], float]) -> int:
+    """The address of `function`, compiled on its own, for `call_native`.
+
+    A large solver that a loop seldom needs is then compiled once, and not again into every loop.
+    """
+
+    def compile_(entry: FunctionType, cached: bool) -> Any:
+        return numba.cfunc("f8(f8, f8, f8, f8)", cache=cached, error_model="numpy")(entry)
+
+    with _compiling():
+        _kernels[function] = _kernels.get(function) or through_cache(function, (), compile_)
+    return _kernels[function].address
+
+
+@inlined
+def unsigned(position: int) -> int:
+    """The same position. Knowing that it is not negative spares every array access a test for Python's `a[-1]`."""
+    return position & 0x7FFFFFFF
 
 
 def records(length: int, dtype: np.dtype[Any]) -> Records:
     """Zeroed records whose fields are attributes, in Python as in compiled code."""
     return np.zeros(length, dtype).view(np.recarray)
+
+
+def record(**types: str) -> Record:
+    return records(1, fields(**types))[0]
 
 
 def fields(**types: str) -> np.dtype[Any]:
@@ -156,4 +182,12 @@ def _rarely_called(context: Any) -> Any:
     return numba.void(), generate
 
 
-high_product, rarely_called = intrinsic(_high_product), intrinsic(_rarely_called)
+def _call_native(context: Any, address: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 4)
+        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+
+    return numba.float64(numba.int64, *[numba.float64] * 4), generate
+
+
+high_product, rarely_called, call_native = map(intrinsic, (_high_product, _rarely_called, _call_native))

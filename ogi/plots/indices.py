@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ogi.analysis.index_records import Columns
 from ogi.plots.canvas import legend, new_figure, tidy
+from ogi.tables import Columns
 
 _STYLES = [("#0072B2", "o"), ("#D55E00", "s"), ("#009E73", "D"), ("#CC79A7", "^"), ("#E69F00", "v")]
 
@@ -13,14 +13,17 @@ _STYLES = [("#0072B2", "o"), ("#D55E00", "s"), ("#009E73", "D"), ("#CC79A7", "^"
 def table_figure(table: Columns, title: str, caption: str) -> Figure:
     figure = new_figure(title, caption, 5.8, 4.4)
     axes = figure.subplots()
-    if "successes" in table:
-        size = table["successes"].max() + 1
-        grid = np.full((size, size), np.nan)
-        grid[table["successes"], table["failures"]] = table["index"]
-        figure.colorbar(axes.imshow(grid, origin="lower", cmap="cividis", interpolation="nearest"), label="Index")
+    up, across = list(table)[:2]
+    if table[across].dtype.kind == "i":  # Two counts name each state.
+        size = table[up].max() + 1
+        grid = np.full((size, table[across].max() + 1), np.nan)
+        grid[table[up], table[across]] = table["index"]
+        figure.colorbar(
+            axes.imshow(grid, origin="lower", cmap="cividis", interpolation="nearest", aspect="auto"), label="Index"
+        )
         if size > 8:
             axes.clabel(axes.contour(grid, colors="white", linewidths=0.6), fontsize=7.5)
-        tidy(axes, "Failures", "Successes")
+        tidy(axes, across.title(), up.title())
         axes.grid(False)
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     else:

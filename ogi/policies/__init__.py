@@ -1,1 +1,1 @@
-"""The built-in policies, a file each, and in `machinery` what they share. `registry` lists them."""
+"""The built-in policies, a file each, and in `selection` what they share. `registry` lists them."""

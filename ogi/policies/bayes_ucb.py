@@ -1,46 +1,25 @@
 """Bayes-UCB (Kaufmann, Cappé and Garivier 2012)."""
 
-from typing import ClassVar, NamedTuple
+import math
+from typing import Annotated
 
-from ogi.families.setting import Setting
-from ogi.numerics.beta import tail_logit
-from ogi.numerics.compilation import compiled_methods
-from ogi.numerics.normal import tail_point
+from pydantic import Field
+
+from ogi.indices.schedule import TailChance
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.selection.floors import failure_floor
-from ogi.policies.selection.lazy_argmax import race
-from ogi.policies.selection.lazy_argmax_small import score_policy
-from ogi.policies.selection.memo import beta_memo
-
-
-@compiled_methods
-class Quantile(NamedTuple):
-    first_step: int = 2
-
-    def score(self, t: int) -> float:
-        return tail_point(1.0 / max(t, self.first_step))
-
-    def solve(self, alpha: float, beta: float, t: int) -> float:
-        """The quantile's logit, which ranks arms alike and keeps its digits near 1.
-
-        Its last bits are dropped so that true ties tie: at t = 9, Beta(1, 2) and Beta(2, 3) both have the quantile 2/3.
-        """
-        return round(tail_logit(alpha, beta, 1.0 / max(t, self.first_step)) * 2.0**36) * 2.0**-36
-
-    def failure_cost(self, alpha: float, beta: float) -> float:
-        return 1.25 / beta
+from ogi.policies.selection.select import select
+from ogi.problem import Problem
 
 
 class BayesUcb(Definition):
-    """The highest posterior quantile of order 1 - 1/max(t, 2)."""
+    """The highest posterior quantile of order 1 - 1/(max(t, 2) · ln(T)^c)."""
 
-    title: ClassVar[str] = "Bayes-UCB"
+    title, needs, stored_if_changed = "Bayes-UCB", "quantile_index", ("c",)
+    c: Annotated[float, Field(ge=0, le=10)] = 0.0
 
-    def build(self, setting: Setting) -> Policy:
-        if setting.family == "gaussian":
-            return score_policy(setting, Quantile())
-        memo = beta_memo(Quantile())
-        return race(setting, memo, failure_floor(memo))
+    def build(self, problem: Problem) -> Policy:
+        chance = TailChance(max(math.log(problem.steps[-1]), 1.0) ** -self.c)
+        return select(problem, problem.family.quantile_index(chance, problem.pending_arms))
 
-    def nanoseconds_per_pull(self, setting: Setting) -> float:
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
         return 25.0

@@ -1,48 +1,62 @@
 """What a policy must offer: to the spec, as a `Definition`, and to the compiled loop, as a `Policy`."""
 
 from collections.abc import Iterable
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting, Strict
+from ogi.checks import Strict
 from ogi.numerics.compilation import Record
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 from ogi.words import in_words
 
 
 class Policy(Protocol):
     def restart(self, posteriors: Posteriors) -> None:
-        """Forget everything: a run has begun, or a batch's rewards have arrived."""
+        """Any belief may have changed: a run has begun, or a batch's rewards have arrived."""
 
-    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int: ...
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
+        """It is called once for each of a step's plays, and gives another arm each time."""
 
     def notice(self, posteriors: Posteriors, arm: int) -> None:
-        """The belief about `arm`, which was just chosen, has changed."""
+        """The belief about this arm has changed."""
 
 
 class Definition(Strict):
     """A policy's parameters, as fields. The first line of a subclass's docstring is what `ogi list` shows."""
 
     title: ClassVar[str]
-    counts_pending: ClassVar[bool] = True  # Whether, in a batch, a pending pull counts as a reward equal to the mean.
+    needs: ClassVar[str | None] = None  # The optional method of `Family` that it calls.
+    counts_pending: ClassVar[bool] = True  # Unless the spec says otherwise.
+    ignores_step_in_batch: ClassVar[bool] = False  # If it pulls the highest of an index that only pending pulls move.
+    uses_prior: ClassVar[bool] = True
+    stored_if_changed: ClassVar[tuple[str, ...]] = ()  # Parameters that format 1 lacks.
 
-    def build(self, setting: Setting) -> Policy:
+    def build(self, problem: Problem) -> Policy:
         raise NotImplementedError
 
-    def revision(self, setting: Setting) -> int:
+    def revision(self, problem: Problem) -> int:
         """Raise it when the policy's pulls change. Stored runs of another revision take no more runs."""
         return 1
 
-    def refusal(self, setting: Setting) -> str | None:
-        """Why the policy cannot play this setting, if it cannot."""
+    def refusal(self, problem: Problem) -> str | None:
+        """Why the policy cannot play this problem, if it cannot."""
+        if self.needs and not problem.family.offers(self.needs):
+            return f"it does not support {problem.family.title} arms"
         return None
 
-    def nanoseconds_per_pull(self, setting: Setting) -> float:
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
         """A rough guess, which only sets the size of tasks."""
-        return 10.0 + 10.0 * setting.arms
+        return 10.0 + 10.0 * problem.arms
 
-    def resolved(self, setting: Setting) -> "Definition":
-        """With the defaults that depend on the setting filled in."""
+    def resolved(self, problem: Problem) -> "Definition":
+        """With the defaults that depend on the problem filled in."""
         return self
+
+    def recorded_parameters(self) -> dict[str, Any]:
+        declared = type(self).model_fields
+        return {
+            key: value for key, value in self if key not in self.stored_if_changed or value != declared[key].default
+        }
 
     def label(self, hidden: Iterable[str] = ()) -> str:
         """The title, and the parameters that the spec spelt out."""

@@ -1,30 +1,26 @@
 """The Gittins index at one discount, which is optimal for discounted rewards but has linear regret."""
 
-import math
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field
 
-from ogi.families.setting import Setting
-from ogi.policies.definition import Definition, Policy
-from ogi.policies.selection.schedule import fixed
-from ogi.policies.selection.tabled import table_refusal, tabled_policy
+from ogi.indices.schedule import Schedule, fixed
+from ogi.policies.definition import Definition
+from ogi.policies.discounted import Discounted
+from ogi.problem import Problem
 
 
-class Gittins(Definition):
+class Gittins(Discounted):
     """The highest Gittins index at a fixed discount, by default 1 - 1/horizon."""
 
-    title: ClassVar[str] = "Gittins"
+    title = "Gittins"
     discount: Annotated[float, Field(ge=0, le=1 - 1e-12)] | None = None
 
-    def _discount(self, setting: Setting) -> float:
-        return 1.0 - 1.0 / setting.horizon if self.discount is None else self.discount
+    def _discount(self, problem: Problem) -> float:
+        return 1.0 - 1.0 / problem.horizon if self.discount is None else self.discount
 
-    def resolved(self, setting: Setting) -> Definition:
-        return Gittins(discount=self._discount(setting))
+    def resolved(self, problem: Problem) -> Definition:
+        return Gittins(discount=self._discount(problem))
 
-    def build(self, setting: Setting) -> Policy:
-        return tabled_policy(setting, math.inf, fixed(self._discount(setting)))
-
-    def refusal(self, setting: Setting) -> str | None:
-        return table_refusal(setting, math.inf, fixed(self._discount(setting)))
+    def schedule(self, problem: Problem) -> Schedule:
+        return fixed(self._discount(problem))

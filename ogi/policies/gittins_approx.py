@@ -4,14 +4,19 @@ Both give mean + sd · ψ(s), where s is the posterior variance over a reward's 
 """
 
 import math
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods
+from ogi.indices.floors import MeanFloor
+from ogi.indices.index import Index, Trend
+from ogi.indices.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
+from ogi.numerics.compilation import compiled, compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.selection.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
-from ogi.policies.selection.scoreboard import scoreboard
+from ogi.policies.selection.select import select
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
+
+# Each ψ rises with s, but steps down where two of its pieces meet: by at most this much.
+BREZZI_LAI_SLACK, CHICK_GANS_SLACK = 0.08, 0.19
 
 
 @compiled
@@ -44,21 +49,21 @@ def chick_gans(s: float) -> float:
 @compiled_methods
 class ClosedForm(NamedTuple):
     schedule: Schedule
-    gaussian: bool
+    whole_rewards: bool
 
-    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
-        rate = math.log1p(1.0 / self.schedule.odds_at(t))
-        for arm in range(len(scores)):
-            sd = posteriors.posterior_sd(arm)
-            s = sd * sd / (posteriors.reward_variance(arm) * rate)
-            scores[arm] = posteriors.beliefs[arm].mean + sd * (chick_gans(s) if self.gaussian else brezzi_lai(s))
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        sd, rate = posteriors.posterior_sd(arm), math.log1p(1.0 / self.schedule.odds_at(t))
+        s = sd * sd / (posteriors.reward_variance(arm) * rate)
+        return posteriors.beliefs[arm].mean + sd * (brezzi_lai(s) if self.whole_rewards else chick_gans(s))
 
 
 class GittinsApprox(Definition):
     """A closed form for the Gittins index (Brezzi-Lai; Chick-Gans for Gaussian arms), at OGI's discounts."""
 
-    title: ClassVar[str] = "Gittins, closed form"
+    title = "Gittins, closed form"
     offset: Offset = DEFAULT_OFFSET
 
-    def build(self, setting: Setting) -> Policy:
-        return scoreboard(setting, ClosedForm(rising(self.offset), setting.family == "gaussian"))
+    def build(self, problem: Problem) -> Policy:
+        whole = problem.family.whole_rewards
+        slack = BREZZI_LAI_SLACK if whole else CHICK_GANS_SLACK
+        return select(problem, Index(ClosedForm(rising(self.offset), whole), Trend.RISING, MeanFloor(), slack))

@@ -1,13 +1,14 @@
 """The baseline that never explores."""
 
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting
+from ogi.indices.floors import MeanFloor
+from ogi.indices.index import Index, Trend
 from ogi.numerics.compilation import compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.selection.floors import score_floor
-from ogi.policies.selection.lazy_argmax import race
+from ogi.policies.selection.select import select
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
 
 @compiled_methods
@@ -21,11 +22,11 @@ class PosteriorMean(NamedTuple):
 class Greedy(Definition):
     """The highest posterior mean."""
 
-    title: ClassVar[str] = "Greedy"
-    counts_pending: ClassVar[bool] = False  # A reward equal to the mean leaves the mean as it is.
+    title, ignores_step_in_batch = "Greedy", True
+    counts_pending = False  # A reward equal to the mean leaves the mean as it is.
 
-    def build(self, setting: Setting) -> Policy:
-        return race(setting, PosteriorMean(), score_floor())
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, Index(PosteriorMean(), Trend.STEADY, MeanFloor()))
 
-    def nanoseconds_per_pull(self, setting: Setting) -> float:
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
         return 10.0

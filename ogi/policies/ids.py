@@ -5,18 +5,18 @@ i ≠ j. The diagonal follows, since Σ_i p_i (M_ij - m_j) = 0.
 """
 
 import math
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator
 
 from ogi.families import quadrature
-from ogi.families.beliefs import Posteriors, alike
-from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods, fields, inlined, records
 from ogi.numerics.streams import uniform
 from ogi.policies.definition import Definition, Policy
 from ogi.policies.selection.scoreboard import highest
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
 MOST_ARMS = 1000  # A step costs arms² integrals.
 
@@ -44,7 +44,7 @@ class InformationRatio(NamedTuple):
             mixture.stale = False
         arm = mixture.bold if uniform(stream) < mixture.bold_chance else mixture.safe
         for other in range(len(self.scratch)):  # Rounding must not favour one of two equal arms.
-            self.scratch[other] = alike(posteriors.beliefs[other], posteriors.beliefs[arm])
+            self.scratch[other] = posteriors.alike(other, arm)
         return highest(self.scratch, stream)
 
     def notice(self, posteriors: Posteriors, arm: int) -> None:
@@ -79,14 +79,11 @@ def _weigh_arms(ids: InformationRatio, posteriors: Posteriors) -> None:
 
     # The leader's shortfall is tiny, so it is summed from small terms, and the others follow from it.
     top = posteriors.beliefs[leader].mean
-    least = (
-        quadrature.rise_where_beaten(ids.grid, leader, top)
-        - posteriors.stein_factor(leader) * ids.overlaps[leader, leader]
-    )
+    least = quadrature.shortfall(ids.grid, posteriors, leader)
     for arm in range(count):
         belief, factor, gain = posteriors.beliefs[arm], posteriors.stein_factor(arm), 0.0
         if ids.use_kl:
-            rest = belief.beta / belief.weight
+            rest = posteriors.reward_variance(arm) / belief.mean  # 1 - mean, with all its digits.
             down, up = factor / belief.mean, factor / rest
             for best in range(count):
                 fall = ids.overlaps[arm, best] * inverse_chances[best]
@@ -94,7 +91,7 @@ def _weigh_arms(ids: InformationRatio, posteriors: Posteriors) -> None:
         else:
             for best in range(count):
                 gain += (factor * ids.overlaps[arm, best]) ** 2 * inverse_chances[best]
-        ids.shortfalls[arm], ids.gains[arm] = max(least, 0.0) + (top - belief.mean), gain
+        ids.shortfalls[arm], ids.gains[arm] = least + (top - belief.mean), gain
 
 
 @compiled
@@ -132,23 +129,24 @@ def information_ratio(arms: int, use_kl: bool, fineness: float = 1.0) -> Informa
 class Ids(Definition):
     """The mixture of two arms with the least shortfall² per information gained about the best arm."""
 
-    title: ClassVar[str] = "IDS"
-    counts_pending: ClassVar[bool] = False
+    title, counts_pending = "IDS", False
     information: Annotated[Literal["kl", "variance"], BeforeValidator(lambda text: str(text).lower())] | None = None
 
-    def _information(self, setting: Setting) -> Literal["kl", "variance"]:
-        return self.information or ("kl" if setting.family == "bernoulli" else "variance")
+    def _information(self, problem: Problem) -> Literal["kl", "variance"]:
+        return self.information or ("kl" if problem.family.is_binary else "variance")
 
-    def resolved(self, setting: Setting) -> Definition:
-        return Ids(information=self._information(setting))
+    def resolved(self, problem: Problem) -> Definition:
+        return Ids(information=self._information(problem))
 
-    def build(self, setting: Setting) -> Policy:
-        return information_ratio(setting.arms, self._information(setting) == "kl")
+    def build(self, problem: Problem) -> Policy:
+        return information_ratio(problem.arms, self._information(problem) == "kl")
 
-    def refusal(self, setting: Setting) -> str | None:
-        if setting.family == "gaussian" and self.information == "kl":
-            return "information: kl is for Bernoulli arms; Gaussian arms use variance"
-        return f"it can take {MOST_ARMS:,} arms at most" if setting.arms > MOST_ARMS else None
+    def refusal(self, problem: Problem) -> str | None:
+        if not problem.family.is_binary and self.information == "kl":
+            return f"information: kl is for Bernoulli arms; {problem.family.title} arms use variance"
+        if problem.plays > 1:
+            return "it mixes single arms, so it needs plays: 1"
+        return f"it can take {MOST_ARMS:,} arms at most" if problem.arms > MOST_ARMS else None
 
-    def nanoseconds_per_pull(self, setting: Setting) -> float:
-        return 10.0 + (400.0 + 10.0 * setting.arms**2) / setting.batch + 5.0 * setting.arms
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
+        return 10.0 + (400.0 + 10.0 * problem.arms**2) / problem.batch + 5.0 * problem.arms

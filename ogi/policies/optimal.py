@@ -2,16 +2,16 @@
 
 from functools import lru_cache
 from threading import Lock
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting
 from ogi.numerics.compilation import Floats, Integers, Record, compiled_methods
 from ogi.policies.definition import Definition, Policy
 from ogi.policies.selection.scoreboard import scoreboard
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
 LONGEST_HORIZON = 300  # There are about T⁴/24 states, at a byte each.
 _TIE = 1e-12
@@ -56,18 +56,20 @@ def optimal_table(alphas: tuple[float, float], betas: tuple[float, float], horiz
 class Optimal(Definition):
     """The Bayes-optimal policy for two Bernoulli arms and the given horizon."""
 
-    title: ClassVar[str] = "Optimal"
+    title = "Optimal"
 
-    def build(self, setting: Setting) -> Policy:
-        alphas, betas = map(tuple, setting.parameters(setting.prior).tolist())
+    def build(self, problem: Problem) -> Policy:
+        alphas, betas = map(tuple, problem.prior_given(problem.history).tolist())
         with _sharing:
-            return scoreboard(setting, optimal_table(alphas, betas, setting.horizon))
+            return scoreboard(problem, optimal_table(alphas, betas, problem.horizon))
 
-    def refusal(self, setting: Setting) -> str | None:
-        if (setting.family, setting.arms) != ("bernoulli", 2):
+    def refusal(self, problem: Problem) -> str | None:
+        if not problem.family.is_binary or problem.arms != 2:
             return "it needs exactly two Bernoulli arms"
-        if setting.batch > 1:
-            return "it plans on seeing each reward at once, so it needs batch: 1"
-        if setting.horizon > LONGEST_HORIZON:
+        if problem.batch > 1 or problem.delay or problem.plays > 1:
+            return "it plans on seeing each reward at once, so it needs batch: 1, delay: 0 and plays: 1"
+        if problem.forgetting or problem.prior is None or problem.history.any():
+            return "it plans from one prior, so it can neither forget, nor fit the prior, nor start from counts"
+        if problem.horizon > LONGEST_HORIZON:
             return f"its table grows as horizon⁴, so the horizon can be {LONGEST_HORIZON} at most"
         return None

@@ -1,7 +1,5 @@
 """The built-in policies, by the names that specs use."""
 
-from typing import Any
-
 from ogi.policies.bayes_ucb import BayesUcb
 from ogi.policies.definition import Definition
 from ogi.policies.gittins import Gittins
@@ -32,9 +30,3 @@ POLICIES: dict[str, type[Definition]] = {
     "greedy": Greedy,
     "uniform": Uniform,
 }
-
-
-def with_defaults(name: str, parameters: dict[str, Any], is_users: bool) -> dict[str, Any]:
-    """Stored parameters, and at their defaults any that the policy has gained since."""
-    declared = {} if is_users or name not in POLICIES else POLICIES[name].model_fields
-    return {key: field.default for key, field in declared.items()} | parameters

@@ -1,70 +1,36 @@
 """Thompson sampling (Thompson 1933)."""
 
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, Record, compiled_methods
-from ogi.numerics.samplers import beta_logit, gamma, gamma_spread, normal
+from ogi.families.family import Sampler
+from ogi.numerics.compilation import Record, compiled_methods
 from ogi.policies.definition import Definition, Policy
-from ogi.policies.selection.scoreboard import highest
+from ogi.policies.selection.scoreboard import Scoreboard, scoreboard
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
 
 @compiled_methods
-class NormalDraws(NamedTuple):
-    means: Floats
-    sds: Floats
-    draws: Floats
+class HighestDraw(NamedTuple):
+    sampler: Sampler
+    board: Scoreboard
 
     def restart(self, posteriors: Posteriors) -> None:
-        for arm in range(len(self.sds)):
-            self.notice(posteriors, arm)
+        for arm in range(len(posteriors.beliefs)):
+            self.sampler.prepare(posteriors, arm)
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
-        for arm in range(len(self.draws)):
-            self.draws[arm] = self.means[arm] + self.sds[arm] * normal(stream)
-        return highest(self.draws, stream)
+        return self.board.choose(posteriors, t, stream)
 
     def notice(self, posteriors: Posteriors, arm: int) -> None:
-        self.means[arm], self.sds[arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
-
-
-@compiled_methods
-class BetaDraws(NamedTuple):
-    """Draws of the odds θ / (1 - θ), a ratio of two gammas, which rank the arms as θ does."""
-
-    in_logs: bool  # Needed for shapes below 1, whose draws underflow.
-    spreads: Floats
-    draws: Floats
-
-    def restart(self, posteriors: Posteriors) -> None:
-        for arm in range(len(self.draws)):
-            self.notice(posteriors, arm)
-
-    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
-        for arm in range(len(self.draws)):
-            alpha, beta = posteriors.beliefs[arm].alpha, posteriors.beliefs[arm].beta
-            if self.in_logs:
-                self.draws[arm] = beta_logit(stream, alpha, beta)
-            else:
-                self.draws[arm] = gamma(stream, alpha, self.spreads[arm, 0]) / gamma(stream, beta, self.spreads[arm, 1])
-        return highest(self.draws, stream)
-
-    def notice(self, posteriors: Posteriors, arm: int) -> None:
-        self.spreads[arm, 0] = gamma_spread(posteriors.beliefs[arm].alpha)
-        self.spreads[arm, 1] = gamma_spread(posteriors.beliefs[arm].beta)
+        self.sampler.prepare(posteriors, arm)
 
 
 class Thompson(Definition):
     """The highest of one draw from each posterior."""
 
-    title: ClassVar[str] = "Thompson"
-    counts_pending: ClassVar[bool] = False
+    title, needs, counts_pending = "Thompson", "sampler", False
 
-    def build(self, setting: Setting) -> Policy:
-        if setting.family == "gaussian":
-            return NormalDraws(*np.zeros((3, setting.arms)))
-        in_logs = bool(setting.parameters(setting.prior).min() < 1.0)
-        return BetaDraws(in_logs, np.zeros((setting.arms, 2)), np.zeros(setting.arms))
+    def build(self, problem: Problem) -> Policy:
+        sampler = problem.family.sampler(problem.arms, problem.prior)
+        return HighestDraw(sampler, scoreboard(problem, sampler))

@@ -1,12 +1,13 @@
 """The baseline that never learns."""
 
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting
-from ogi.numerics.compilation import Record, compiled_methods
+from ogi.numerics.compilation import Floats, Record, compiled_methods
 from ogi.numerics.streams import pick
 from ogi.policies.definition import Definition, Policy
+from ogi.policies.selection.scoreboard import scoreboard
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
 
 @compiled_methods
@@ -23,14 +24,22 @@ class AnyArm(NamedTuple):
         pass
 
 
+@compiled_methods
+class EqualScores(NamedTuple):
+    unused: int = 0
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        for arm in range(len(scores)):
+            scores[arm] = 0.0
+
+
 class Uniform(Definition):
     """An arm drawn uniformly at random."""
 
-    title: ClassVar[str] = "Uniform"
-    counts_pending: ClassVar[bool] = False
+    title, counts_pending, uses_prior = "Uniform", False, False
 
-    def build(self, setting: Setting) -> Policy:
-        return AnyArm(setting.arms)
+    def build(self, problem: Problem) -> Policy:
+        return AnyArm(problem.arms) if problem.plays == 1 else scoreboard(problem, EqualScores())
 
-    def nanoseconds_per_pull(self, setting: Setting) -> float:
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
         return 10.0

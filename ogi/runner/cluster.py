@@ -11,7 +11,7 @@ from joblib import delayed
 
 from ogi import __version__
 from ogi.errors import OgiError
-from ogi.numerics.compilation import numerics_version
+from ogi.numerics.compile_cache import SOURCE_DIGEST
 from ogi.runner.local import Finished, unordered
 from ogi.runner.tasks import Task
 from ogi.store.parts import FinishedPart
@@ -20,7 +20,7 @@ _CONNECT_SECONDS = 5
 
 
 def installed_version() -> str:
-    return f"{__version__} (numerics {numerics_version()})"
+    return f"{__version__} (numerics {SOURCE_DIGEST})"
 
 
 def _version_probe() -> Callable[[], str]:

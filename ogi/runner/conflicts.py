@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ogi.errors import OgiError
-from ogi.families.setting import Setting
+from ogi.policies.registry import POLICIES
+from ogi.setting import Setting
 from ogi.store.manifest import StoredSeries
 
 
@@ -19,7 +20,7 @@ def refusal(folder: Path, changes: list[str], redoable: Collection[str] = ()) ->
 
 
 def setting_changes(stored: Setting, wanted: Setting) -> list[str]:
-    before, after = dict(stored), dict(wanted)
+    before, after = ({**dict(one), "family": one.family.name} for one in (stored, wanted))
     changed = [key for key in before if before[key] != after[key]]
     if "horizon" in changed:
         changed.remove("checkpoints")  # They end at the horizon, so they changed with it.
@@ -43,10 +44,16 @@ def series_changes(stored: list[StoredSeries], wanted: list[StoredSeries]) -> di
     return changes
 
 
+def parameters_of(series: StoredSeries) -> dict[str, Any]:
+    """Those that were stored, and at their defaults any others that the policy has today."""
+    declared = POLICIES[series.name].model_fields if series.name in POLICIES and not series.code_digest else {}
+    return {key: field.default for key, field in declared.items()} | series.parameters
+
+
 def _differences(old: StoredSeries, new: StoredSeries) -> list[str]:
     if old.name != new.name:
         return [_change("the policy", old.name, new.name)]
-    before, after = old.parameters, new.parameters
+    before, after = parameters_of(old), parameters_of(new)
     changes = [
         _change(key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
     ]

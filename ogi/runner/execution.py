@@ -96,7 +96,7 @@ class _Meter:
 
     def __init__(self, jobs: list[Job], progress: Progress) -> None:
         self._left = [len(job.task.runs) * job.task.setting.horizon for job in jobs]
-        seconds = [job.task.seconds for job in jobs]
+        seconds = [job.task.seconds_per_run * len(job.task.runs) for job in jobs]
         total = sum(seconds)
         self._share_per_pull = [own / total / pulls for own, pulls in zip(seconds, self._left, strict=True)]
         self._done, self._progress = 0.0, progress

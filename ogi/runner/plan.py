@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ogi import __version__, limits
 from ogi.errors import OgiError, suggestion
-from ogi.numerics.compilation import numerics_version
+from ogi.numerics.compile_cache import SOURCE_DIGEST
 from ogi.runner.conflicts import refusal
 from ogi.runner.reuse import Reuse
 from ogi.runner.tasks import Task, cut_into_tasks
@@ -64,7 +64,9 @@ class Plan:
         jobs = [
             Job(task, writer, writer.manifest.series[position])
             for experiment, writer, position, gaps in self._gaps()
-            for task in cut_into_tasks(experiment.setting, experiment.series[position], experiment.runs, gaps)
+            for task in cut_into_tasks(
+                Task(experiment.setting, experiment.series[position], (), range(experiment.runs)), gaps
+            )
         ]
         order = {writer: number for number, writer in enumerate(self.writers)}
         return sorted(jobs, key=lambda job: (order[job.writer], job.task.runs.start))
@@ -160,4 +162,4 @@ def _wanted(experiment: Experiment) -> Manifest:
 @cache
 def _versions() -> dict[str, str]:
     packages = {name: version(name) for name in ("numpy", "scipy", "numba", "pyarrow")}
-    return {"ogi": __version__, "numerics": numerics_version(), "python": platform.python_version(), **packages}
+    return {"ogi": __version__, "numerics": SOURCE_DIGEST, "python": platform.python_version(), **packages}

@@ -4,9 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ogi.families.setting import Setting
-from ogi.policies.registry import with_defaults
 from ogi.runner.conflicts import refusal, series_changes, setting_changes
+from ogi.setting import Setting
 from ogi.spec.study import Experiment
 from ogi.store.files import drop_damaged
 from ogi.store.manifest import Manifest, StoredSeries
@@ -29,7 +28,6 @@ class Reuse:
         if not (kept := [series for series in stored.series if series.label not in redo and series.parts]):
             return
         for series in kept:
-            series.parameters = with_defaults(series.name, series.parameters, series.code_digest is not None)
             if not series.revisions and stored.versions.get("numerics") in _FIRST_DIGESTS:
                 series.revisions = dict(_FIRST_REVISIONS)
         if changes := setting_changes(Setting.from_record(stored.spec.setting.model_dump()), self.experiment.setting):

@@ -1,17 +1,19 @@
 """A task is a block of runs of one series. It needs nothing but itself, and returns a finished part."""
 
 import math
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ogi.engine.loop import Heartbeat, Player
-from ogi.engine.user_loop import block_size, compile_steps, play_block
-from ogi.engine.world import Outcome
+from ogi.engine.course import Course, Heartbeat
+from ogi.engine.loop import Player
+from ogi.engine.user_loop import Block, block_size
+from ogi.environment.fates import drawn_means, fixed_means
+from ogi.environment.outcome import Outcome, joined, metric_of
 from ogi.errors import OgiError
-from ogi.families.setting import Setting
+from ogi.families.law import parameters_of
+from ogi.setting import Setting
 from ogi.spec.series import Series
 from ogi.store.parts import Cube, FinishedPart, encode
 from ogi.user_code.policy import UserPolicy
@@ -24,58 +26,83 @@ _MOST_ROWS = 250_000
 class Task:
     setting: Setting
     series: Series
-    runs: range
+    metrics: tuple[str, ...] = ()
+    runs: range = range(1)
 
     @property
     def is_users(self) -> bool:
         return isinstance(self.series.policy, UserPolicy)
 
     @property
-    def seconds(self) -> float:
+    def course(self) -> Course:
+        setting = self.setting
+        if setting.means:
+            fates = fixed_means(setting.means)
+        else:
+            laws = setting.truth or setting.prior
+            fates = drawn_means(laws[0].draws, parameters_of(laws, setting.arms), setting.seed)
+        return Course(self.series.problem(setting), fates, setting.seed, setting.checkpoints, self.metrics)
+
+    @property
+    def rows_per_run(self) -> int:
+        """Over all its tables."""
+        widths = [self.setting.arms if metric == "pulls" else 1 for metric in ("regret", *self.metrics)]
+        return self.setting.arms + len(self.setting.checkpoints) * sum(widths)
+
+    @property
+    def seconds_per_run(self) -> float:
         """A rough guess."""
-        policy, setting = self.series.policy, self.setting
+        policy, problem = self.series.policy, self.series.problem(self.setting)
         per_pull = (
-            30.0 + 10.0 * setting.arms if isinstance(policy, UserPolicy) else policy.nanoseconds_per_pull(setting)
+            30.0 + 10.0 * problem.arms if isinstance(policy, UserPolicy) else policy.nanoseconds_per_pull(problem)
         )
-        return len(self.runs) * (setting.horizon * per_pull + 100.0 * (setting.arms + len(setting.checkpoints))) * 1e-9
+        refits = problem.horizon / problem.batch * (problem.prior is None)
+        return (self.setting.pulls * per_pull + 100.0 * self.rows_per_run) * 1e-9 + refits * 3e-4
 
     def run(self, heartbeat: Heartbeat) -> FinishedPart:
-        """The clock starts after compiling, which is no cost of the policy's."""
-        policy, setting = self.series.policy, self.setting
+        outcome, seconds = self.play(heartbeat)
+        return encode(self.series.label, self.runs, self._cubes(outcome), seconds)
+
+    def play(self, heartbeat: Heartbeat = lambda steps: None) -> tuple[Outcome, float]:
+        """With the CPU seconds that it took, which leave out compiling."""
+        policy, course = self.series.policy, self.course
         if isinstance(policy, UserPolicy):
-            compile_steps(setting)
-            started = time.thread_time()
-            outcome = self._play_users(policy, heartbeat)
-        else:
-            player = Player(setting, policy.build(setting), policy.counts_pending, self.runs)
-            started = time.thread_time()
-            try:
-                outcome = player.play(heartbeat)
-            except ArithmeticError as error:
-                raise OgiError(f"{self.series.label} cannot play this experiment: {error}") from error
+            return self._play_users(policy, course, heartbeat)
+        player = Player(course, policy.build(course.problem), heartbeat)
+        try:
+            return player.play(self.runs), player.seconds
+        except ArithmeticError as error:
+            raise OgiError(f"{self.series.label} cannot play this experiment: {error}") from error
+
+    def _play_users(self, policy: UserPolicy, course: Course, heartbeat: Heartbeat) -> tuple[Outcome, float]:
+        size, outcomes, seconds = block_size(course), [], 0.0
+        for number in range(self.runs.start // size, math.ceil(self.runs.stop / size)):
+            block = Block(course, number)
+            with policy.blamed():
+                outcomes.append(block.play(policy.start(), heartbeat))
+            seconds += block.seconds
+        return joined(outcomes, slice(self.runs.start % size, self.runs.start % size + len(self.runs))), seconds
+
+    def _cubes(self, outcome: Outcome) -> dict[str, Cube]:
+        setting = self.setting
+        steps, arms = {"t": setting.checkpoints}, {"arm": range(setting.arms)}
         at_horizon = {"mean": outcome.means, "pulls": outcome.pulls.astype(np.int64), "reward": outcome.rewards}
-        cubes = {
-            "regret": Cube({"t": setting.checkpoints}, {"regret": outcome.regret}),
-            "arms": Cube({"arm": range(setting.arms)}, at_horizon),
-        }
-        return encode(self.series.label, self.runs, cubes, time.thread_time() - started)
-
-    def _play_users(self, policy: UserPolicy, heartbeat: Heartbeat) -> Outcome:
-        size = block_size(self.setting)
-        numbers = range(self.runs.start // size, math.ceil(self.runs.stop / size))
-        with policy.blamed():
-            blocks = [play_block(self.setting, *policy.start(), number, heartbeat) for number in numbers]
-        wanted = slice(self.runs.start % size, self.runs.start % size + len(self.runs))
-        return Outcome(*(np.concatenate(grids)[wanted] for grids in zip(*blocks, strict=True)))
+        if setting.world or setting.plays > 1:  # Then the means alone do not say which pulls were best.
+            at_horizon["best_pulls"] = outcome.best_pulls.astype(np.int64)
+        cubes = {"regret": Cube({**steps}, {"regret": outcome.regret}), "arms": Cube({**arms}, at_horizon)}
+        for name in self.metrics:
+            values = metric_of(outcome, name, np.diff(setting.checkpoints, prepend=0) * setting.plays)
+            cubes[name] = Cube({**steps, **arms} if values.ndim == 3 else {**steps}, {name: values})
+        return cubes
 
 
-def cut_into_tasks(setting: Setting, series: Series, runs: int, missing: list[range]) -> Iterator[Task]:
+def cut_into_tasks(whole: Task, missing: list[range]) -> Iterator[Task]:
     """The cuts depend on the experiment alone, so any number of workers, resumed or not, writes the same files."""
-    one_run = Task(setting, series, range(1))
-    seconds = min(max(one_run.seconds * runs / _MOST_TASKS_PER_SERIES, _SHORTEST_SECONDS), _LONGEST_SECONDS)
-    most = min(seconds / one_run.seconds, _MOST_ROWS / max(setting.arms, len(setting.checkpoints)))
-    unit = block_size(setting) if one_run.is_users else 1
+    runs, per_run = len(whole.runs), whole.seconds_per_run
+    seconds = min(max(per_run * runs / _MOST_TASKS_PER_SERIES, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+    most = min(seconds / per_run, _MOST_ROWS / whole.rows_per_run)
+    unit = block_size(whole.course) if whole.is_users else 1
     size = unit * max(1, math.ceil(runs / math.ceil(runs / most) / unit))
-    for gap in missing:
+    for gap in sorted(missing, key=lambda gap: gap.start):
         for start in range(gap.start - gap.start % size, gap.stop, size):
-            yield Task(setting, series, range(max(start, gap.start), min(start + size, gap.stop)))
+            yield replace(whole, runs=range(max(start, gap.start), min(start + size, gap.stop)))

@@ -1,82 +1,96 @@
-"""Which columns of a file of arms hold what."""
+"""Which columns of a file of arms hold what. Each family lists its own layouts and headings."""
 
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import cache
 
 from ogi.errors import OgiError, suggestion
+from ogi.families.family import Family, Layout
+from ogi.families.registry import FAMILIES
 
-_TRIALS = "trials trial impressions visitors views visits sessions users pulls plays games shown samples n total"
-NAMES = {
-    "arm": "arm arms variant variation option version treatment item ad creative group name label id",
-    "successes": "successes success clicks conversions wins converted purchases orders signups",
-    "failures": "failures failure losses fails misses",
-    "trials": _TRIALS,
-    "alpha": "alpha α",
-    "beta": "beta β",
-    "n": f"n count observations {_TRIALS}",
-    "mean": "mean average avg",
-}
-LAYOUTS = {
-    "bernoulli": [("successes", "failures"), ("successes", "trials"), ("alpha", "beta")],
-    "gaussian": [("n", "mean")],
-}
+# Semicolons part the tiers. A column is taken from the first tier that has one.
+_ARM = (
+    "arm; arms; variant; variation; option; version; treatment; item; ad; creative; group; name; label; variant name; "
+    "variation name; variant id; variation id; ad name; creative name; headline; subject line; bucket; test group; "
+    "experiment group; cell; search term; keyword; ad group; ad set name; campaign; campaign name; id"
+)
+HEADINGS = {"arm": _ARM} | {role: names for family in FAMILIES.values() for role, names in family.headings.items()}
 
 
-def _folded(heading: str) -> str:
-    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", heading).casefold()).strip()
+def folded(heading: str) -> str:
+    return re.sub(r"[\s_.()-]+", " ", unicodedata.normalize("NFKC", heading).casefold()).strip()
 
 
-def _candidates(header: list[str], role: str, named: Mapping[str, str]) -> list[int]:
-    """A column named for the role by the user, or else by its own name, or else by an everyday one."""
-    folded = [_folded(heading) for heading in header]
-    if role in named:
-        return [position for position, heading in enumerate(folded) if heading == _folded(named[role])]
-    taken, names = set(map(_folded, named.values())), NAMES[role].split()
-    # Arms' names change no number, so there the first kind of name that is present will do.
-    tiers = [[name] for name in names] if role == "arm" else [names[:1], names]
-    found = ([at for at, heading in enumerate(folded) if heading in tier and heading not in taken] for tier in tiers)
-    return next(filter(None, found), [])
+@cache
+def _tiers() -> dict[str, dict[str, int]]:
+    """By heading, its tier for each role that it may have."""
+    tiers: dict[str, dict[str, int]] = {}
+    for role, names in HEADINGS.items():
+        for tier, group in enumerate(names.split(";")):
+            for name in group.split(","):
+                tiers.setdefault(name.strip(), {}).setdefault(role, tier)
+    return tiers
+
+
+def _candidates(header: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
+    """For each role that has any: the columns named for it by the user, or else those with its best headings."""
+    wanted, ranked = {role: folded(heading) for role, heading in named.items()}, dict[str, dict[int, list[int]]]()
+    for position, heading in enumerate(map(folded, header)):
+        roles = {role: -1 for role in wanted if wanted[role] == heading}
+        for role, tier in (roles or _tiers().get(heading, {})).items():
+            if tier < 0 or role not in named:
+                ranked.setdefault(role, {}).setdefault(tier, []).append(position)
+    return {role: tiers[min(tiers)] for role, tiers in ranked.items()}
 
 
 def recognised(header: list[str], named: Mapping[str, str]) -> tuple[bool, int]:
-    """How much a row looks like the header: whether it has a whole layout, and how many of its cells are known."""
-    found = {role: _candidates(header, role, named) for role in NAMES}
-    whole = any(all(found[role] for role in layout) for layouts in LAYOUTS.values() for layout in layouts)
+    """How much a row looks like the header: whether it has the arm and a layout, and how many cells are known."""
+    found = _candidates(header, named)
+    whole = any({"arm", *layout.roles} <= found.keys() for family in FAMILIES.values() for layout in family.layouts)
     return whole, len({position for positions in found.values() for position in positions})
 
 
-def choose_columns(header: list[str], named: Mapping[str, str], family: str | None) -> dict[str, int]:
-    """The position of each role. With both failures and trials, both are given, to be checked against each other."""
-    found = {role: _candidates(header, role, named) for role in NAMES}
-    for role, heading in named.items():
-        if not found[role]:
-            raise OgiError(f"there is no column '{heading}'; {suggestion(heading, filter(None, header))}")
-    families = [family] if family else list(LAYOUTS)
-    fitting = (
-        [layout for layout in LAYOUTS[name] if all(found[role] for role in layout) and named.keys() <= {"arm", *layout}]
-        for name in families
-    )
-    layouts = next(filter(None, fitting), None)
-    if not layouts:
-        wanted = ", or ".join(" and ".join(layout) for name in families for layout in LAYOUTS[name])
-        raise OgiError(
-            f"the columns are {', '.join(filter(None, header))}, but ogi needs {wanted}; "
-            f"name other columns with options such as {_option(LAYOUTS[families[0]][0][0])}"
+def choose_columns(
+    header: list[str], named: Mapping[str, str], families: list[Family]
+) -> tuple[Family, list[Layout], dict[str, int]]:
+    """The family, the layouts that fit and must agree, and the position of each role."""
+    found = _candidates(header, named)
+    for role in named.keys() - found.keys():
+        raise OgiError(f"there is no column '{named[role]}'; {suggestion(named[role], filter(None, header))}")
+    fitting = [
+        (layout, family)
+        for family in families
+        for layout in family.layouts
+        if named.keys() - {"arm", "by", "sd"} <= set(layout.roles) <= found.keys()
+    ]
+    if not fitting:
+        wanted = ", or ".join(
+            " and ".join(layout.roles) for family in families for layout in family.layouts if not layout.rank
         )
-    if len(layouts) > 1 and ("alpha", "beta") in layouts:
         raise OgiError(
-            f"there are both counts and alpha and beta; choose with {_option('successes')} or {_option('alpha')}"
+            f"the columns are {', '.join(filter(None, header))}, but ogi needs {wanted}, or a row for each pull; "
+            f"name other columns with options such as {option(families[0].layouts[0].roles[0])}"
         )
-    if not found["arm"]:
-        raise OgiError(f"no column names the arms; call it 'arm', or name it with {_option('arm')}")
-    roles = dict.fromkeys(["arm", *(role for layout in layouts for role in layout)])
+    first, family = min(fitting, key=lambda pair: pair[0].rank)
+    # Summed rows go to the first family that fits, but one outcome in a row says too little to choose by.
+    layouts = [layout for layout, own in fitting if layout.rank == first.rank and (own is family or layout.is_raw)]
+    if len(layouts) > 1 and any(layout.is_raw or not layout.totals for layout in layouts):
+        one, other = (" and ".join(header[found[role][0]] for role in layout.roles) for layout in (first, layouts[-1]))
+        raise OgiError(
+            f"either {one}, or {other}, could be meant; "
+            f"choose with {option(first.roles[0])} or {option(layouts[-1].roles[0])}"
+        )
+    if "arm" not in found:
+        raise OgiError(f"no column names the arms; call it 'arm', or name it with {option('arm')}")
+    optional = ["by", *(["sd"] if family.has_noise_sd and not first.is_raw else [])]
+    roles = ["arm", *(role for layout in layouts for role in layout.roles), *found.keys() & optional]
     for role in roles:
         if len(found[role]) > 1:
             rivals = " and ".join(f"'{header[position]}'" for position in found[role])
-            raise OgiError(f"{rivals} could each be the {role}; rename one, or choose with {_option(role)}")
-    return {role: found[role][0] for role in roles}
+            raise OgiError(f"{rivals} could each be the {role}; rename one, or choose with {option(role)}")
+    return family, layouts, {role: found[role][0] for role in roles}
 
 
-def _option(role: str) -> str:
-    return f"--{role}-column"
+def option(role: str) -> str:
+    return "--by" if role == "by" else f"--{role}-column"

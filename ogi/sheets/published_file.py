@@ -2,17 +2,14 @@
 
 import math
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
-from ogi import limits
 from ogi.errors import OgiError, suggestion
-from ogi.families.setting import FamilyName
+from ogi.families.registry import FAMILIES
 from ogi.sheets.numerals import decimal_mark, reading
 from ogi.sheets.sheet import Sheet, read_sheet
-from ogi.sheets.text import read_text
 from ogi.words import canonical
 
-_FAMILIES = get_args(FamilyName)
 _COUNTS = ("arms", "horizon")
 _NUMBERS = (*_COUNTS, "regret", "se")
 _COLUMNS = ("family", "policy", *_NUMBERS)
@@ -34,11 +31,10 @@ Published = dict[Case, Value]
 
 
 def read_published(path: Path) -> Published:
-    text = read_text(path, limits.SPEC_BYTES)
     try:
-        return _values(read_sheet(text, _likeness))
+        return _values(read_sheet(path, _likeness))
     except OgiError as error:
-        raise OgiError(f"{path}: {error}") from None
+        raise OgiError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
 
 
 def _likeness(header: list[str]) -> tuple[bool, int]:
@@ -47,23 +43,24 @@ def _likeness(header: list[str]) -> tuple[bool, int]:
 
 
 def _values(sheet: Sheet) -> Published:
-    header = [canonical(heading) for heading in sheet.header]
-    for column in _COLUMNS:
-        if header.count(column) != 1:
-            raise OgiError(f"there must be one column '{column}', not {header.count(column)}")
-    if not sheet.rows:
+    header = [canonical(column.heading) for column in sheet.columns]
+    for name in _COLUMNS:
+        if header.count(name) != 1:
+            raise OgiError(f"there must be one column '{name}', not {header.count(name)}")
+    if not len(sheet.rows):
         raise OgiError("there are no values under the header")
-    rows = {row: dict(zip(header, cells, strict=False)) for row, cells in sheet.rows.items()}
-    numerals = [(row, cells[column], column in _COUNTS) for row, cells in rows.items() for column in _NUMBERS]
-    decimal = decimal_mark(numerals, sheet.delimiter, "remove the thousands separators")
+    columns = dict(zip(header, sheet.columns, strict=True))
+    decimal = decimal_mark(
+        sheet, [(columns[name], name in _COUNTS) for name in _NUMBERS], "remove the thousands separators"
+    )
     published: Published = {}
-    for row, cells in rows.items():
-        family, policy = canonical(cells["family"]), canonical(cells["policy"])
-        if family not in _FAMILIES:
-            raise OgiError(f"row {row}: the family cannot be {family!r}; {suggestion(family, _FAMILIES)}")
+    for at, row in enumerate(sheet.rows):
+        family, policy = canonical(columns["family"].at(at)), canonical(columns["policy"].at(at))
+        if family not in FAMILIES:
+            raise OgiError(f"row {row}: the family cannot be {family!r}; {suggestion(family, FAMILIES)}")
         if not policy:
             raise OgiError(f"row {row}: the policy is empty")
-        arms, horizon, regret, se = (_number(row, column, cells[column], decimal) for column in _NUMBERS)
+        arms, horizon, regret, se = (_number(row, name, columns[name].at(at), decimal) for name in _NUMBERS)
         if (case := Case(family, int(arms), int(horizon), policy)) in published:
             raise OgiError(f"row {row} repeats an earlier row's family, arms, horizon and policy")
         published[case] = Value(regret, se)
@@ -72,7 +69,7 @@ def _values(sheet: Sheet) -> Published:
 
 def _number(row: int, column: str, cell: str, decimal: str) -> float:
     number = reading(cell, decimal)
-    if number is None or not 0 < number < math.inf or (column in _COUNTS and not number.is_integer()):
+    if not 0 < number < math.inf or (column in _COUNTS and not number.is_integer()):
         kind = "whole number" if column in _COUNTS else "number"
         raise OgiError(f"row {row}: {column} is {cell!r}, but it must be a {kind} above 0")
     return number

@@ -1,85 +1,159 @@
-"""A CSV file as a header and rows, wherever the header stands and whatever parts the cells."""
+"""A CSV file, a workbook or a DataFrame as columns of text, wherever its header stands."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable
 from itertools import islice, pairwise
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from ogi import limits
 from ogi.errors import OgiError
+from ogi.text_file import read_bytes, read_text
 
-_DELIMITERS, _HEADER_WITHIN = ",;\t|", 50
+_DELIMITERS, _TOP_ROWS, _WORKBOOKS = ",;\t|", 50, (".xlsx", ".xlsm", ".xls", ".ods")
+Likeness = Callable[[list[str]], tuple[bool, int]]  # Whether a row could be the header, and its known headings.
+
+
+class Column(NamedTuple):
+    """Each distinct text is held once, so that a long file costs little more than a short one."""
+
+    heading: str
+    texts: list[str]
+    codes: NDArray[np.intp]  # Of each row's text.
+
+    def map(self, function: Callable[[str], Any]) -> NDArray[Any]:
+        return np.array([function(text) for text in self.texts])[self.codes]
+
+    def at(self, position: Any) -> str:
+        return self.texts[self.codes[position]]
 
 
 class Sheet(NamedTuple):
-    delimiter: str
-    header: list[str]
-    rows: dict[int, list[str]]  # By their numbers in a spreadsheet, without the blank ones.
+    columns: list[Column]
+    rows: NDArray[np.int64]  # Their numbers in a spreadsheet.
+    delimiter: str = ","
+
+    def where(self, wanted: NDArray[Any]) -> "Sheet":
+        columns = []
+        for heading, texts, codes in self.columns:
+            codes, used = pd.factorize(codes[wanted])
+            columns.append(Column(heading, [texts[code] for code in used.tolist()], codes))
+        return Sheet(columns, self.rows[wanted], self.delimiter)
 
 
-def read_sheet(text: str, likeness: Callable[[list[str]], tuple[bool, int]]) -> Sheet:
-    """The header is the row near the top, under any delimiter, that has the highest `likeness`."""
-    if "\0" in text:
-        raise OgiError("this is not a text file; save it as CSV UTF-8")
-    lines = io.StringIO(text, newline="").readlines()
-    tops = [
-        ((likeness(cells), sum(map(bool, cells))), delimiter, number)
-        for delimiter in _DELIMITERS
-        for number, cells in enumerate(islice(_rows(lines, delimiter, strict=False), _HEADER_WITHIN))
+def read_sheet(source: Any, likeness: Likeness, encoding: str | None = None, tab: str | None = None) -> Sheet:
+    """`source` is a path or a DataFrame. Blank rows are left out."""
+    if isinstance(source, pd.DataFrame):
+        frame = (
+            source.reset_index() if any(name not in (None, *source.columns) for name in source.index.names) else source
+        )
+        return _sheet(list(frame.columns), frame, 1)
+    if source.suffix.lower() in _WORKBOOKS:
+        return _from_workbook(source, likeness, tab)
+    advice = "save it as CSV UTF-8, or name its encoding, as in --encoding cp1252"
+    text = read_text(source, limits.SHEET_BYTES, encoding, advice)
+    if "\0" in text or not text.strip():
+        raise OgiError("this is not a text file; save it as CSV UTF-8" if text.strip() else "the file is empty")
+    return _from_text(text, likeness)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float | np.floating):  # A fourth decimal shows that the point is no thousands separator.
+        return "" if cell != cell else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(float(cell)).removesuffix(".0"))
+    return (
+        "" if cell is None or cell is pd.NA else unicodedata.normalize("NFC", str(cell).strip().strip("\u200b\ufeff"))
+    )
+
+
+def _sheet(header: list[Any], body: pd.DataFrame, header_row: int, delimiter: str = ",") -> Sheet:
+    columns = []
+    for position, (_, cells) in enumerate(body.items()):
+        codes, distinct = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
+        merged: dict[str, int] = {}
+        recoded = np.array([merged.setdefault(_text(cell), len(merged)) for cell in distinct.tolist()], np.intp)
+        columns.append(Column(_text(header[position]) if position < len(header) else "", list(merged), recoded[codes]))
+    sheet = Sheet(columns, np.arange(len(body)) + header_row + 1, delimiter)
+    filled = np.any([column.map(bool) for column in columns], axis=0)
+    return sheet if filled.all() else sheet.where(filled)
+
+
+def _header(rows: list[list[Any]], likeness: Likeness) -> tuple[tuple[tuple[bool, int], int], int]:
+    """The likeliest of these rows, by its rank and its position."""
+    ranks = [(likeness(cells), sum(map(bool, cells))) for cells in ([*map(_text, row)] for row in rows)] or [
+        ((False, 0), 0)
     ]
-    if not text.strip():
+    return max(ranks), ranks.index(max(ranks))
+
+
+def _from_workbook(path: Path, likeness: Likeness, tab: str | None) -> Sheet:
+    content = io.BytesIO(read_bytes(path, limits.SHEET_BYTES))
+    try:
+        tabs = pd.read_excel(content, tab and [tab], header=None, dtype=object, na_filter=False, engine="calamine")
+    except Exception as error:  # Its parser has errors of its own for each kind of damage.
+        raise OgiError(f"this workbook cannot be read: {error}") from None
+    headers = {name: _header(frame.head(_TOP_ROWS).to_numpy().tolist(), likeness) for name, frame in tabs.items()}
+    if len(usable := [name for name, (((whole, _), _), _) in headers.items() if whole]) > 1:
+        raise OgiError(f"the sheets {' and '.join(map(repr, usable))} could each be meant; choose with --sheet")
+    name = max(headers, key=headers.__getitem__)
+    if tabs[name].empty:
         raise OgiError("the file is empty")
-    _, delimiter, start = max(tops, key=lambda top: top[0])
-    rows: dict[int, list[str]] = {}
-    for number, cells in enumerate(_rows(lines, delimiter, strict=True), 1):
-        if number > start and any(cells):
-            rows[number] = cells
-        if len(rows) > limits.ARMS_FILE_ROWS + 1:
-            raise OgiError(f"there are more rows than the limit of {limits.ARMS_FILE_ROWS:,}")
-    if start + 1 not in rows:
-        raise OgiError("the file has no header")
-    header = rows.pop(start + 1)
-    lengths = {len(cells) for cells in islice(rows.values(), 20)}
-    for number, cells in rows.items():
-        if _overflows(header, cells, delimiter, lengths):
-            raise OgiError(
-                f"row {number} has more cells than the header: {delimiter.join(cells)}; "
-                f"put quotes around any name or number with '{delimiter}' in it"
-            )
-    return Sheet(delimiter, header, {number: cells + [""] * len(header) for number, cells in rows.items()})
+    start = headers[name][1]
+    return _sheet(list(tabs[name].iloc[start]), tabs[name].iloc[start + 1 :], start + 1)
 
 
-def _rows(lines: list[str], delimiter: str, strict: bool) -> Iterator[list[str]]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    start = 0
+def _from_text(text: str, likeness: Likeness) -> Sheet:
+    def rows(delimiter: str, strict: bool = False) -> Any:
+        return csv.reader(
+            io.StringIO(text if strict else text[: 2**17], newline=""),
+            delimiter=delimiter,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    tops = {delimiter: list(islice(rows(delimiter), _TOP_ROWS)) for delimiter in _DELIMITERS if delimiter in text + ","}
+    headers = {delimiter: _header(top, likeness) for delimiter, top in tops.items()}
+    delimiter = max(headers, key=lambda delimiter: headers[delimiter][0])
+    start = headers[delimiter][1]
+    top = tops[delimiter][start:]
+    options = {"names": range(max(map(len, top))), "skipinitialspace": True, "skip_blank_lines": False}
     try:
-        for cells in reader:
-            if strict and reader.line_num > start + 1:
-                _check_quotes(lines[start : reader.line_num], delimiter)
-            yield [cell.strip().strip("\u200b\ufeff") for cell in cells]
-            start = reader.line_num
-    except csv.Error as error:
-        if strict:
-            raise OgiError(f"line {start + 1}: {error}") from None
+        body = pd.read_csv(
+            io.BytesIO(text.encode()), sep=delimiter, dtype=object, na_filter=False, **options | {"skiprows": start}
+        )
+        sheet = _sheet(top[0], body.iloc[1:], start + 1, delimiter)
+        if any("\n" in cell or "\r" in cell for column in sheet.columns for cell in column.texts):
+            list(map(len, rows(delimiter, strict=True)))  # An open quote swallows rows, so these must be by the book.
+    except (pd.errors.ParserError, csv.Error) as error:
+        found = re.search(r"fields in line (\d+)", str(error))
+        raise (_overflow(int(found[1]), delimiter) if found else OgiError("a quote is never closed")) from None
+    _check_overflow(sheet, top, start + 1)
+    return sheet
 
 
-def _check_quotes(lines: list[str], delimiter: str) -> None:
-    """A quote left open swallows the rows after it, so a row of several lines must be quoted by the book."""
-    try:
-        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:
-        raise csv.Error("a quote is never closed") from None
+def _check_overflow(sheet: Sheet, top: list[list[str]], header_row: int) -> None:
+    """An unquoted delimiter, as in 1,234, pushes cells to the right."""
+    named = max((position for position, column in enumerate(sheet.columns) if column.heading), default=0)
+    for position, column in enumerate(sheet.columns[named + 1 :], named + 1):
+        if (strays := column.map(bool if position >= len(top[0]) else str.isdecimal)).any() and (
+            sheet.delimiter == "," or position >= len(top[0])
+        ):
+            raise _overflow(sheet.rows[strays][0], sheet.delimiter)
+    usual = max(len(top[0]), min((len(cells) for cells in top[1:] if cells), default=0))
+    for row, cells in enumerate(top if sheet.delimiter == "," else [], header_row):
+        if len(cells) > usual and any(
+            re.fullmatch(r"\d{1,3},\d{3}(\.\d+)?", ",".join(pair)) for pair in pairwise(cells)
+        ):
+            raise _overflow(row, ",")
 
 
-def _overflows(header: list[str], cells: list[str], delimiter: str, lengths: set[int]) -> bool:
-    """Whether an unquoted delimiter, as in 1,234, has pushed cells to the right."""
-    if any(cells[len(header) :]):
-        return True
-    if delimiter != ",":
-        return False
-    named = max(position for position, heading in enumerate(header) if heading) + 1
-    split = any(re.fullmatch(r"\d{1,3},\d{3}(\.\d+)?", f"{left},{right}") for left, right in pairwise(cells))
-    longer = len(cells) > max(min(lengths), len(header))
-    return any(cell.isdecimal() for cell in cells[named:]) or (split and longer)
+def _overflow(row: int, delimiter: str) -> OgiError:
+    return OgiError(
+        f"row {row} has more cells than the header; put quotes around any name or number with {delimiter!r} in it"
+    )

@@ -15,7 +15,7 @@ import yaml
 
 from ogi import limits
 from ogi.errors import OgiError
-from ogi.sheets.text import read_text
+from ogi.text_file import read_text
 
 Keys = tuple[str | int, ...]
 _TEXT_KEYS = ("label", "name", "title", "description", "baseline")
@@ -31,6 +31,7 @@ class Document:
     path: Path | None = None
     places: dict[Keys, int | str] = field(default_factory=dict)  # A line, or the flag that set the value.
     problems: list[tuple[int | str | None, str]] = field(default_factory=list)
+    arm_names: list[str] = field(default_factory=list)  # From a file of arms that it names.
 
     @property
     def folder(self) -> Path:

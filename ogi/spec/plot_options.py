@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ogi.families.setting import Strict
+from ogi.checks import Strict
 
 
 class PlotOptions(Strict):

@@ -1,15 +1,16 @@
 """The `policies` of a spec. Each entry gives one series, or one for each combination of its listed parameters."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 from ogi import engine, limits
 from ogi.errors import OgiError, suggestion
-from ogi.families.setting import Setting
 from ogi.policies.definition import Definition
 from ogi.policies.registry import POLICIES
+from ogi.problem import Problem
+from ogi.setting import Setting
 from ogi.spec.document import Document, Keys, yaml_value
 from ogi.spec.validation import Label, typed
 from ogi.user_code.policy import UserPolicy, user_policy
@@ -24,11 +25,14 @@ class Series:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return self.policy.recorded_parameters() if isinstance(self.policy, UserPolicy) else dict(self.policy)
+        return self.policy.recorded_parameters()
+
+    def problem(self, setting: Setting) -> Problem:
+        return replace(setting.problem(), counts_pending=self.policy.counts_pending)
 
     def revisions(self, setting: Setting) -> dict[str, int]:
-        own = 1 if isinstance(self.policy, UserPolicy) else self.policy.revision(setting)
-        return {"engine": engine.REVISION, "family": 1, "policy": own}
+        own = 1 if isinstance(self.policy, UserPolicy) else self.policy.revision(self.problem(setting))
+        return {"engine": engine.REVISION, "family": setting.family.revision, "policy": own}
 
     @property
     def code_digest(self) -> str | None:
@@ -72,9 +76,9 @@ def _expand(
         if policy := _policy(document, keys, name, dict(zip(choices, values, strict=True))):
             own_label = ", ".join([label, *policy.given(varying)]) if label else policy.label(hidden)
             if isinstance(policy, Definition) and setting:
-                if refusal := policy.refusal(setting):
+                if refusal := policy.refusal(setting.problem()):
                     document.complain(keys, f"{canonical(name)} cannot play this experiment: {refusal}")
-                policy = policy.resolved(setting)
+                policy = policy.resolved(setting.problem())
             stored_name = policy.name if isinstance(policy, UserPolicy) else canonical(name)
             found.append(Series(str(own_label), stored_name, policy))
     return found

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from ogi import limits
 from ogi.errors import OgiError, suggestion
-from ogi.families.setting import Setting
+from ogi.setting import Setting
 from ogi.spec.document import Document, Keys, plain_values, read_document, yaml_value
 from ogi.spec.overrides import override
 from ogi.spec.plot_options import PlotOptions

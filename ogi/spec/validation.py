@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from ogi import limits
 from ogi.errors import suggestion
 from ogi.spec.document import Document, Keys
+from ogi.words import canonical
 
 _WANTED = {
     "float_parsing": "a number",
@@ -59,6 +60,16 @@ def count(low: int, high: int) -> Any:
     return Annotated[int, Field(ge=low, le=high), BeforeValidator(whole_number)]
 
 
+@cache
+def between(low: float, high: float) -> Any:
+    return Annotated[float, Field(ge=low, le=high, allow_inf_nan=False)]
+
+
+def one_of(names: Iterable[str]) -> Any:
+    """In any letter case, and with - for _."""
+    return Annotated[Literal[tuple(names)], BeforeValidator(canonical)]
+
+
 Title = Annotated[str, Field(max_length=2 * limits.LABEL_LENGTH), AfterValidator(_one_line)]
 Label = Annotated[str, Field(max_length=limits.LABEL_LENGTH), AfterValidator(_one_line)]
 Name = Annotated[Label, AfterValidator(_folder_name)]
@@ -82,6 +93,14 @@ def typed(document: Document, keys: Keys, value: Any, kind: Any) -> Any:
         return None
 
 
+def validated(value: Any, kind: Any, *name: str) -> Any:
+    """For a value that comes from no file."""
+    document = Document({})
+    result = typed(document, name, value, kind)
+    document.raise_problems()
+    return result
+
+
 def check_keys(document: Document, keys: Keys, given: Iterable[str], known: Iterable[str]) -> None:
     within = f" in {dotted(keys)}" if keys else ""
     for key in given:
@@ -102,7 +121,7 @@ def _cause(name: str, error: Any) -> str:
     if error["type"] == "value_error":
         return f"{name}: {context['error']}"
     if error["type"] == "literal_error":
-        choices = re.findall(r"'(\w+)'", context["expected"])
+        choices = re.findall(r"'([^']+)'", context["expected"])
         return f"{name} cannot be '{shown}'; {suggestion(shown, choices)}"
     for comparison, words in _COMPARISONS.items():
         if comparison in context:

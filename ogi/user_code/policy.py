@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ogi.engine.user_loop import BadScores
-from ogi.errors import OgiError, suggestion
+from ogi.errors import BadReturn, OgiError, suggestion
 from ogi.user_code.live_object import LiveObject, pack_live_object
 from ogi.user_code.source_file import SourceFile, read_source_file
 from ogi.words import in_words
@@ -23,6 +22,7 @@ class UserPolicy:
     code: SourceFile | LiveObject
     parameters: dict[str, Any]
     home: tuple[str, int]  # The file and line of its definition.
+    counts_pending: bool = True
 
     @property
     def digest(self) -> str:
@@ -47,8 +47,8 @@ class UserPolicy:
             raise OgiError(f"{self.home[0]} has no function or class '{self.name}'; {suggestion(self.name, own)}")
         return members[self.name]
 
-    def start(self) -> tuple[Callable[..., Any], bool]:
-        """A function of (arms, t, rng) with no history, and whether it counts pending pulls."""
+    def start(self) -> Callable[..., Any]:
+        """A function of (arms, t, rng) with no history."""
         target, parameters = self.target(), dict(self.parameters)
         self._check_parameter_names(target)
         if inspect.isclass(target):
@@ -57,7 +57,7 @@ class UserPolicy:
             inspect.signature(target).bind("arms", "t", "rng", **parameters)
         except TypeError as error:
             raise OgiError(f"{self._at(*self.home)} must be callable as (arms, t, rng, ...): {error}") from None
-        return partial(target, **parameters), bool(getattr(target, "counts_pending", True))
+        return partial(target, **parameters)
 
     def _check_parameter_names(self, target: Any) -> None:
         """A class takes those that its constructor names, and passes the rest to `__call__`."""
@@ -73,7 +73,7 @@ class UserPolicy:
         """Report a fault at the deepest line that is the user's."""
         try:
             yield
-        except BadScores as error:
+        except BadReturn as error:
             raise OgiError(f"{self._at(*self.home)} {error}") from None
         except (Exception, SystemExit) as error:
             frames = traceback.walk_tb(error.__traceback__)
@@ -100,8 +100,8 @@ def user_policy(source: Any, parameters: dict[str, Any], folder: Path) -> UserPo
     else:
         raise OgiError(f"name a policy in a file as FILE.py:FUNCTION, not '{source}'")
     with policy.blamed():
-        policy.start()
-    return policy
+        started: Any = policy.start()
+    return replace(policy, counts_pending=bool(getattr(started.func, "counts_pending", True)))
 
 
 def _recorded(value: Any) -> Any:

@@ -3,15 +3,32 @@ import json
 import numpy as np
 import pytest
 
-from ogi.advice.ranking import advise, best_chances
+from ogi.advice.ranking import rank
+from ogi.advice.standing import chances_and_losses
 from ogi.analysis.index_records import question
-from ogi.families.setting import BetaLaw, NormalLaw
+from ogi.families.bernoulli.family import BetaLaw
+from ogi.families.gaussian.family import NormalLaw
+from ogi.families.law import parameters_of
+from ogi.families.registry import FAMILIES
 from tests.plain import indices as plain
 from tests.support import DATA, experiment
 
 
+def best_chances(setting):
+    return chances_and_losses(setting.problem())[0]
+
+
 def split(posteriors, asked, batch, noise_sd=1.0):
-    records = advise([str(arm) for arm in range(len(posteriors))], posteriors, noise_sd, asked, batch, 0)
+    family, arms = next(one for one in FAMILIES.values() if isinstance(posteriors[0], one.law)), len(posteriors)
+    records = rank(
+        [str(arm) for arm in range(arms)],
+        family,
+        parameters_of(posteriors, arms),
+        np.full(arms, noise_sd),
+        asked,
+        batch,
+        0,
+    )
     return [record["pulls_next"] for record in sorted(records, key=lambda record: record["arm"])]
 
 

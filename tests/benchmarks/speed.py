@@ -13,35 +13,47 @@ import numpy as np
 
 import ogi
 from ogi.cli.output import Format, show
-from ogi.families.priors import priors
-from ogi.numerics.compilation import call, records
-from ogi.numerics.streams import REWARDS, STREAM, start_stream
+from ogi.indices import table
 from ogi.spec.study import read_study
 from ogi.tables import Table
 from tests.plain import loop, policies
+from tests.support import ROOT
 
 
 def optimist(arms, t, rng, width=1.0):
     return arms.mean + width * arms.sd
 
 
-OGI, OGI3 = {"name": "ogi"}, {"name": "ogi", "lookahead": 3}
-PULLS = [  # The row, its policy, arms, horizon, runs, and the target in draws.
-    ("Bernoulli OGI(1)", OGI, 10, 1000, 20_000, 12),
-    ("Bernoulli OGI(3)", OGI3, 10, 1000, 20_000, 50),
-    ("Bernoulli Bayes-UCB", {"name": "bayes_ucb"}, 10, 1000, 20_000, 15),
-    ("Bernoulli Thompson", {"name": "thompson"}, 10, 1000, 20_000, 25),
-    ("Bernoulli IDS", {"name": "ids"}, 10, 1000, 2000, 250),
-    ("Gaussian OGI(1)", OGI, 10, 1000, 20_000, 3),
-    ("Gaussian Bayes-UCB", {"name": "bayes_ucb"}, 10, 1000, 20_000, 3),
-    ("Gaussian Thompson", {"name": "thompson"}, 10, 1000, 20_000, 6),
-    ("Gaussian IDS", {"name": "ids"}, 10, 1000, 2000, 250),
-    ("Bernoulli OGI(1), 10^6 steps", OGI, 10, 10**6, 200, 1.5),
-    ("Gaussian OGI(1), 10^6 steps", OGI, 10, 10**6, 200, 1.5),
-    ("Bernoulli OGI(1), 1,000 arms", OGI, 1000, 10**5, 200, None),
-    ("Gaussian OGI(1), 1,000 arms", OGI, 1000, 10**5, 200, None),
-    ("Bernoulli user's optimist", {"name": optimist}, 10, 1000, 20_000, None),
-    ("Gaussian user's optimist", {"name": optimist}, 10, 1000, 20_000, None),
+def case(family, policy, runs=20_000, arms=10, horizon=1000, **others):
+    policy = policy if isinstance(policy, dict) else {"name": policy}
+    sizes = {"arms": arms, "horizon": horizon, "runs": runs, "checkpoints": 1}
+    return {"family": family.lower(), "policies": [policy], **sizes, **others}
+
+
+BOTH = ("Bernoulli", "Gaussian")
+OPEN_BANDIT = {"arms": 80, "horizon": 10**5, "batch": 5000, "prior": str(ROOT / "configs" / "open_bandit_priors.csv")}
+PULLS = [  # The row, its spec, and the target in draws.
+    ("Bernoulli OGI(1)", case("bernoulli", "ogi"), 12),
+    ("Bernoulli OGI(3)", case("bernoulli", {"name": "ogi", "lookahead": 3}), 50),
+    ("Bernoulli Bayes-UCB", case("bernoulli", "bayes_ucb"), 15),
+    ("Bernoulli Thompson", case("bernoulli", "thompson"), 25),
+    ("Bernoulli IDS", case("bernoulli", "ids", 2000), 65),
+    ("Gaussian OGI(1)", case("gaussian", "ogi"), 3),
+    ("Gaussian Bayes-UCB", case("gaussian", "bayes_ucb"), 3),
+    ("Gaussian Thompson", case("gaussian", "thompson"), 6),
+    ("Gaussian IDS", case("gaussian", "ids", 2000), 30),
+    *[(f"{family} OGI(1), 10^6 steps", case(family, "ogi", 200, horizon=10**6), 1.5) for family in BOTH],
+    *[(f"{family} OGI(1), 1,000 arms", case(family, "ogi", 200, 1000, 10**5), None) for family in BOTH],
+    *[(f"{family} user's optimist", case(family, optimist), None) for family in BOTH],
+    ("Bernoulli IDS, 3 arms, 5,000 steps", case("bernoulli", "ids", 2000, 3, 5000), 10),
+    ("Gaussian IDS, 3 arms, 5,000 steps", case("gaussian", "ids", 2000, 3, 5000), 6),
+    ("Bernoulli OGI(1), open_bandit", case("bernoulli", "ogi", 20, **OPEN_BANDIT), 50),
+    ("Bernoulli Bayes-UCB, open_bandit", case("bernoulli", "bayes_ucb", 20, **OPEN_BANDIT), 50),
+    *[
+        (f"{family} {name}", case(family, name), 20)
+        for name in ("knowledge_gradient", "kl_ucb", "gittins_approx")
+        for family in BOTH
+    ],
 ]
 _SHAPES, _STATES = np.random.default_rng(0).uniform(1, 1000, (2, 10**6)), np.tril_indices(101)
 INDICES = [  # The row, its call, and the target in seconds.
@@ -73,18 +85,6 @@ def draw_nanoseconds():
     return seconds(lambda: np.random.default_rng().standard_normal(10**6), 10) * 1e3
 
 
-def _draw_rewards(arms, stream, count):
-    start_stream(stream, 0, 0, 0, REWARDS)
-    total = 0.0
-    for _ in range(count):
-        total += arms.draw_reward(stream, 0, 0.5)
-    return total
-
-
-def floor_nanoseconds(setting):
-    return seconds(lambda: call(_draw_rewards, priors(setting), records(1, STREAM)[0], 10**7)) * 100
-
-
 def plain_nanoseconds(setting, policy):
     """On fewer runs, and for the slowest on fewer steps."""
     parameters = {key: value for key, value in policy.items() if key != "name"}
@@ -98,18 +98,21 @@ def plain_nanoseconds(setting, policy):
     )
 
 
-def pull_row(name, policy, arms, horizon, runs, target):
-    family = name.split()[0].lower()
-    spec = {"family": family, "arms": arms, "horizon": horizon, "runs": runs, "checkpoints": 1, "policies": [policy]}
-    setting = read_study(spec).experiments[0].setting
+def pull_row(name, spec, target):
+    setting, (policy,) = read_study(spec).experiments[0].setting, spec["policies"]
     ogi.simulate(spec, runs=1, jobs=1)
+
+    def from_empty_tables():
+        table._shared_table.cache_clear()
+        ogi.simulate(spec, jobs=1)
+
     before = draw_nanoseconds()
-    cost = seconds(lambda: ogi.simulate(spec, jobs=1)) / (runs * horizon) * 1e9
+    cost = seconds(from_empty_tables) / (spec["runs"] * setting.pulls) * 1e9
     draw = min(before, draw_nanoseconds())
-    plain = round(plain_nanoseconds(setting, policy)) if horizon == 1000 and target else None
+    plain = round(plain_nanoseconds(setting, policy)) if name in [row[0] for row in PULLS[:9]] else None
     verdict = "" if target is None else "met" if cost / draw <= target else "MISSED"
     measured = {"pull": name, "ns": cost, "draws": cost / draw, "target": target and float(target), "verdict": verdict}
-    return measured | {"plain NumPy, ns": plain, "floor, ns": floor_nanoseconds(setting), "draw, ns": draw}
+    return measured | {"plain NumPy, ns": plain, "draw, ns": draw}
 
 
 def index_row(name, work, target):
@@ -118,7 +121,7 @@ def index_row(name, work, target):
 
 
 if __name__ == "__main__":
-    styles = {"ns": ",.1f", "draws": ".2f", "floor, ns": ".1f", "draw, ns": ".1f", "seconds": ".4f"}
+    styles = {"ns": ",.1f", "draws": ".2f", "draw, ns": ".1f", "seconds": ".4f"}
     for measure, rows in ((pull_row, PULLS), (index_row, INDICES)):
         if chosen := [row for row in rows if not sys.argv[1:] or any(word in row[0] for word in sys.argv[1:])]:
             show(Table([measure(*row) for row in chosen], styles=styles), Format.table)

@@ -5,9 +5,8 @@ import pytest
 from scipy import stats
 
 import ogi
-from ogi.engine.loop import Player
 from tests.plain import loop
-from tests.support import experiment, spec
+from tests.support import experiment, played, spec
 
 
 @pytest.mark.parametrize("family", ["bernoulli", "gaussian"])
@@ -38,10 +37,7 @@ def test_a_policy_does_not_depend_on_the_others_or_on_the_checkpoints():
 @pytest.mark.parametrize("name", ["ogi", "ids", "thompson"])
 def test_a_run_does_not_depend_on_its_block(name):
     one = experiment(policies=[name], horizon=300)
-    definition = one.series[0].policy
-    whole, end = (
-        Player(one.setting, definition.build(one.setting), True, runs).play() for runs in (range(30), range(27, 30))
-    )
+    whole, end = played(one, 30), played(one, range(27, 30))
     assert (whole.regret[27:] == end.regret).all()
 
 

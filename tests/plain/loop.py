@@ -27,7 +27,7 @@ def _fill_normals(stream, out):
 
 def rewards_of(setting, run, arm, mean):
     """The arm's first `horizon` rewards."""
-    if setting.family == "bernoulli":
+    if setting.family.name == "bernoulli":
         return 1.0 * (generator(setting.seed, run, arm, REWARDS).random(setting.horizon) < mean)
     stream, noise = records(1, STREAM), np.empty(setting.horizon)
     stream[0] = tuple(stream_state(setting.seed, run, arm, REWARDS))
@@ -36,9 +36,9 @@ def rewards_of(setting, run, arm, mean):
 
 
 def posteriors(setting, pulls, reward):
-    first, second = setting.parameters(setting.prior)
+    first, second = np.array([list(vars(law).values()) for law in setting.prior]).T
     arms = SimpleNamespace(pulls=pulls, reward=reward, horizon=setting.horizon)
-    if setting.family == "bernoulli":
+    if setting.family.name == "bernoulli":
         arms.alpha, arms.beta = first + reward, second + (pulls - reward)
         arms.mean = arms.alpha / (arms.alpha + arms.beta)
     else:

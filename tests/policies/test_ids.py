@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ogi
-from ogi.engine.loop import Player
 from ogi.policies.ids import best_mixture, information_ratio
 from tests.plain import indices as plain
 from tests.plain import loop
-from tests.support import DATA, experiment, spec
+from tests.support import DATA, experiment, played, spec
 
 STATES = [json.loads(line) for line in (DATA / "ids_terms.jsonl").read_text().splitlines()]
 
@@ -24,15 +23,15 @@ def priors_of(state):
     }
 
 
-def after_playing(setting, use_kl, run=0):
+def after_playing(one, use_kl, run=0):
     """The policy, holding the terms from which it chose its last pull."""
-    policy = information_ratio(setting.arms, use_kl)
-    return policy, Player(setting, policy, False, range(run, run + 1)).play()
+    policy = information_ratio(one.setting.arms, use_kl)
+    return policy, played(one, range(run, run + 1), policy)
 
 
 @pytest.mark.parametrize("state", STATES, ids=lambda state: str(state["posteriors"]))
 def test_terms_match_the_reference(state):
-    setting = experiment(horizon=1, **priors_of(state)).setting
+    setting = experiment(horizon=1, **priors_of(state))
     for key in {"variance_gain", "information_gain"} & {key for key in state if state[key]}:
         policy, _ = after_playing(setting, key == "information_gain")
         assert policy.chances == pytest.approx(state["p_best"], rel=1e-3)
@@ -46,11 +45,11 @@ def test_terms_match_the_reference(state):
 )
 def test_terms_late_in_real_runs_match_a_much_finer_grid(family, arms, horizon):
     bernoulli, checked = family == "bernoulli", 0
-    before, setting = (experiment(family=family, arms=arms, horizon=steps).setting for steps in (horizon - 1, horizon))
+    before, setting = (experiment(family=family, arms=arms, horizon=steps) for steps in (horizon - 1, horizon))
     for run in range(8):
         _, state = after_playing(before, bernoulli, run)
         policy, _ = after_playing(setting, bernoulli, run)
-        seen = loop.posteriors(setting, state.pulls[0], state.rewards[0])
+        seen = loop.posteriors(setting.setting, state.pulls[0], state.rewards[0])
         chances, shortfalls, *gains = plain.ids_terms(
             family, *((seen.alpha, seen.beta) if bernoulli else (seen.mean, seen.sd)), 4000
         )

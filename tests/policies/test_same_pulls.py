@@ -5,10 +5,9 @@ from functools import partial
 import numpy as np
 import pytest
 
-from ogi.engine.loop import Player
 from tests.plain import loop
 from tests.plain import policies as plain
-from tests.support import experiment
+from tests.support import experiment, played
 
 
 def beta_priors(*pairs):
@@ -52,7 +51,7 @@ CASES = [
 def assert_same_pulls(name, parameters, runs, horizon, **changes):
     one = experiment(horizon=horizon, checkpoints=horizon, seed=5, policies=[{"name": name, **parameters}], **changes)
     definition = one.series[0].policy
-    outcome = Player(one.setting, definition.build(one.setting), definition.counts_pending, range(runs)).play()
+    outcome = played(one, runs)
     chosen = loop.play(
         one.setting, partial(getattr(plain, name), **parameters), outcome.means, definition.counts_pending
     )

@@ -1,16 +1,16 @@
 """Policies that interpolate stay within their stated error of the exact index."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import ogi
-from ogi.engine.loop import Player
-from ogi.indices.interpolation import TOLERANCE
+from ogi.indices.table import TOLERANCE
 from ogi.policies.gittins_approx import brezzi_lai, chick_gans
 from tests.plain import loop
-from tests.support import experiment, spec
+from tests.support import experiment, indices_at, played, problem_of
 
 CASES = [  # A policy, its lookahead, and its discount at step t.
     ({"name": "ogi", "lookahead": "inf"}, math.inf, lambda t: 1 - 1 / (t + 100)),
@@ -32,11 +32,16 @@ PRIORS = {
 def last_scores(family, policy, t, prior=None):
     """The posteriors before step t of one run, and the scores that the policy gave them."""
     one = experiment(family=family, arms=None, prior=prior or PRIORS[family], horizon=t, policies=[policy])
-    definition, before = one.series[0].policy, one.setting.model_copy(update={"checkpoints": [t - 1], "horizon": t - 1})
-    board = definition.build(one.setting)
-    state = Player(before, board, True, range(1)).play()
-    Player(one.setting, board, True, range(1)).play()
-    return loop.posteriors(one.setting, state.pulls[0], state.rewards[0]), board.scores
+    arms, problem = one.setting.arms, problem_of(one)
+    totals = np.zeros((2, arms))
+    if t > 1:
+        state = played(
+            replace(one, setting=one.setting.model_copy(update={"checkpoints": [t - 1], "horizon": t - 1})), 1
+        )
+        totals = np.array([state.pulls[0], state.rewards[0]])
+    return loop.posteriors(one.setting, *totals), indices_at(
+        problem, one.series[0].policy.build(problem).formula, totals, t
+    )
 
 
 def sd_of(arms):
@@ -84,8 +89,3 @@ def test_the_closed_forms_are_near_the_gittins_index(family):
 def test_the_closed_forms_by_hand():
     assert [brezzi_lai(s) for s in (0.08, 1, 4, 9)] == pytest.approx([0.2, 0.38, 0.5, 0.77 - 0.58 / 3])
     assert [chick_gans(s) for s in (0.08, 1)] == pytest.approx([0.2, math.exp(-0.4873)])
-
-
-def test_a_table_that_would_take_too_long_is_refused():
-    with pytest.raises(ogi.OgiError, match="gittins_approx"):
-        ogi.simulate(spec(horizon=10**6, policies=["gittins"]))

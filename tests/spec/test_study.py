@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ogi import OgiError
-from ogi.families.setting import BetaLaw, NormalLaw
+from ogi.families.bernoulli.family import BetaLaw
+from ogi.families.gaussian.family import NormalLaw
 from ogi.spec.overrides import parse_assignment
 from ogi.spec.shipped import shipped_configs
 from ogi.spec.study import read_study

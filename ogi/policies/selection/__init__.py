@@ -1,1 +1,1 @@
-"""Ways of finding the arm with the highest index, which the policies share."""
+"""Ways of finding the arm with the highest index. `select` picks the quickest that is exact for it."""

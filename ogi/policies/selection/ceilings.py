@@ -5,7 +5,7 @@ The root is node 1, node k's children are 2k and 2k + 1, and the leaves are the 
 
 import math
 
-from ogi.numerics.compilation import Records, fields, inlined, records
+from ogi.numerics.compilation import Records, fields, inlined, records, unsigned
 
 NEVER = 2**62
 
@@ -27,11 +27,11 @@ def expire_all(tree: Records) -> None:
 def set_ceiling(tree: Records, arm: int, ceiling: float, expiry: int) -> None:
     number, highest, earliest = len(tree) // 2 + arm, arm, arm
     while True:
-        node = tree[number]
+        node = tree[unsigned(number)]
         node.ceiling, node.expiry, node.highest, node.earliest = ceiling, expiry, highest, earliest
         if number == 1:
             return
-        sibling = tree[number ^ 1]
+        sibling = tree[unsigned(number ^ 1)]
         higher, earlier = sibling.ceiling > ceiling, sibling.expiry < expiry
         highest += higher * (sibling.highest - highest)  # Arithmetic, since no branch here could be predicted.
         earliest += earlier * (sibling.earliest - earliest)

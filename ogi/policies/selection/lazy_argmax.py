@@ -1,17 +1,21 @@
-"""Index policies that decide from bounds, and pull exactly the arms that scoring every arm would.
+"""Finding the highest index from bounds. It pulls exactly the arms that scoring every arm would.
 
-An idle arm's index never falls as t rises, so its index at a later step, its *expiry*, is a *ceiling* until then.
-The arm just pulled, the *leader*, has a *floor* that is cheap to keep. While that floor is above every ceiling, the
-leader is pulled again and no index is computed. Otherwise a contest computes indices, for overlapping arms only.
+Each idle arm has a *ceiling*, which bounds its index until a later step, its *expiry*. For an index that rises with t
+that is its value at the expiry, and for any other its present value. The arm just pulled, the *leader*, has a *floor*
+that is cheap to keep. While the floor is above every ceiling, the leader is pulled again and no index is computed.
+Otherwise indices are computed, for the arms whose bounds overlap.
+
+Arms with the same belief need only one ceiling. So all but one of them, its *duplicates*, wait outside the tree of
+ceilings, and name that one as their *representative*.
 """
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Posteriors, alike
-from ogi.families.setting import Setting
+from ogi.indices.floors import Floor
+from ogi.indices.index import Formula, Index, Trend
 from ogi.numerics.compilation import (
     Integers,
     Record,
@@ -21,145 +25,163 @@ from ogi.numerics.compilation import (
     fields,
     inlined,
     rarely_called,
+    record,
     records,
+    unsigned,
 )
 from ogi.numerics.streams import pick
 from ogi.policies.selection.ceilings import empty_tree, expire_all, expiry_of, set_ceiling, withdraw
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
-# `span` is about how many steps a ceiling is set to last. Arms with the same belief need only one ceiling, so all but
-# one of them wait outside the tree, and name that one as their `spokesman`.
-_SEAT = fields(span="i8", index="f8", indexed_at="i8", spokesman="i4", has_twins="?", contending="?")
-_FIRST_SPAN, _RELAXATION = 32, 4
-_widened: Any = np.int64  # One integer type for arms, so that each helper is compiled once.
-
-
-class Index(Protocol):
-    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
-        """A function of the arm's belief and t alone, which never falls as t rises."""
-
-
-class Floor(Protocol):
-    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        """`arm` leads at step t with this index. `rival` is the highest ceiling."""
-
-    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
-        """True only if the index of the anchored arm, which has been pulled since, is surely above `rival`."""
+_ARM_STATE = fields(span="i8", index="f8", indexed_at="i8", representative="i4", has_duplicates="?", is_tied="?")
+# `span` is about how many steps a rising index's ceiling is set to last. It grows by this factor whenever a ceiling
+# expires without having been in the way, up to a length that no horizon reaches.
+_FIRST_SPAN, _SPAN_GROWTH, _LONGEST_SPAN = 32, 4, 2**40
+_NOBODY = -1
 
 
 @compiled_methods
-class Race(NamedTuple):
-    formula: Index
+class LazyArgmax(NamedTuple):
+    formula: Formula
     floor: Floor
-    horizon: int
+    rises: bool
+    slack: float
+    last_step: int
+    floor_lasts: bool  # A floor outlasts the leader's new pulls, but not a late reward that replaces a pending one.
     state: Record
     tree: Records
-    seats: Records
-    contenders: Integers
+    arms: Records
+    tied: Integers
 
     def restart(self, posteriors: Posteriors) -> None:
-        self.state.leader = -1
+        self.state.leader = self.state.floored = _NOBODY
         expire_all(self.tree)
-        for arm in range(len(self.seats)):
-            seat = self.seats[arm]
-            seat.span, seat.indexed_at, seat.spokesman, seat.has_twins = _FIRST_SPAN, 0, arm, False
+        for arm in range(len(self.arms)):
+            own = self.arms[arm]
+            own.span, own.indexed_at, own.representative, own.has_duplicates = _FIRST_SPAN, 0, arm, False
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
-        root, leader = self.tree[1], self.state.leader
+        root, leader = self.tree[1], unsigned(self.state.leader)  # With no leader, a ceiling has expired.
         if t <= root.expiry and self.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
-        return _contest(self, posteriors, t, stream)
+        return _resolve(self, posteriors, t, stream)
 
     def notice(self, posteriors: Posteriors, arm: int) -> None:
-        pass
+        if arm != self.state.floored:
+            _forget_bounds(self.state, self.tree, self.arms, arm)
 
 
-def race(setting: Setting, formula: Index, floor: Floor) -> Race:
-    state, seats = records(1, fields(leader="i8"))[0], records(setting.arms, _SEAT)
-    return Race(
-        formula, floor, setting.horizon, state, empty_tree(setting.arms), seats, np.zeros(setting.arms, np.int64)
-    )
+def lazy_argmax(problem: Problem, index: Index) -> LazyArgmax:
+    assert index.trend is not Trend.NONE, "an index with no trend has no ceiling"
+    rises, slack = index.trend is Trend.RISING, 0.0 if index.trend is Trend.STEADY else index.slack
+    scratch = record(leader="i8", floored="i8"), empty_tree(problem.arms), records(problem.arms, _ARM_STATE)
+    tied = np.zeros(problem.arms, np.int64)
+    return LazyArgmax(index.formula, index.floor, rises, slack, problem.steps[-1], not problem.delay, *scratch, tied)
+
+
+@compiled
+def _forget_bounds(state: Record, tree: Records, arms: Records, arm: int) -> None:
+    """The arm's belief has changed unforeseen, so it and its duplicates need new ceilings."""
+    rarely_called()
+    if arm == state.leader:
+        state.leader = state.floored = _NOBODY
+    for other in range(len(arms)) if arms[arm].has_duplicates else range(arm, arm + 1):
+        own = arms[other]
+        if other == arm or own.representative == arm:
+            own.indexed_at, own.representative, own.has_duplicates = 0, other, False
+            set_ceiling(tree, other, -math.inf, 0)
 
 
 @inlined
-def _index_now(race: Race, posteriors: Posteriors, arm: int, t: int) -> float:
-    seat = race.seats[arm]
-    if seat.indexed_at != t:
-        seat.index, seat.indexed_at = race.formula.index_of(posteriors, arm, t), t
-    return seat.index
+def _index_now(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> float:
+    own = lazy.arms[arm]
+    if own.indexed_at != t:
+        own.index, own.indexed_at = lazy.formula.index_of(posteriors, arm, t), t
+    return own.index
 
 
 @inlined
-def _seat(race: Race, posteriors: Posteriors, arm: int, t: int) -> None:
+def _bound(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int, best: float) -> None:
     """Give the arm a ceiling. Expiries are round numbers, so that runs ask for the same ones."""
-    span = race.seats[arm].span
-    expiry = min((t + (span >> 1)) | (span - 1) >> 1, race.horizon)
-    ceiling = _index_now(race, posteriors, arm, t) if expiry == t else race.formula.index_of(posteriors, arm, expiry)
-    set_ceiling(race.tree, arm, ceiling, expiry)
+    span = lazy.arms[arm].span
+    expiry = min((t + (span >> 1)) | (span - 1) >> 1, lazy.last_step) if lazy.rises else lazy.last_step
+    if lazy.rises and expiry > t:
+        ceiling = lazy.formula.index_of(posteriors, arm, expiry)
+    else:
+        ceiling = _index_now(lazy, posteriors, arm, t)
+    if lazy.slack and expiry > t:
+        loose = ceiling + lazy.slack * posteriors.posterior_sd(arm)
+        if lazy.rises or loose < best:
+            ceiling = loose
+        else:
+            expiry = t
+    set_ceiling(lazy.tree, arm, ceiling, expiry)
 
 
 @inlined
-def _shorten(race: Race, arm: int, t: int, share: float) -> None:
+def _shorten(lazy: LazyArgmax, arm: int, t: int, share: float) -> None:
     """The arm's ceiling would have been low enough with about this share of its life."""
-    seat, life = race.seats[arm], expiry_of(race.tree, arm) - t
-    seat.span >>= 1
-    while seat.span > 1 and seat.span > share * life:
-        seat.span >>= 1
+    own, life = lazy.arms[arm], expiry_of(lazy.tree, arm) - t
+    own.span >>= 1
+    while own.span > 1 and own.span > share * life:
+        own.span >>= 1
 
 
 @inlined
-def _contest(race: Race, posteriors: Posteriors, t: int, stream: Record) -> int:
-    root, leader, contenders = race.tree[1], race.state.leader, race.contenders
+def _resolve(lazy: LazyArgmax, posteriors: Posteriors, t: int, stream: Record) -> int:
+    root, leader, tied = lazy.tree[1], lazy.state.leader, lazy.tied
     while root.expiry < t:
-        seat = race.seats[root.earliest]
-        seat.span = min(seat.span * _RELAXATION, 2**40)
-        _seat(race, posteriors, _widened(root.earliest), t)
+        own = lazy.arms[root.earliest]
+        own.span = min(max(own.span, 1) * _SPAN_GROWTH, _LONGEST_SPAN)
+        _bound(lazy, posteriors, unsigned(root.earliest), t, math.inf)
     best, count = -math.inf, 0
-    if leader >= 0:
-        if race.floor.stays_above(posteriors, leader, root.ceiling):
+    if leader != _NOBODY:
+        if lazy.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
-        best, contenders[0], count = _index_now(race, posteriors, leader, t), leader, 1
+        best, tied[0], count = _index_now(lazy, posteriors, leader, t), leader, 1
 
-    # The contenders are out of the tree, and have index `best`. When the loop ends, every other arm is surely lower.
+    # The tied arms are out of the tree, and have index `best`. When the loop ends, every other arm is surely lower.
     while root.ceiling >= best:
-        arm = _widened(root.highest)
-        index = _index_now(race, posteriors, arm, t)
+        arm = unsigned(root.highest)
+        index = _index_now(lazy, posteriors, arm, t)
         if index < best:
-            _shorten(race, arm, t, (best - index) / (root.ceiling - index))
-            _seat(race, posteriors, arm, t)
+            _shorten(lazy, arm, t, (best - index) / (root.ceiling - index))
+            _bound(lazy, posteriors, arm, t, best)
             continue
-        withdraw(race.tree, arm)
+        withdraw(lazy.tree, arm)
         while index > best and count > 0:
             count -= 1
-            _seat(race, posteriors, contenders[count], t)
-        best, contenders[count], count = index, arm, count + 1
+            _bound(lazy, posteriors, tied[count], t, index)
+        best, tied[count], count = index, arm, count + 1
 
-    leader = contenders[0]
-    if count > 1 or race.seats[leader].has_twins:
-        leader = _break_tie(race, posteriors, t, count, stream)
-    race.state.leader = leader
-    race.floor.anchor(posteriors, leader, t, best, root.ceiling)
+    leader = tied[0]
+    if count > 1 or lazy.arms[leader].has_duplicates:
+        leader = _break_tie(lazy, posteriors, t, count, stream)
+    lazy.state.leader, lazy.state.floored = leader, leader if lazy.floor_lasts else _NOBODY
+    lazy.floor.anchor(posteriors, leader, t, best, root.ceiling)
     return leader
 
 
 @compiled
-def _break_tie(race: Race, posteriors: Posteriors, t: int, count: int, stream: Record) -> int:
-    """Draw one of the contenders and their twins, in the order of the arms, and seat the rest."""
+def _break_tie(lazy: LazyArgmax, posteriors: Posteriors, t: int, count: int, stream: Record) -> int:
+    """Draw one of the tied arms and their duplicates, in the order of the arms, and bound the rest."""
     rarely_called()
-    seats, tied = race.seats, 0
+    arms, size = lazy.arms, 0
     for k in range(count):
-        seats[race.contenders[k]].contending = True
-    for arm in range(len(seats)):
-        if seats[seats[arm].spokesman].contending:
-            race.contenders[tied], tied = arm, tied + 1
-    winner, spokesman = race.contenders[pick(stream, tied)], -1
-    for k in range(tied):
-        arm = race.contenders[k]
-        seats[arm].spokesman, seats[arm].has_twins, seats[arm].contending = arm, False, False
+        arms[lazy.tied[k]].is_tied = True
+    for arm in range(len(arms)):
+        if arms[arms[arm].representative].is_tied:
+            lazy.tied[size], size = arm, size + 1
+    winner, representative = lazy.tied[pick(stream, size)], _NOBODY
+    for k in range(size):
+        arm = lazy.tied[k]
+        arms[arm].representative, arms[arm].has_duplicates, arms[arm].is_tied = arm, False, False
         if arm == winner:
             continue
-        if spokesman >= 0 and alike(posteriors.beliefs[arm], posteriors.beliefs[spokesman]):
-            seats[arm].spokesman, seats[spokesman].has_twins = spokesman, True
+        if representative != _NOBODY and posteriors.alike(arm, representative):
+            arms[arm].representative, arms[representative].has_duplicates = representative, True
         else:
-            spokesman = arm
-            _seat(race, posteriors, arm, t)
+            representative = arm
+            _bound(lazy, posteriors, arm, t, math.inf)
     return winner

@@ -1,7 +1,7 @@
-"""The index mean + sd · z_t in short runs on few Gaussian arms, where scoring all costs less than `race`'s bookkeeping.
+"""The index mean + sd · z_t in short runs on few arms, where scoring them all costs less than a tree of ceilings.
 
-The argument is the same: z_t never falls, so the other arms' indices at a later step bound them until then. While the
-leader's floor is above that bound it is pulled again, and otherwise every arm is scored.
+The argument is `lazy_argmax`'s: z_t never falls, so the other arms' indices at a later step bound them until then.
+While the leader's floor is above that bound it is pulled again, and otherwise every arm is scored.
 """
 
 import math
@@ -9,22 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, Record, compiled_methods, fields, inlined, records
-from ogi.policies.definition import Policy
-from ogi.policies.selection.floors import ScoreFloor, score_floor
-from ogi.policies.selection.lazy_argmax import race
-from ogi.policies.selection.memo import ScoreMemo, ScoreSolver, score_memo
+from ogi.indices.floors import Floor
+from ogi.indices.memo import MeanPlusZ
+from ogi.numerics.compilation import Floats, Record, compiled_methods, inlined, record, unsigned
 from ogi.policies.selection.scoreboard import highest
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
-MOST_ARMS, LONGEST_HORIZON = 16, 2000  # Later, indices crowd together, and need the race's adaptive expiries.
+MOST_ARMS, LAST_STEP = 16, 2000  # Later, indices crowd together, and each arm needs its own expiry.
+_LEAST_SPAN, _SPAN_SHIFT = 4, 4  # A bound lasts a few steps, and a sixteenth of the steps so far.
 
 
 @compiled_methods
-class Sprint(NamedTuple):
-    formula: ScoreMemo
-    floor: ScoreFloor
+class SmallLazyArgmax(NamedTuple):
+    formula: MeanPlusZ
+    floor: Floor
     state: Record
     means: Floats  # Up to date for every arm but the leader.
     sds: Floats
@@ -33,40 +32,40 @@ class Sprint(NamedTuple):
     def restart(self, posteriors: Posteriors) -> None:
         self.state.leader, self.state.expiry = 0, 0
         for arm in range(len(self.sds)):
-            self.means[arm], self.sds[arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
+            _copy_moments(self, posteriors, arm)
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
-        state = self.state
-        if t <= state.expiry and self.floor.stays_above(posteriors, state.leader, state.rival):
-            return state.leader
+        state, leader = self.state, unsigned(self.state.leader)
+        if t <= state.expiry and self.floor.stays_above(posteriors, leader, state.rival):
+            return leader
         return _score_all(self, posteriors, t, stream)
 
     def notice(self, posteriors: Posteriors, arm: int) -> None:
-        pass
+        if arm != self.state.leader:
+            self.state.expiry = 0
+            _copy_moments(self, posteriors, arm)
 
 
 @inlined
-def _score_all(sprint: Sprint, posteriors: Posteriors, t: int, stream: Record) -> int:
-    state, means, sds, scores = sprint.state, sprint.means, sprint.sds, sprint.scores
-    means[state.leader], sds[state.leader] = (
-        posteriors.beliefs[state.leader].mean,
-        posteriors.posterior_sd(state.leader),
-    )
-    expiry = t + 4 + (t >> 4)
-    now, later = sprint.formula.score_of_step(t), sprint.formula.score_of_step(expiry)
+def _copy_moments(lazy: SmallLazyArgmax, posteriors: Posteriors, arm: int) -> None:
+    lazy.means[arm], lazy.sds[arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
+
+
+@inlined
+def _score_all(lazy: SmallLazyArgmax, posteriors: Posteriors, t: int, stream: Record) -> int:
+    state, means, sds, scores = lazy.state, lazy.means, lazy.sds, lazy.scores
+    _copy_moments(lazy, posteriors, unsigned(state.leader))
+    expiry = t + _LEAST_SPAN + (t >> _SPAN_SHIFT)
+    now, later = lazy.formula.recalled_z(t), lazy.formula.recalled_z(expiry)
     for arm in range(len(scores)):
         scores[arm] = means[arm] + sds[arm] * now
-    leader, rival = highest(scores, stream), -math.inf
+    leader, rival = unsigned(highest(scores, stream)), -math.inf
     for arm in range(len(scores)):
         rival = max(rival, -math.inf if arm == leader else means[arm] + sds[arm] * later)
     state.leader, state.expiry, state.rival = leader, expiry, rival
-    sprint.floor.anchor(posteriors, leader, t, scores[leader], rival)
+    lazy.floor.anchor(posteriors, leader, t, scores[leader], rival)
     return leader
 
 
-def score_policy(setting: Setting, solver: ScoreSolver) -> Policy:
-    """The policy with the index mean + sd · z_t."""
-    if setting.arms > MOST_ARMS or setting.horizon > LONGEST_HORIZON:
-        return race(setting, score_memo(solver), score_floor())
-    state = records(1, fields(leader="i8", expiry="i8", rival="f8"))[0]
-    return Sprint(score_memo(solver), score_floor(), state, *np.zeros((3, setting.arms)))
+def lazy_argmax_small(problem: Problem, formula: MeanPlusZ, floor: Floor) -> SmallLazyArgmax:
+    return SmallLazyArgmax(formula, floor, record(leader="i8", expiry="i8", rival="f8"), *np.zeros((3, problem.arms)))

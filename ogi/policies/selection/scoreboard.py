@@ -5,10 +5,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ogi.families.beliefs import Posteriors
-from ogi.families.setting import Setting
-from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods, inlined, rarely_called
+from ogi.indices.index import Formula
+from ogi.numerics.compilation import Floats, Record, compiled, compiled_methods, inlined, rarely_called, record
 from ogi.numerics.streams import pick
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
 
 
 class Scorer(Protocol):
@@ -42,17 +43,32 @@ def _any_equal_to(scores: Floats, first: int, stream: Record) -> int:
 class Scoreboard(NamedTuple):
     scorer: Scorer
     scores: Floats
+    plays: int
+    state: Record
 
     def restart(self, posteriors: Posteriors) -> None:
         pass
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
-        self.scorer.fill_scores(posteriors, t, stream, self.scores)
-        return highest(self.scores, stream)
+        if self.state.played == 0:
+            self.scorer.fill_scores(posteriors, t, stream, self.scores)
+        arm = highest(self.scores, stream)
+        if self.plays > 1:
+            self.scores[arm], self.state.played = -math.inf, (self.state.played + 1) % self.plays
+        return arm
 
     def notice(self, posteriors: Posteriors, arm: int) -> None:
         pass
 
 
-def scoreboard(setting: Setting, scorer: Scorer) -> Scoreboard:
-    return Scoreboard(scorer, np.zeros(setting.arms))
+@compiled_methods
+class EveryIndex(NamedTuple):
+    formula: Formula
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        for arm in range(len(scores)):
+            scores[arm] = self.formula.index_of(posteriors, arm, t)
+
+
+def scoreboard(problem: Problem, scorer: Scorer) -> Scoreboard:
+    return Scoreboard(scorer, np.zeros(problem.arms), problem.plays, record(played="i8"))

@@ -1,0 +1,49 @@
+"""Reading a file of arms and a prior, from flags as the commands and `ogi.next_batch` take them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ogi.checks import Sd
+from ogi.errors import OgiError, suggestion
+from ogi.families.family import Family
+from ogi.families.law import Law
+from ogi.families.registry import FAMILIES
+from ogi.sheets.counts import CountsFile, Reading, read_counts
+from ogi.spec.validation import validated
+from ogi.words import canonical
+
+
+def family_named(name: str) -> Family:
+    if canonical(name) not in FAMILIES:
+        raise OgiError(f"there is no family '{name}'; {suggestion(canonical(name), FAMILIES)}")
+    return FAMILIES[canonical(name)]
+
+
+def _given(flags: Mapping[str, Any], prefix: str = "", suffix: str = "") -> dict[str, Any]:
+    own = {name: value for name, value in flags.items() if name.startswith(prefix) and name.endswith(suffix)}
+    return {name.removeprefix(prefix).removesuffix(suffix): value for name, value in own.items() if value is not None}
+
+
+def read_file(source: Any, flags: Mapping[str, Any], by: str | None = None) -> CountsFile:
+    given, skip = _given(flags), flags.get("skip") or ()
+    how = {name: given[name] for name in Reading.model_fields.keys() & given.keys()} | {
+        "columns": _given(flags, suffix="_column")
+    }
+    families = (
+        [family_named(given["family"])]
+        if "family" in given
+        else [one for one in FAMILIES.values() if one.has_noise_sd or "noise_sd" not in given]
+    )
+    return read_counts(
+        source, validated(how, Reading), families, by, (skip,) if isinstance(skip, str) else tuple(map(str, skip))
+    )
+
+
+def prior_and_noise(family: Family, flags: Mapping[str, Any]) -> tuple[Law | None, list[float] | None]:
+    """Each is None if it is not given. Flags of another family are refused, not ignored."""
+    parameters, noise_sd = _given(flags, prefix="prior_"), flags.get("noise_sd")
+    strays = [f"--prior-{name}" for name in parameters.keys() - family.law.model_fields.keys()]
+    for stray in strays + ["--noise-sd"] * (noise_sd is not None and not family.has_noise_sd):
+        raise OgiError(f"{stray} does not apply to {family.title} arms")
+    noise = None if noise_sd is None else [validated(noise_sd, Sd, "--noise-sd")]
+    return validated(parameters, family.law, "prior") if parameters else None, noise

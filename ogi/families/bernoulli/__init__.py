@@ -1,0 +1,1 @@
+"""Rewards of 0 or 1, with Beta beliefs."""

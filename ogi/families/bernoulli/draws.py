@@ -1,0 +1,40 @@
+"""Random draws for Bernoulli arms: true means, rewards, and Thompson sampling's."""
+
+from typing import NamedTuple
+
+from ogi.numerics.beta import logistic
+from ogi.numerics.compilation import Floats, Record, compiled_methods
+from ogi.numerics.samplers import beta_logit, gamma, gamma_spread
+from ogi.numerics.streams import uniform
+from ogi.posteriors import Posteriors
+
+
+@compiled_methods
+class BernoulliDraws(NamedTuple):
+    unused: int = 0
+
+    def draw_mean(self, stream: Record, first: float, second: float) -> float:
+        return logistic(beta_logit(stream, first, second))[0]
+
+    def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
+        return 1.0 * (uniform(stream) < mean)
+
+
+@compiled_methods
+class OddsSampler(NamedTuple):
+    """Draws of the odds θ / (1 - θ), a ratio of two gammas, which rank the arms as θ does."""
+
+    in_logs: bool  # Needed for shapes below 1, whose draws underflow.
+    spreads: Floats
+
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        self.spreads[arm, 0] = gamma_spread(posteriors.beliefs[arm].alpha)
+        self.spreads[arm, 1] = gamma_spread(posteriors.beliefs[arm].beta)
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        for arm in range(len(scores)):
+            alpha, beta = posteriors.beliefs[arm].alpha, posteriors.beliefs[arm].beta
+            if self.in_logs:
+                scores[arm] = beta_logit(stream, alpha, beta)
+            else:
+                scores[arm] = gamma(stream, alpha, self.spreads[arm, 0]) / gamma(stream, beta, self.spreads[arm, 1])

@@ -1,0 +1,133 @@
+"""The Bernoulli family."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from ogi import limits
+from ogi.checks import Shape, checked
+from ogi.families.bernoulli import formulas
+from ogi.families.bernoulli.draws import BernoulliDraws, OddsSampler
+from ogi.families.bernoulli.posteriors import BELIEF, BetaPosteriors
+from ogi.families.bernoulli.solver import MOST_UNSTRIDED_ODDS, NODES, BernoulliSolver
+from ogi.families.family import PULLS, SUCCESSES, Family, Layout, one_pull_a_row
+from ogi.families.fitting import pooled_counts
+from ogi.families.law import Law
+from ogi.indices.exact import States
+from ogi.indices.floors import bonus_floor
+from ogi.indices.index import Index
+from ogi.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.numerics.compilation import Floats, Records, records
+
+DEEPEST_SOLVED = 32  # Policies with a deeper lookahead read a table.
+
+
+class BetaLaw(Law):
+    title = "Beta"
+    draws = BernoulliDraws()
+    alpha: Shape = 1.0
+    beta: Shape = 1.0
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+
+class Bernoulli(Family):
+    name, law, nodes = "bernoulli", BetaLaw, NODES
+    reward_range, whole_rewards = (0.0, 1.0), True
+    shown_fields = {"alpha": "alpha", "beta": "beta"}
+    usual_spread = (0.3, 1.0)  # Of the log odds.
+    layouts = (
+        Layout(("successes", "failures"), lambda successes, failures: (successes + failures, successes)),
+        Layout(("successes", "trials"), lambda successes, trials: (trials, successes)),
+        Layout(("alpha", "beta"), None),
+        Layout(("failures", "trials"), lambda failures, trials: (trials, trials - failures), 1),
+        one_pull_a_row("successes"),
+    )
+    headings = {
+        "successes": f"successes; {SUCCESSES}; outcome, clicked, click, conversion, purchased, result",
+        "failures": "failures; failure, losses, fails, misses",
+        "trials": f"trials; {PULLS}",
+        "alpha": "alpha; α",
+        "beta": "beta; β",
+    }
+    whole_roles, measured_roles = ("trials",), ("alpha", "beta")
+
+    def posteriors(self, prior: Floats, noise_sd: Floats) -> BetaPosteriors:
+        beliefs = records(len(noise_sd), BELIEF)
+        beliefs["prior_alpha"], beliefs["prior_beta"] = prior
+        return BetaPosteriors(beliefs)
+
+    def rewards(self, noise_sd: Floats) -> BernoulliDraws:
+        return BernoulliDraws()
+
+    def parameters(self, beliefs: Records) -> tuple[Floats, Floats]:
+        return beliefs["alpha"], beliefs["beta"]
+
+    def quantile(self, beliefs: Records, q: ArrayLike) -> Floats:
+        return special.betaincinv(*self.parameters(beliefs), q)
+
+    def sample(self, beliefs: Records, rng: np.random.Generator) -> Floats:
+        return rng.beta(*self.parameters(beliefs))
+
+    def states(self, first: ArrayLike, second: ArrayLike, noise_sd: ArrayLike = 1.0) -> States:
+        shapes = limits.SMALLEST_SHAPE, limits.LARGEST_SHAPE
+        alpha, beta = checked("alpha", first, *shapes), checked("beta", second, *shapes)
+        return States(BernoulliSolver(), alpha, beta, alpha + beta)
+
+    def table_rows(self, prior: Floats, pulls: int) -> tuple[dict[str, Any], Floats]:
+        total, successes = np.tril_indices(pulls + 1)
+        return {"successes": successes, "failures": total - successes}, np.array([total, successes])
+
+    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+        return special.rel_entr(means, other) + special.rel_entr(1.0 - means, 1.0 - other)
+
+    def natural_density(self, prior: Floats, q: Floats, noise_sd: float) -> Floats:
+        alpha, beta = prior
+        x, y = special.betaincinv(alpha, beta, q), special.betainccinv(beta, alpha, q)
+        return np.exp(special.xlogy(alpha, x) + special.xlogy(beta, y) - special.betaln(alpha, beta))
+
+    def mirrored(self, prior: Floats, totals: Floats, noise_sd: Floats) -> tuple[Family, Floats, Floats, Floats]:
+        return self, prior[::-1], np.array([totals[0], totals[0] - totals[1]]), noise_sd
+
+    def prior_with(self, centre: Floats, spread: Floats, noise_sd: Floats) -> Floats:
+        """The log odds have a variance of about 1/alpha + 1/beta."""
+        shapes = np.array([1.0 / (1.0 - centre), 1.0 / centre]) / spread**2
+        return shapes.clip(limits.SMALLEST_SHAPE, limits.LARGEST_SHAPE)
+
+    def log_evidence(self, prior: Floats, pulls: Floats, reward: Floats, noise_sd: Floats) -> Floats:
+        alpha, beta = prior
+        return special.betaln(alpha + reward, beta + np.maximum(pulls - reward, 0.0)) - special.betaln(alpha, beta)
+
+    def pooled(self, pulls: Floats, reward: Floats, spread: Floats, noise_sd: Floats) -> tuple[Floats, Floats]:
+        centre = (reward.sum() + 0.5) / (pulls.sum() + 1.0)  # Half a success and half a failure keep it off 0 and 1.
+        for _ in range(2):
+            trials, successes = pooled_counts(pulls, reward, 1.0 / (centre * (1.0 - centre) * spread**2))
+            added = trials / pulls.sum()
+            centre = (successes + 0.5 * added) / (trials + added)
+        return centre, trials * centre * (1.0 - centre)
+
+    def solved_index(self, schedule: Schedule, lookahead: float, pending_arms: int) -> Index | None:
+        if lookahead == 1:
+            # A failure multiplies θ by an independent factor of mean w/(w + 1), and a success does so to 1 - θ. By
+            # Jensen's inequality the factor's spread only adds to E[(θ - λ)+], so the bonus times w never falls.
+            return formulas.rising_index(formulas.OneStep(schedule))._replace(floor=bonus_floor())
+        return (
+            formulas.rising_index(formulas.ManySteps(schedule, int(lookahead))) if lookahead <= DEEPEST_SOLVED else None
+        )
+
+    def table_revision(self, lookahead: float, most_odds: float) -> int:
+        return 2 if lookahead == math.inf and most_odds > MOST_UNSTRIDED_ODDS else 1
+
+    def quantile_index(self, chance: TailChance, pending_arms: int) -> Index:
+        return formulas.rising_index(formulas.Quantile(chance))
+
+    def kl_index(self, budget: KlBudget) -> Index:
+        return formulas.rising_index(formulas.KlBound(budget), with_prior=False)
+
+    def sampler(self, arms: int, prior: Floats | None) -> OddsSampler:
+        return OddsSampler(prior is None or bool(prior.min() < 1.0), np.zeros((arms, 2)))

@@ -1,0 +1,127 @@
+"""The indices that policies solve at each step for Bernoulli arms, and a floor that suits them all."""
+
+import math
+from typing import NamedTuple
+
+from ogi.families.bernoulli.lookahead import bernoulli_lookahead
+from ogi.families.bernoulli.one_step import bernoulli_one_step
+from ogi.indices.index import Index, Trend
+from ogi.indices.memo import StateMemo, StateSolver, state_memo
+from ogi.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.numerics.beta import tail_logit
+from ogi.numerics.compilation import Record, compiled, compiled_methods, record
+from ogi.posteriors import Posteriors
+
+# A floor allows this share of the failures that the leader could seemingly afford, if those are enough to pay for it.
+_ALLOWED_SHARE, _FEWEST_FAILURES = 0.7, 3.0
+
+
+@compiled_methods
+class OneStep(NamedTuple):
+    schedule: Schedule
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return bernoulli_one_step(first, second, self.schedule.odds_at(t))
+
+
+@compiled_methods
+class ManySteps(NamedTuple):
+    schedule: Schedule
+    lookahead: int
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return bernoulli_lookahead(first, second, self.schedule.odds_at(t), self.lookahead)
+
+    def failure_cost(self, alpha: float, beta: float) -> float:
+        return alpha / (alpha + beta) ** 2
+
+
+@compiled_methods
+class Quantile(NamedTuple):
+    chance: TailChance
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        """The quantile's logit, which ranks arms alike and keeps its digits near 1.
+
+        Its last bits are dropped so that true ties tie: at t = 9, Beta(1, 2) and Beta(2, 3) both have the quantile 2/3.
+        """
+        return round(tail_logit(first, second, self.chance.chance_at(t)) * 2.0**36) * 2.0**-36
+
+    def failure_cost(self, alpha: float, beta: float) -> float:
+        return 1.25 / beta
+
+
+@compiled
+def kl_bound(average: float, budget: float) -> float:
+    """The greatest q with KL(average ‖ q) <= budget, by Newton's method in u = -ln(1 - q), where the KL is convex."""
+    if average >= 1.0 or budget == 0.0:
+        return average
+    if average <= 0.0 or budget > 1e3:
+        return -math.expm1(-budget)
+    target = budget - average * math.log(average) - (1.0 - average) * math.log1p(-average)
+    u = target / (1.0 - average)  # Above the root, and so is the next start if it is below 1.
+    nearer = average + budget + math.sqrt(budget * (budget + 2.0 * average * (1.0 - average)))
+    if nearer < 1.0:
+        u = min(u, -math.log1p(-nearer))
+    for _ in range(100):
+        bound = -math.expm1(-u)
+        step = ((1.0 - average) * u - average * math.log(bound) - target) / (1.0 - average / bound)
+        u -= step
+        if step < 1e-9 * u:
+            return -math.expm1(-u)
+    raise ArithmeticError("the KL bound did not converge")
+
+
+@compiled_methods
+class KlBound(NamedTuple):
+    budget: KlBudget
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        pulls = first + second
+        return kl_bound(first / pulls, self.budget.budget_at(t) / pulls) if pulls else math.inf
+
+    def failure_cost(self, alpha: float, beta: float) -> float:
+        return (alpha + 4.0) / (alpha + beta) ** 2
+
+
+@compiled_methods
+class OfCounts(NamedTuple):
+    """An index of the successes and the failures, with or without the prior's."""
+
+    memo: StateMemo
+    with_prior: bool
+
+    def counts(self, belief: Record) -> tuple[float, float]:
+        return (
+            (belief.alpha, belief.beta) if self.with_prior else (belief.reward, max(belief.pulls - belief.reward, 0.0))
+        )
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        successes, failures = self.counts(posteriors.beliefs[arm])
+        return self.memo.recall(successes, failures, t)
+
+
+@compiled_methods
+class FailureFloor(NamedTuple):
+    """For an index that rises with successes and falls with failures: its value after an allowance of failures.
+
+    The solver's `failure_cost` is roughly how much a failure lowers the index. It steers the allowance, never a choice.
+    """
+
+    formula: OfCounts
+    state: Record
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        memo, (successes, failures) = self.formula.memo, self.formula.counts(posteriors.beliefs[arm])
+        affordable = (index - rival) / memo.solver.failure_cost(successes, failures)  # type: ignore[attr-defined]
+        allowance = int(min(_ALLOWED_SHARE * affordable, successes + failures)) if affordable > _FEWEST_FAILURES else 0
+        self.state.most_failures = failures + allowance if index < math.inf else -1.0
+        self.state.floor = memo.recall(successes, failures + allowance, t) if allowance else index
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        return self.formula.counts(posteriors.beliefs[arm])[1] <= self.state.most_failures and self.state.floor > rival
+
+
+def rising_index(solver: StateSolver, with_prior: bool = True) -> Index:
+    formula = OfCounts(state_memo(solver), with_prior)
+    return Index(formula, Trend.RISING, FailureFloor(formula, record(most_failures="f8", floor="f8")))

@@ -1,0 +1,43 @@
+"""OGI(1) for a Bernoulli arm, the paper's equation (19): the λ with odds · E[(θ - λ)+] = λ - mean.
+
+The left side less the right is convex and falls with λ, so Newton's method converges from any start.
+"""
+
+import math
+
+from ogi.families.gaussian.one_step import rough_z
+from ogi.numerics import beta as beta_law
+from ogi.numerics.compilation import compiled
+
+
+@compiled
+def rough_bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
+    """A start for the solvers, from the nearly normal law of logit(θ)."""
+    z = rough_z(odds)
+    left, right = 1.0 / max(alpha, 0.5), 1.0 / max(beta, 0.5)
+    distance = z * math.sqrt(left + right) + z * z / 6.0 * (right - left)
+    scaled = alpha * math.exp(min(max(distance, 0.0), 20.0))
+    return min(scaled / (scaled + beta), 1.0 - 2.0**-52)
+
+
+@compiled
+def bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
+    mean = alpha / (alpha + beta)
+    if odds == 0.0:
+        return mean
+    peak, sd = beta_law.peak(alpha, beta), beta_law.sd(alpha, beta)
+    level = rough_bernoulli_one_step(alpha, beta, odds)
+    for _ in range(200):
+        upper_tail, logit_density = beta_law.tail_and_density(alpha, beta, peak, level)
+        slope = odds * upper_tail + 1.0
+        step = (odds * beta_law.excess(alpha, beta, level, upper_tail, logit_density) - (level - mean)) / slope
+        room = level * (1.0 - level)
+        bend = 0.5 * step * odds * logit_density / (room * slope)
+        if abs(bend) < 0.3 and step < 0.5 * (1.0 - level):
+            step /= 1.0 - bend  # Halley's method, which triples the digits once it is close.
+        level += step
+        if level >= 1.0:
+            return 1.0
+        if abs(step) < 3e-16 * level or (abs(bend) < 1e-4 and abs(step) < 1e-4 * min(sd, room)):
+            return max(level, mean)
+    raise ArithmeticError("the Bernoulli index did not converge")

@@ -1,0 +1,94 @@
+"""Bernoulli indices for users, and for the nodes of tables."""
+
+import math
+from functools import cache
+from typing import Any
+
+from ogi.families.bernoulli.lookahead import BernoulliTree, advantage_and_duration, bernoulli_lookahead, solve_deep_tree
+from ogi.families.bernoulli.one_step import bernoulli_one_step
+from ogi.families.bernoulli.strided import strided_z
+from ogi.indices.exact import in_chunks
+from ogi.indices.gittins import Bounds, bracket, deepening
+from ogi.indices.outlook import UNDISCOUNTED, Outlook, node_outlook
+from ogi.indices.table import NODE_TOLERANCE, Nodes, NodeSolver
+from ogi.numerics import beta as beta_law
+from ogi.numerics.compilation import Floats, compiled, kernel
+
+MOST_UNSTRIDED_ODDS = 2048.0  # Up to here, visiting every state is the quicker way to a node.
+_NODE_RARITY = 10.0
+
+
+@cache
+def _on_tree(function: Any) -> Any:
+    return kernel(function, BernoulliTree(1.0, 1.0, Outlook(1.0, 2)), 0.5)
+
+
+@cache
+def _lookahead_kernel() -> Any:
+    return kernel(bernoulli_lookahead, 1.0, 1.0, 1.0, 2)
+
+
+def _fill_one_step(out: Floats, alpha: Floats, beta: Floats, odds: Floats) -> None:
+    for k in range(len(out)):
+        out[k] = bernoulli_one_step(alpha[k], beta[k], odds[k])
+
+
+class BernoulliSolver:
+    tolerances = (2e-7, 1e-10)
+
+    def one_step(self, first: Floats, second: Floats, odds: Floats) -> Floats:
+        return in_chunks(_fill_one_step, first, second, odds)
+
+    def solve(self, first: float, second: float, outlook: Outlook) -> float:
+        if outlook.discounted:
+            return _lookahead_kernel()(first, second, outlook.odds, outlook.depth)
+        return _deep(first, second, outlook, 1e-9) if outlook.odds else first / (first + second)
+
+    def bounds(self, first: float, second: float, odds: float, tolerance: float) -> Bounds:
+        """They are rigorous, up to rounding."""
+        mean = first / (first + second)
+        if odds == 0.0:
+            return Bounds(mean, mean, mean)
+        return bracket(
+            deepening(first + second, odds, tolerance),
+            lambda outlook: _deep(first, second, outlook, tolerance / 4.0),
+            lambda outlook, level: _on_tree(advantage_and_duration)(BernoulliTree(first, second, outlook), level)[0],
+            max(tolerance * beta_law.sd(first, second), 1e-13 * mean),
+        )
+
+    def unit_seconds(self, first: Floats, second: Floats, bracketed: bool) -> float:
+        return 2.5e-8
+
+
+def _deep(alpha: float, beta: float, outlook: Outlook, tolerance: float) -> float:
+    return converged(_on_tree(solve_deep_tree)(BernoulliTree(alpha, beta, outlook), tolerance))
+
+
+def converged(index: float) -> float:
+    if math.isnan(index):
+        raise ArithmeticError("the index did not converge")
+    return index
+
+
+@compiled
+def node_tree(alpha: float, beta: float, trials: float, odds: float, lookahead: float) -> BernoulliTree:
+    """A skewed posterior's index lies many sds above its mean, so it needs more digits."""
+    outlook = node_outlook((alpha + beta) / trials, odds, lookahead, NODE_TOLERANCE * min(1.0, alpha, beta))
+    return BernoulliTree(alpha, beta, outlook, _NODE_RARITY)
+
+
+def _exact_node(alpha: float, beta: float, odds: float, lookahead: float) -> float:
+    tolerance = 1e-3 * min(1.0, math.sqrt(odds / (alpha + beta)))
+    index = solve_deep_tree(node_tree(alpha, beta, 1.0, odds, lookahead), tolerance)
+    return (index - alpha / (alpha + beta)) / beta_law.sd(alpha, beta)
+
+
+def _strided_node(alpha: float, beta: float, odds: float, lookahead: float) -> float:
+    return strided_z(node_tree(alpha, beta, 1.0, odds, lookahead), 1.0)
+
+
+def _solver_for(odds: float, lookahead: float) -> NodeSolver:
+    return _strided_node if odds > MOST_UNSTRIDED_ODDS and lookahead in (math.inf, UNDISCOUNTED) else _exact_node
+
+
+NODES = Nodes(_solver_for, ((-11, 41), (-11, 41)))

@@ -1,0 +1,167 @@
+"""What a family of arms offers. All that differs between families is reached through here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogi.families.law import Law
+from ogi.indices.exact import States
+from ogi.indices.index import Index
+from ogi.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.indices.table import Nodes
+from ogi.numerics.compilation import Floats, Record, Records
+from ogi.posteriors import Posteriors
+
+# Headings that several families' files share.
+PULLS = (
+    "trial, impressions, visitors, views, visits, sessions, users, pulls, plays, games, shown, samples, n, total; "
+    "impr, unique visitors, total visitors, total users, participants, exposures, delivered, recipients, sample size"
+)
+SUCCESSES = (
+    "success, clicks, conversions, wins, converted, purchases, orders, signups; "
+    "link clicks, unique clicks, clicks all, conv, unique conversions, total conversions, transactions, installs, leads"
+)
+
+
+class Rewards(Protocol):
+    def draw_reward(self, stream: Record, arm: int, mean: float) -> float: ...
+
+
+class Sampler(Protocol):
+    """Thompson sampling's draws, or any numbers that rank the arms as those would."""
+
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        """The belief about the arm has changed."""
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None: ...
+
+
+class Layout(NamedTuple):
+    """Columns that a file of arms may have, by role."""
+
+    roles: tuple[str, ...]
+    totals: (
+        Callable[..., tuple[Floats, Floats]] | None
+    )  # Each row's pulls and reward. None for a posterior's parameters.
+    rank: int = 0  # Of the layouts that fit a file, those of the lowest rank are used.
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether each row is one pull."""
+        return len(self.roles) == 1
+
+    def totals_from(self, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+        assert self.totals
+        return self.totals(*(values[role] for role in self.roles))
+
+
+def one_pull_a_row(role: str) -> Layout:
+    return Layout((role,), lambda reward: (np.ones(len(reward)), reward), 2)
+
+
+class Family(ABC):
+    """`beliefs` are NumPy records of any shape, and a `prior` has a row for each of its law's parameters."""
+
+    name: ClassVar[str]
+    revision: ClassVar[int] = 1  # Raise it when the same seed gives other rewards or posteriors.
+    law: ClassVar[type[Law]]
+    reward_range: ClassVar[tuple[float, float]]
+    whole_rewards: ClassVar[bool]
+    has_noise_sd: ClassVar[bool] = False
+    shown_fields: ClassVar[Mapping[str, str]]  # What a user's policy also sees, and the belief's field for each.
+    layouts: ClassVar[tuple[Layout, ...]]
+    headings: ClassVar[Mapping[str, str]]  # For each role. Commas part them, and semicolons part better from worse.
+    whole_roles: ClassVar[tuple[str, ...]] = ()
+    signed_roles: ClassVar[tuple[str, ...]] = ()
+    measured_roles: ClassVar[tuple[str, ...]] = ()  # Those that are not counts, so that 1.234 has a decimal point.
+    nodes: ClassVar[Nodes]
+
+    @property
+    def title(self) -> str:
+        return self.name.title()
+
+    @abstractmethod
+    def posteriors(self, prior: Floats, noise_sd: Floats) -> Posteriors:
+        """They are undefined until `learn` is called."""
+
+    @abstractmethod
+    def rewards(self, noise_sd: Floats) -> Rewards: ...
+
+    @abstractmethod
+    def parameters(self, beliefs: Records) -> tuple[Floats, Floats]:
+        """Of the posteriors, as laws."""
+
+    @abstractmethod
+    def quantile(self, beliefs: Records, q: ArrayLike) -> Floats: ...
+
+    @abstractmethod
+    def sample(self, beliefs: Records, rng: np.random.Generator) -> Floats: ...
+
+    @abstractmethod
+    def states(self, first: ArrayLike, second: ArrayLike, noise_sd: ArrayLike) -> States:
+        """The posteriors with these parameters, checked, for their exact indices."""
+
+    @abstractmethod
+    def table_rows(self, prior: Floats, pulls: int) -> tuple[dict[str, Any], Floats]:
+        """The states of `ogi index table`: the columns that name them, and their pulls and summed rewards."""
+
+    @abstractmethod
+    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+        """The KL divergence of a reward with each of these means from one with the other mean."""
+
+    @abstractmethod
+    def natural_density(self, prior: Floats, q: Floats, noise_sd: float) -> Floats:
+        """The prior density of the natural parameter, at its quantiles of order q."""
+
+    @abstractmethod
+    def mirrored(self, prior: Floats, totals: Floats, noise_sd: Floats) -> tuple["Family", Floats, Floats, Floats]:
+        """A family, and its three arguments, for arms whose best is the worst of these."""
+
+    # A fitted prior is found by its centre and by its spread on the family's natural scale.
+
+    usual_spread: ClassVar[tuple[float, float]]  # The hyperprior: the spread's median, and the sd of its logarithm.
+
+    @abstractmethod
+    def prior_with(self, centre: Floats, spread: Floats, noise_sd: Floats) -> Floats: ...
+
+    @abstractmethod
+    def log_evidence(self, prior: Floats, pulls: Floats, reward: Floats, noise_sd: Floats) -> Floats:
+        """The log chance of each arm's totals, up to terms that no prior changes."""
+
+    @abstractmethod
+    def pooled(self, pulls: Floats, reward: Floats, spread: Floats, noise_sd: Floats) -> tuple[Floats, Floats]:
+        """For each spread in a column: the arms' centre, and the precision of that on the natural scale."""
+
+    # A family may lack the rest. A policy that needs one of them then refuses it.
+
+    def offers(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Family, method)
+
+    def solved_index(self, schedule: Schedule, lookahead: float, pending_arms: int) -> Index | None:
+        """OGI(lookahead), if it is cheap enough to solve at each step. Otherwise policies read a table.
+
+        `pending_arms` is the number of arms if beliefs will count pending pulls, and otherwise 0.
+        """
+        return None
+
+    def table_revision(self, lookahead: float, most_odds: float) -> int:
+        """Of a table's slices up to these odds. Raise it when their nodes change."""
+        return 1
+
+    def quantile_index(self, chance: TailChance, pending_arms: int) -> Index:
+        raise NotImplementedError
+
+    def kl_index(self, budget: KlBudget) -> Index:
+        raise NotImplementedError
+
+    def sampler(self, arms: int, prior: Floats | None) -> Sampler:
+        """`prior` is None if it will be fitted."""
+        raise NotImplementedError
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether every reward is 0 or 1."""
+        return self.whole_rewards and self.reward_range == (0.0, 1.0)

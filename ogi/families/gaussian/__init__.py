@@ -1,0 +1,1 @@
+"""Normal rewards of known sd, with normal beliefs."""

@@ -1,0 +1,51 @@
+"""What policies compute at each step for Gaussian arms, and the draws of their means and rewards."""
+
+from typing import NamedTuple
+
+from ogi.families.gaussian.one_step import gaussian_one_step
+from ogi.indices.schedule import Schedule, TailChance
+from ogi.numerics.compilation import Floats, Record, compiled_methods
+from ogi.numerics.normal import tail_point
+from ogi.numerics.samplers import normal
+from ogi.posteriors import Posteriors
+
+
+@compiled_methods
+class NormalZ(NamedTuple):
+    """OGI(1)'s z, or a quantile's. They share a type, so that their loop is compiled once."""
+
+    is_quantile: bool
+    schedule: Schedule = Schedule(0.0, 0.0)
+    chance: TailChance = TailChance(1.0)
+
+    def z_at(self, t: int) -> float:
+        return tail_point(self.chance.chance_at(t)) if self.is_quantile else gaussian_one_step(self.schedule.odds_at(t))
+
+
+@compiled_methods
+class NormalMeans(NamedTuple):
+    unused: int = 0
+
+    def draw_mean(self, stream: Record, first: float, second: float) -> float:
+        return first + second * normal(stream)
+
+
+@compiled_methods
+class NormalRewards(NamedTuple):
+    noise_sd: Floats
+
+    def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
+        return mean + self.noise_sd[arm] * normal(stream)
+
+
+@compiled_methods
+class NormalSampler(NamedTuple):
+    means: Floats
+    sds: Floats
+
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        self.means[arm], self.sds[arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        for arm in range(len(scores)):
+            scores[arm] = self.means[arm] + self.sds[arm] * normal(stream)

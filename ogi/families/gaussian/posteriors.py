@@ -1,0 +1,68 @@
+"""Normal beliefs about normal rewards of known sd."""
+
+import math
+from typing import NamedTuple
+
+from ogi.numerics import normal as normal_law
+from ogi.numerics.compilation import Records, compiled_methods, fields
+from ogi.posteriors import COMMON_FIELDS, NEGLIGIBLE_FALL
+
+BELIEF = fields(**COMMON_FIELDS, prior_mean="f8", prior_weight="f8", noise_sd="f8")
+_UNDERFLOW_Z = 35.0
+
+
+@compiled_methods
+class NormalPosteriors(NamedTuple):
+    beliefs: Records
+
+    def learn(self, arm: int, pulls: float, reward: float) -> None:
+        belief = self.beliefs[arm]
+        weight = belief.prior_weight + pulls
+        belief.pulls, belief.reward, belief.weight = pulls, reward, weight
+        belief.mean = belief.prior_mean + (reward - pulls * belief.prior_mean) / weight
+
+    def posterior_sd(self, arm: int) -> float:
+        return self.beliefs[arm].noise_sd / math.sqrt(self.beliefs[arm].weight)
+
+    def reward_variance(self, arm: int) -> float:
+        return self.beliefs[arm].noise_sd ** 2
+
+    def reward_scale(self, arm: int) -> float:
+        return self.beliefs[arm].noise_sd
+
+    def alike(self, arm: int, other: int) -> bool:
+        one, two = self.beliefs[arm], self.beliefs[other]
+        same_posterior = (one.mean, one.weight, one.noise_sd) == (two.mean, two.weight, two.noise_sd)
+        return same_posterior and (one.pulls, one.reward) == (two.pulls, two.reward)
+
+    def coordinates(self, arm: int) -> tuple[float, float]:
+        return self.beliefs[arm].weight, 1.0
+
+    def one_step_gain(self, arm: int, rival: float) -> float:
+        belief = self.beliefs[arm]
+        drift = belief.noise_sd / math.sqrt(belief.weight * (belief.weight + 1.0))
+        return drift * normal_law.excess(min(abs(belief.mean - rival) / drift, _UNDERFLOW_Z))
+
+    def bulk(self, arm: int) -> tuple[float, float]:
+        return self.beliefs[arm].mean, self.posterior_sd(arm)
+
+    def support(self, arm: int) -> tuple[float, float]:
+        reach = math.sqrt(2.0 * NEGLIGIBLE_FALL) * self.posterior_sd(arm)
+        return self.beliefs[arm].mean - reach, self.beliefs[arm].mean + reach
+
+    def mean_at(self, point: float) -> float:
+        return point
+
+    def features(self, point: float, origin: float) -> tuple[float, float]:
+        return point - origin, (point - origin) ** 2
+
+    def log_density_terms(self, arm: int, origin: float) -> tuple[float, float, float]:
+        precision, centre = 1.0 / self.stein_factor(arm), self.beliefs[arm].mean - origin
+        constant = 0.5 * (math.log(precision / (2.0 * math.pi)) - precision * centre * centre)
+        return constant, precision * centre, -0.5 * precision
+
+    def mass_below(self, arm: int, point: float, density: float) -> float:
+        return normal_law.tail((self.beliefs[arm].mean - point) / self.posterior_sd(arm))
+
+    def stein_factor(self, arm: int) -> float:
+        return self.beliefs[arm].noise_sd ** 2 / self.beliefs[arm].weight

@@ -1,0 +1,80 @@
+"""Lower bounds on the leader's index that survive its pulls, and cost less than the index."""
+
+from typing import NamedTuple, Protocol
+
+from ogi.numerics.compilation import Record, compiled_methods, record
+from ogi.posteriors import Posteriors
+
+_ROUNDING = 1.0 - 1e-9  # At a fixed discount a floor can be the index itself, and must not round above it.
+
+
+class Floor(Protocol):
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        """`arm` leads at step t with this index. `rival` bounds the other arms' indices."""
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        """True only if the index of the anchored arm, which has been pulled since, is surely above `rival`."""
+
+
+@compiled_methods
+class NoFloor(NamedTuple):
+    """The leader's index is computed at every step."""
+
+    unused: int = 0
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        pass
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        return False
+
+
+@compiled_methods
+class MeanFloor(NamedTuple):
+    """For any index that is at least the posterior mean."""
+
+    unused: int = 0
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        pass
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        return posteriors.beliefs[arm].mean > rival
+
+
+@compiled_methods
+class SquaredBonusFloor(NamedTuple):
+    """For an index whose squared bonus over the mean, times the posterior's weight, never falls."""
+
+    state: Record
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        belief = posteriors.beliefs[arm]
+        self.state.credit = (index - belief.mean) ** 2 * belief.weight * _ROUNDING
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        belief = posteriors.beliefs[arm]
+        return (rival - belief.mean) * abs(rival - belief.mean) * belief.weight < self.state.credit
+
+
+@compiled_methods
+class BonusFloor(NamedTuple):
+    """For an index whose bonus over the mean, times the posterior's weight, never falls."""
+
+    state: Record
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        belief = posteriors.beliefs[arm]
+        self.state.credit = (index - belief.mean) * belief.weight * _ROUNDING
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        belief = posteriors.beliefs[arm]
+        return (rival - belief.mean) * belief.weight < self.state.credit
+
+
+def squared_bonus_floor() -> SquaredBonusFloor:
+    return SquaredBonusFloor(record(credit="f8"))
+
+
+def bonus_floor() -> BonusFloor:
+    return BonusFloor(record(credit="f8"))

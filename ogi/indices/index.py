@@ -1,0 +1,28 @@
+"""An index, with what may be assumed of it to avoid computing it."""
+
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+from ogi.indices.floors import Floor, NoFloor
+from ogi.posteriors import Posteriors
+
+
+class Formula(Protocol):
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        """A function of the arm's belief and t alone."""
+
+
+class Trend(Enum):
+    """How the index of an idle arm moves as t rises."""
+
+    RISING = auto()  # It never falls.
+    FALLING = auto()  # It never rises.
+    STEADY = auto()  # It does not move between two restarts of the policy.
+    NONE = auto()
+
+
+class Index(NamedTuple):
+    formula: Formula
+    trend: Trend
+    floor: Floor = NoFloor()
+    slack: float = 0.0  # In posterior sds: how far an approximate index may go against its trend.

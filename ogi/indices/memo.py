@@ -1,0 +1,62 @@
+"""Indices that remember their values, since the same states recur in run after run.
+
+Each slot holds a whole key, and a collision overwrites it. So a value never depends on what was asked before.
+"""
+
+from typing import NamedTuple, Protocol
+
+from ogi.numerics.compilation import Records, compiled_methods, fields, records
+from ogi.posteriors import Posteriors
+
+_STATE_BITS, _STEP_SLOTS = 17, 2**13
+
+
+class StateSolver(Protocol):
+    def solve(self, first: float, second: float, t: int) -> float: ...
+
+
+class ZSolver(Protocol):
+    def z_at(self, t: int) -> float: ...
+
+
+@compiled_methods
+class StateMemo(NamedTuple):
+    """A function of two numbers and the step."""
+
+    solver: StateSolver
+    slots: Records
+
+    def recall(self, first: float, second: float, t: int) -> float:
+        mixed = (
+            int(first * 1024) * 0x2545F4914F6CDD1D + int(second * 1024) * 0x5851F42D4C957F2D + t * 0x61C8864680B583EB
+        )
+        slot = self.slots[(mixed >> (64 - _STATE_BITS)) & (2**_STATE_BITS - 1)]
+        if not (slot.first == first) & (slot.second == second) & (slot.t == t):
+            slot.index = self.solver.solve(first, second, t)
+            slot.first, slot.second, slot.t = first, second, t
+        return slot.index
+
+
+@compiled_methods
+class MeanPlusZ(NamedTuple):
+    """The index mean + sd · z, where z depends on the step alone."""
+
+    solver: ZSolver
+    slots: Records
+
+    def recalled_z(self, t: int) -> float:
+        slot = self.slots[t & (_STEP_SLOTS - 1)]
+        if slot.t != t:
+            slot.z, slot.t = self.solver.z_at(t), t
+        return slot.z
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        return posteriors.beliefs[arm].mean + posteriors.posterior_sd(arm) * self.recalled_z(t)
+
+
+def state_memo(solver: StateSolver) -> StateMemo:
+    return StateMemo(solver, records(2**_STATE_BITS, fields(first="f8", second="f8", t="i8", index="f8")))
+
+
+def mean_plus_z(solver: ZSolver) -> MeanPlusZ:
+    return MeanPlusZ(solver, records(_STEP_SLOTS, fields(t="i8", z="f8")))

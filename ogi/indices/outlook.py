@@ -1,0 +1,63 @@
+"""How far an index looks ahead, and what it supposes beyond that.
+
+A state's *advantage* A at level λ is what one more pull gains over retiring on λ a step. With k pulls to look at,
+
+    A_k = mean - λ + γ · E[A_{k-1}(next state)+]
+    A_1 = mean - λ + odds · E[(θ - λ)+]         optimistic: θ is revealed after the last pull
+    A_1 = mean - λ + odds · (mean - λ)+         pessimistic: nothing more is learnt
+
+The index is the λ at which the first state's advantage is zero. The advantage is convex in λ, and minus its slope is
+the expected discounted *duration* of play, so each Newton step lands at or below the index. For the finite-horizon
+index γ is 1, and the odds are the pulls left after the present one.
+"""
+
+import math
+from typing import NamedTuple
+
+from ogi.numerics.compilation import compiled, inlined
+
+UNDISCOUNTED = 0.0  # In place of a lookahead, this asks a table for the finite-horizon index.
+
+
+class Outlook(NamedTuple):
+    odds: float  # What all the pulls after the first are worth, in pulls.
+    depth: int
+    optimistic: bool = False
+    discounted: bool = True
+
+
+@inlined
+def odds_after(outlook: Outlook, pulls: float) -> float:
+    return outlook.odds if outlook.discounted else outlook.odds - pulls
+
+
+@inlined
+def discount_of(outlook: Outlook) -> float:
+    return outlook.odds / (1.0 + outlook.odds) if outlook.discounted else 1.0
+
+
+@inlined
+def over_span(outlook: Outlook, span: float) -> tuple[float, float]:
+    """The discounted length of this many pulls, and the discount of the pull after them."""
+    if not outlook.discounted:
+        return span, 1.0
+    log_discount = -span * math.log1p(1.0 / outlook.odds)
+    return -math.expm1(log_discount) * (1.0 + outlook.odds), math.exp(log_discount)
+
+
+@compiled
+def likely_depth(weight: float, odds: float, tolerance: float) -> int:
+    """A first guess at the depth whose gap is `tolerance` sds: where discounting and learning leave that little."""
+    depth = 4.0
+    while (odds / (1.0 + odds)) ** depth * (weight + 1.0) / (weight + 1.0 + depth) > 12.0 * tolerance:
+        depth *= 1.1
+    return int(depth)
+
+
+@compiled
+def node_outlook(weight: float, odds: float, lookahead: float, tolerance: float) -> Outlook:
+    """For a table's node. A lookahead too deep to matter is cut short."""
+    if lookahead == UNDISCOUNTED:
+        return Outlook(odds, int(odds) + 1, False, False)
+    depth = likely_depth(weight, odds, tolerance)
+    return Outlook(odds, int(min(depth, lookahead)), lookahead < depth, True)

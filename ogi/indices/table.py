@@ -1,0 +1,196 @@
+"""Deep indices for policies: tables of log((index - mean) / sd), filled on demand and read by cubic interpolation.
+
+A table has a *slice* for each of some odds. In a slice, nodes stand at fractional powers of 2 in a posterior's two
+coordinates. A node's value depends on nothing else, so threads may share a table and fill it in any order.
+"""
+
+import math
+import mmap
+from collections.abc import Callable
+from functools import lru_cache
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+
+from ogi.indices.floors import MeanFloor
+from ogi.indices.index import Index, Trend
+from ogi.indices.outlook import UNDISCOUNTED
+from ogi.indices.schedule import Countdown, Schedule
+from ogi.numerics.compilation import (
+    Floats,
+    Integers,
+    Record,
+    Records,
+    call_native,
+    compiled,
+    compiled_methods,
+    fields,
+    inlined,
+    native,
+    rarely_called,
+    record,
+    records,
+)
+from ogi.posteriors import Posteriors
+
+TOLERANCE = 0.005  # In posterior sds: what the tests hold the interpolated index to.
+NODE_TOLERANCE = 3e-4
+_NODES_PER_OCTAVE, _SLICES_PER_OCTAVE = 6, 2
+_LADDER = range(-60, 94)  # Between own slices, odds are interpolated on these powers of √2.
+_FEW_STEPS_LEFT = tuple(map(float, range(1, 17)))  # Up to here, each number of steps has its own slice.
+# With few pulls an index has kinks, where a next state starts to be worth keeping. Later, every third node will do.
+_SMOOTH_WEIGHT, _SMOOTH_SKIP = 200.0, 3
+_sharing = Lock()
+
+NodeSolver = Callable[[float, float, float, float], float]  # (index - mean) / sd, of coordinates, odds and lookahead.
+
+
+class Nodes(NamedTuple):
+    """A family's part in a table."""
+
+    solver_for: Callable[[float, float], NodeSolver]  # Given the odds and the lookahead.
+    octaves: tuple[tuple[int, int], tuple[int, int]]  # The least and the greatest log2 of each coordinate.
+
+
+class Table(NamedTuple):
+    lookahead: float
+    odds: Floats  # Of each slice: first the own slices, and then the ladder.
+    own_slices: int
+    solvers: Integers  # Of each slice, as addresses.
+    corner: tuple[int, int]  # The first node's place on the two axes.
+    log_zs: Floats  # By the two axes and the slice. 0 until needed.
+
+
+@compiled_methods
+class Tabled(NamedTuple):
+    table: Table
+    schedule: Schedule | Countdown
+    place: Record  # Where the odds that were last asked for stand among the slices.
+    seen: Records  # For each arm, the coordinates and the first slice that `log_zs` were read for.
+    log_zs: Floats
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        return _interpolated(self, posteriors, arm, self.schedule.odds_at(t))
+
+
+@inlined
+def _cubic_weights(place: float) -> tuple[int, tuple[float, float, float, float]]:
+    """The first of the four nodes around `place`, and their Lagrange weights."""
+    below = math.floor(place)
+    u = place - below
+    inner, outer = (u + 1.0) * (u - 2.0) / 2.0, u * (u - 1.0) * (1.0 / 6.0)
+    return below - 1, (outer * (2.0 - u), inner * (u - 1.0), -inner * u, outer * (u + 1.0))
+
+
+@inlined
+def _find_slices(table: Table, odds: float, place: Record) -> None:
+    place.odds, place.count = odds, 1
+    for own in range(table.own_slices):
+        if table.odds[own] == odds:
+            place.first, place.weights[0] = own, 1.0
+            return
+    first, weights = _cubic_weights(max(_SLICES_PER_OCTAVE * math.log2(odds / table.odds[table.own_slices]), 1.0))
+    place.first, place.count = table.own_slices + first, 4
+    for k in range(4):
+        place.weights[k] = weights[k]
+
+
+@compiled
+def _solve_node(table: Table, row: int, column: int, slice_: int) -> float:
+    rarely_called()
+    first, second = (row + table.corner[0]) / _NODES_PER_OCTAVE, (column + table.corner[1]) / _NODES_PER_OCTAVE
+    z = call_native(table.solvers[slice_], 2.0**first, 2.0**second, table.odds[slice_], table.lookahead)
+    if math.isnan(z):
+        raise ArithmeticError("an index did not converge")
+    table.log_zs[row, column, slice_] = log_z = math.log(max(z, 1e-12))
+    return log_z
+
+
+@inlined
+def _nodes_around(
+    table: Table, axis: int, coordinate: float, skip: int
+) -> tuple[int, tuple[float, float, float, float]]:
+    """A coordinate beyond the table is read at its edge."""
+    first, weights = _cubic_weights(_NODES_PER_OCTAVE // skip * math.log2(coordinate))
+    return min(max(skip * first - table.corner[axis], 0), table.log_zs.shape[axis] - 3 * skip - 1), weights
+
+
+@inlined
+def _read_slices(table: Table, place: Record, coordinates: tuple[float, float], weight: float, out: Floats) -> None:
+    skip = 1 if weight < _SMOOTH_WEIGHT else _SMOOTH_SKIP
+    top, row_weights = _nodes_around(table, 0, coordinates[0], skip)
+    left, column_weights = _nodes_around(table, 1, coordinates[1], skip)
+    for k in range(place.count):
+        total = 0.0
+        for j in range(4):
+            if column_weights[j] != 0.0:
+                for i in range(4):
+                    node = top + skip * i, left + skip * j, place.first + k
+                    total += row_weights[i] * column_weights[j] * (table.log_zs[node] or _solve_node(table, *node))
+        out[k] = total
+
+
+@compiled
+def _interpolated(tabled: Tabled, posteriors: Posteriors, arm: int, odds: float) -> float:
+    belief, place, seen, log_zs = posteriors.beliefs[arm], tabled.place, tabled.seen[arm], tabled.log_zs[arm]
+    if odds == 0.0:
+        return belief.mean
+    if place.odds != odds:
+        _find_slices(tabled.table, odds, place)
+    coordinates = posteriors.coordinates(arm)
+    if (seen.slice, seen.first, seen.second) != (place.first, *coordinates):
+        seen.slice, (seen.first, seen.second), seen.sd = place.first, coordinates, posteriors.posterior_sd(arm)
+        _read_slices(tabled.table, place, coordinates, belief.weight, log_zs)
+    log_z = 0.0
+    for k in range(place.count):
+        log_z += place.weights[k] * log_zs[k]
+    return belief.mean + seen.sd * math.exp(log_z)
+
+
+@lru_cache(maxsize=32)
+def _shared_table(nodes: Nodes, lookahead: float, own: tuple[float, ...], has_ladder: bool) -> Table:
+    odds = np.array([*own, *(2.0 ** (k / _SLICES_PER_OCTAVE) for k in _LADDER if has_ladder)])
+    margin = 3 * _SMOOTH_SKIP
+    corner = [_NODES_PER_OCTAVE * least - margin for least, _ in nodes.octaves]
+    shape = [*(_NODES_PER_OCTAVE * (most - least) + 2 * margin for least, most in nodes.octaves), len(odds)]
+    unsolved = np.frombuffer(mmap.mmap(-1, 8 * math.prod(shape)))  # Only the pages that are touched take memory.
+    return Table(
+        lookahead, odds, len(own), np.zeros(len(odds), np.int64), (corner[0], corner[1]), unsolved.reshape(shape)
+    )
+
+
+def highest_slice(schedule: Schedule, last_step: int) -> float:
+    """The greatest odds whose nodes the schedule reads."""
+    odds = schedule.odds_at(last_step)
+    if not (schedule.rate and odds):
+        return odds
+    return 2.0 ** ((math.floor(_SLICES_PER_OCTAVE * math.log2(odds)) + 2) / _SLICES_PER_OCTAVE)
+
+
+def tabled(nodes: Nodes, lookahead: float, schedule: Schedule | Countdown, arms: int, steps: range) -> Tabled:
+    """It may be read at these steps."""
+    if isinstance(schedule, Countdown):
+        own = _FEW_STEPS_LEFT
+    else:
+        own = () if schedule.rate else tuple(sorted({schedule.odds_at(2**k) for k in range(44)}))
+    with _sharing:
+        table = _shared_table(nodes, float(lookahead), own, own in ((), _FEW_STEPS_LEFT))
+    least, most = sorted([schedule.odds_at(steps[0]), schedule.odds_at(steps[-1])])
+    # Only the solvers that these steps can reach are compiled.
+    reached = (table.odds > least / 2.01) & (table.odds < max(most, 1.0) * 2.01) & (table.solvers == 0)
+    for slice_ in np.flatnonzero(reached):
+        table.solvers[slice_] = native(nodes.solver_for(table.odds[slice_], lookahead))
+    place = record(odds="f8", first="i8", count="i8", weights="4f8")
+    seen = records(arms, fields(slice="i8", first="f8", second="f8", sd="f8"))
+    return Tabled(table, schedule, place, seen, np.zeros((arms, 4)))
+
+
+def tabled_index(nodes: Nodes, lookahead: float, schedule: Schedule | Countdown, arms: int, steps: range) -> Index:
+    """The true index keeps to its trend, so the table's can go against it by two tolerances at most."""
+    if isinstance(schedule, Schedule):
+        trend = Trend.RISING if schedule.rate or schedule.doubling else Trend.STEADY
+    else:
+        assert lookahead == UNDISCOUNTED
+        trend = Trend.STEADY if schedule.batch > 1 and schedule.delay % schedule.batch == 0 else Trend.FALLING
+    return Index(tabled(nodes, lookahead, schedule, arms, steps), trend, MeanFloor(), 2.0 * TOLERANCE)

@@ -1,0 +1,69 @@
+"""Keeping Numba's disk cache right.
+
+Numba's own key misses edits to callees, and it mixes up what two processes save under one name. So each entry point is
+named by a digest of all the sources, and by another of its argument types, the processor and the compiler.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core.caching import FunctionCache
+
+_COMPILED = ("numerics", "posteriors.py", "indices", "families", "policies", "environment", "engine", "advice")
+_ENTRY_FILE = re.compile(r"\w+\.\w+?_([0-9a-f]{16})(_[0-9a-f]{16})?-\d+\.py\w+(\.\d+)?\.nb[ic]")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _read_source_digest() -> str:
+    """Only what Python could import counts, so editors' and notebooks' hidden files do not."""
+    root = Path(__file__).parent.parent
+    found = [path.relative_to(root) for path in root.rglob("*.py")]
+    own = [
+        path for path in found if path.parts[0] in _COMPILED and all(map(str.isidentifier, path.with_suffix("").parts))
+    ]
+    return _digest("".join((root / path).read_text("utf-8") for path in sorted(own, key=Path.as_posix)))
+
+
+SOURCE_DIGEST = _read_source_digest()  # As imported, whatever happens to the files later.
+
+
+def through_cache(function: Any, signature: tuple[Any, ...], compile_: Callable[[FunctionType, bool], Any]) -> Any:
+    """`compile_` is given a renamed copy of the function, and whether to use the disk."""
+    machine = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), numba.__version__
+    target = _digest(f"{signature}{machine}{numba.config.CPU_NAME}{numba.config.CPU_FEATURES}")
+    entry = FunctionType(function.__code__, function.__globals__, function.__name__)
+    entry.__qualname__ = f"{function.__name__}_{SOURCE_DIGEST}_{target}"
+    try:
+        folder = Path(FunctionCache(entry).cache_path)
+        # Modules load when first needed, so after an edit this process may hold a mix of old code and new.
+        usable = _read_source_digest() == SOURCE_DIGEST
+    except (RuntimeError, OSError):  # No folder is writable, or the sources are being replaced.
+        usable = False
+    if not usable:
+        return compile_(entry, False)
+    _remove(folder, lambda name: SOURCE_DIGEST not in name)
+    for _ in range(2):
+        try:
+            return compile_(entry, True)
+        except numba.core.errors.NumbaError:
+            raise
+        except Exception:  # A cut file fails in many ways, and so does a full disk.
+            _remove(folder, lambda name: entry.__qualname__ in name)
+    return compile_(entry, False)
+
+
+def _remove(folder: Path, is_unwanted: Callable[[str], bool]) -> None:
+    for path in folder.glob("*.nb[ic]"):
+        if _ENTRY_FILE.fullmatch(path.name) and is_unwanted(path.name):
+            with suppress(OSError):
+                path.unlink()

@@ -1,0 +1,52 @@
+"""Compiling helpers only as far as LLVM's intermediate code, which halves the wait at first use.
+
+Numba optimises each function, and turns it into machine code, along with all that it calls. So a step at the bottom of
+a loop is worked on once for every level above it. Python never calls a helper, so here only entry points get that work.
+This uses Numba's private names, which is why pyproject.toml bounds its version.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+
+class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        """Once the code is finished, Numba would store a pointer in its machine code, and there is none."""
+        return SimpleNamespace(set_env=lambda name, env: None) if self._finalized else self._codegen
+
+
+class _InlinedLibrary(_HelperLibrary):
+    """Numba's own `forceinline` would pass to the helper's callees, and have each compiled once more."""
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration and "noinline" not in function.attributes:
+                function.attributes.add("alwaysinline")
+        super().add_ir_module(module)
+
+
+class HelperPipeline(Compiler):  # type: ignore[misc]
+    library_class = _HelperLibrary
+
+    def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
+        super().__init__(
+            typing_context, target_context, self.library_class(target_context.codegen(), "helper"), *others
+        )
+
+
+class InlinedPipeline(HelperPipeline):
+    library_class = _InlinedLibrary

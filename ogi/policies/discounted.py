@@ -1,0 +1,33 @@
+"""What the policies share that pull the highest OGI(K) or Gittins index, under some schedule of discounts."""
+
+import math
+
+from ogi.indices.index import Index
+from ogi.indices.schedule import Schedule
+from ogi.indices.table import highest_slice, tabled_index
+from ogi.policies.definition import Definition, Policy
+from ogi.policies.selection.select import select
+from ogi.problem import Problem
+
+
+def discounted_index(problem: Problem, lookahead: float, schedule: Schedule) -> Index:
+    solved = problem.family.solved_index(schedule, lookahead, problem.pending_arms)
+    return solved or tabled_index(problem.family.nodes, lookahead, schedule, problem.arms, problem.steps)
+
+
+class Discounted(Definition):
+    @property
+    def depth(self) -> float:
+        return math.inf
+
+    def schedule(self, problem: Problem) -> Schedule:
+        raise NotImplementedError
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, discounted_index(problem, self.depth, self.schedule(problem)))
+
+    def revision(self, problem: Problem) -> int:
+        return problem.family.table_revision(self.depth, highest_slice(self.schedule(problem), problem.steps[-1]))
+
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
+        return 15.0 if self.depth == 1 else 200.0

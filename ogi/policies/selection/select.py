@@ -1,0 +1,19 @@
+"""The policy that pulls the highest of an index."""
+
+from ogi.indices.index import Index, Trend
+from ogi.indices.memo import MeanPlusZ
+from ogi.policies.definition import Policy
+from ogi.policies.selection import lazy_argmax_small as small
+from ogi.policies.selection.lazy_argmax import lazy_argmax
+from ogi.policies.selection.scoreboard import EveryIndex, scoreboard
+from ogi.problem import Problem
+
+
+def select(problem: Problem, index: Index) -> Policy:
+    """All three ways pull the same arms. The index's trend decides which of them may be used."""
+    if index.trend is Trend.NONE or problem.plays > 1:
+        return scoreboard(problem, EveryIndex(index.formula))
+    is_small = problem.arms <= small.MOST_ARMS and problem.steps[-1] <= small.LAST_STEP and not problem.delay
+    if is_small and isinstance(index.formula, MeanPlusZ) and index.trend is Trend.RISING:
+        return small.lazy_argmax_small(problem, index.formula, index.floor)
+    return lazy_argmax(problem, index)

@@ -1,0 +1,72 @@
+"""What a policy may know about the arms of one run, whatever their family."""
+
+from typing import Protocol
+
+import numpy as np
+
+from ogi.numerics.compilation import Floats, Records, call
+
+# Every family's belief starts with these. `weight` is how many observations the posterior is worth, the prior's
+# included. `pulls` and `reward` may count pending pulls, each as a reward equal to the posterior mean.
+COMMON_FIELDS = {"mean": "f8", "weight": "f8", "pulls": "f8", "reward": "f8"}
+NEGLIGIBLE_FALL = 32.0  # A posterior's support ends where its log density has fallen this far: 8 sd for a normal.
+
+
+class Posteriors(Protocol):
+    """It never holds the true means."""
+
+    @property
+    def beliefs(self) -> Records: ...
+
+    def learn(self, arm: int, pulls: float, reward: float) -> None:
+        """Make the arm's belief its posterior after these totals."""
+
+    def posterior_sd(self, arm: int) -> float: ...
+
+    def reward_variance(self, arm: int) -> float:
+        """Of one reward, were the posterior mean true."""
+
+    def reward_scale(self, arm: int) -> float:
+        """The unit of a confidence bound's bonus."""
+
+    def alike(self, arm: int, other: int) -> bool:
+        """Whether no policy could tell two arms apart."""
+
+    def coordinates(self, arm: int) -> tuple[float, float]:
+        """Two positive numbers that fix (index - mean) / sd."""
+
+    def one_step_gain(self, arm: int, rival: float) -> float:
+        """How much one more reward is expected to raise the higher of the arm's mean and `rival`."""
+
+    # Quadrature works on an unbounded axis: the mean itself, or its logit or logarithm.
+
+    def bulk(self, arm: int) -> tuple[float, float]:
+        """Where on the axis the density changes fastest, and over what width."""
+
+    def support(self, arm: int) -> tuple[float, float]: ...
+
+    def mean_at(self, point: float) -> float: ...
+
+    def features(self, point: float, origin: float) -> tuple[float, float]:
+        """Two numbers in which every posterior's log density at `point` is linear."""
+
+    def log_density_terms(self, arm: int, origin: float) -> tuple[float, float, float]:
+        """The constant, and the coefficients of the two features."""
+
+    def mass_below(self, arm: int, point: float, density: float) -> float: ...
+
+    def stein_factor(self, arm: int) -> float:
+        """The v with E[(θ - mean); θ above a point] = v · the density on the axis at that point."""
+
+
+def _learn_all(posteriors: Posteriors, totals: Floats, sds: Floats) -> None:
+    for arm in range(len(sds)):
+        posteriors.learn(arm, totals[0, arm], totals[1, arm])
+        sds[arm] = posteriors.posterior_sd(arm)
+
+
+def learn_all(posteriors: Posteriors, totals: Floats) -> Floats:
+    """Learn a row of pulls and a row of summed rewards, and return the posterior sds."""
+    sds = np.empty(totals.shape[1])
+    call(_learn_all, posteriors, np.array(totals, np.float64, order="C"), sds)
+    return sds

@@ -1,0 +1,66 @@
+"""Everything about an experiment, other than the policy, that a run's outcome depends on."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import InstanceOf, ValidationError
+
+from ogi.checks import Strict
+from ogi.errors import OgiError
+from ogi.families.family import Family
+from ogi.families.law import Law, parameters_of
+from ogi.families.registry import FAMILIES, law_named_by
+from ogi.problem import Problem
+
+_LAWS = ("prior", "truth")
+_ONLY_IF_USED = ("world", "plays", "delay")
+
+
+class Setting(Strict):
+    """A list of priors, truths or noise sds has one entry for each arm, or a single one that they share."""
+
+    family: InstanceOf[Family]
+    arms: int
+    horizon: int
+    prior: list[Law]
+    noise_sd: list[float] = [1.0]  # noqa: RUF012 (pydantic copies defaults)
+    means: list[float] | None = None
+    truth: list[Law] | None = None
+    checkpoints: list[int]
+    batch: int = 1
+    seed: int = 0
+    world: dict[str, Any] | None = None  # Its name and its parameters.
+    plays: int = 1
+    delay: int = 0
+
+    @property
+    def pulls(self) -> int:
+        """In one run."""
+        return self.horizon * self.plays
+
+    def problem(self) -> Problem:
+        noise_sd, prior = np.array(np.broadcast_to(self.noise_sd, self.arms)), parameters_of(self.prior, self.arms)
+        return Problem(
+            self.family, prior, noise_sd, np.zeros((2, self.arms)), self.horizon, self.batch, self.delay, self.plays
+        )
+
+    def record(self) -> dict[str, Any]:
+        """For the manifest. The keys that format 1 lacks are left out at their defaults."""
+        unused = [key for key in _ONLY_IF_USED if getattr(self, key) == Setting.model_fields[key].default]
+        record: dict[str, Any] = {key: value for key, value in self if key not in unused}
+        return (
+            record
+            | {"family": self.family.name}
+            | {key: record[key] and [dict(law) for law in record[key]] for key in _LAWS}
+        )
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Setting":
+        try:
+            family = FAMILIES[record["family"]]
+            laws = {key: [law_named_by(law, family)(**law) for law in record[key]] for key in _LAWS if record.get(key)}
+            return cls.model_validate(record | laws | {"family": family})
+        except (KeyError, TypeError, ValidationError):
+            raise OgiError(
+                "the manifest's setting is damaged; restore it, or simulate again with --overwrite"
+            ) from None

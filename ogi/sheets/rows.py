@@ -1,0 +1,107 @@
+"""Which rows of a file of arms are arms, and their numbers, checked."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ogi import limits
+from ogi.errors import OgiError
+from ogi.families.family import Family, Layout
+from ogi.numerics.compilation import Floats
+from ogi.sheets.columns import option
+from ogi.sheets.numerals import numbers
+from ogi.sheets.sheet import Column, Sheet
+
+_TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|overall|summe|gesamt)(\s*[:(].*|\s+[-–].*)?", re.IGNORECASE)
+_MOST_SHOWN = 20
+
+
+def listed(items: list[Any], most: int = 5) -> str:
+    return ", ".join(map(str, items[:most])) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def without_totals(sheet: Sheet, arm: Column) -> tuple[Sheet, list[str]]:
+    """Rows that are unnamed or marked as totals go, with a note. `A Total` is a mark if A is an arm."""
+    names = set(arm.texts)
+    unwanted = arm.map(lambda name: not name.strip("-–— ") or (name[-6:].lower() == " total" and name[:-6] in names))
+    for column in sheet.columns:
+        if any(map(_TOTAL.fullmatch, column.texts)):
+            unwanted |= column.map(lambda cell: bool(_TOTAL.fullmatch(cell)))
+    if not unwanted.any():
+        return sheet, []
+    rows = [
+        f"{row} ({arm.at(at)!r})" if arm.at(at) else row
+        for at, row in zip(np.flatnonzero(unwanted), sheet.rows[unwanted], strict=True)
+    ]
+    return sheet.where(~unwanted), [f"left out as unnamed or as totals: row{'s' * (len(rows) > 1)} {listed(rows)}"]
+
+
+def checked_numbers(
+    sheet: Sheet,
+    columns: Mapping[str, Column],
+    family: Family,
+    layouts: list[Layout],
+    decimal: str,
+    blank_is_zero: bool,
+) -> dict[str, Floats]:
+    """By role, a number for each row. The faults of all the rows come at once."""
+    values, blanks = (
+        {role: numbers(column, decimal) for role, column in columns.items()},
+        {role: ~column.map(bool) for role, column in columns.items()},
+    )
+    for role in values:  # An arm with no pulls has no mean, and one with a single pull has no sd.
+        excused = blank_is_zero or (values["n"] <= (role == "sd") if role != "n" and "n" in values else False)
+        values[role][blanks[role] & excused] = 0.0
+    causes: dict[int, str] = {}
+    with np.errstate(invalid="ignore"):
+        for wrong, cause in _faults(values, blanks, family, layouts):
+            for at in np.flatnonzero(wrong)[: _MOST_SHOWN + 1]:
+                said = {role: f"{column.heading} ({column.at(at)})" for role, column in columns.items()}
+                causes.setdefault(sheet.rows[at], cause.format(**said).replace(" ()", ""))
+    if causes:
+        lines = [f"row {row}: {cause}" for row, cause in sorted(causes.items())]
+        raise OgiError("\n".join(lines[:_MOST_SHOWN] + ["and more rows"] * (len(lines) > _MOST_SHOWN)))
+    return values
+
+
+def _faults(
+    values: dict[str, Floats], blanks: dict[str, NDArray[Any]], family: Family, layouts: list[Layout]
+) -> Iterator[tuple[Any, str]]:
+    """The rows that break each rule, and the rule in words, with a role in braces for its cell."""
+    first, *others = layouts
+    for role, own in values.items():
+        cell, is_signed = f"{{{role}}}", role in family.signed_roles
+        least = (
+            -limits.LARGEST_REWARD
+            if is_signed
+            else 0.0
+            if first.totals
+            else limits.SMALLEST_SHAPE * (role == first.roles[0] or family.is_binary)
+        )
+        most = limits.LARGEST_REWARD if is_signed or role == "sd" else limits.LARGEST_SHAPE
+        yield np.isnan(own) & blanks[role], f"{cell} is empty; if that means 0, use --blank-is-zero"
+        yield np.isnan(own), f"{cell} is not a number"
+        yield (own < least) | (own > most), f"{cell} must be from {least:g} to {most:g}"
+        yield (own % 1 != 0) & (role in family.whole_roles), f"{cell} must be a whole number"
+    if not first.totals:
+        return
+    (low, high), (pulls, reward) = family.reward_range, first.totals_from(values)
+    cells = " and ".join(f"{{{role}}}" for role in first.roles)
+    if first.is_raw:
+        pulls_role = option(family.layouts[0].roles[1])
+        wrong = (reward < low) | (reward > high) | (family.whole_rewards & (reward % 1 != 0))
+        yield wrong, f"with no column of pulls a row is one pull, and {cells} cannot be its outcome; see {pulls_role}"
+    yield (
+        (reward > pulls * high) | (reward < pulls * low),
+        f"{{{first.roles[0]}}} is too much for {{{first.roles[-1]}}}",
+    )
+    for other in others:
+        extra = next(role for role in other.roles if role not in first.roles)
+        choice = f"choose with {option(first.roles[-1])} or {option(extra)}"
+        yield (
+            ~np.isclose(other.totals_from(values), (pulls, reward), 1e-12, 0).all(axis=0),
+            f"{cells} do not add up to {{{extra}}}; {choice}",
+        )
