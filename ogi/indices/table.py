@@ -43,7 +43,8 @@ _FEW_STEPS_LEFT = tuple(map(float, range(1, 17)))  # Up to here, each number of 
 _SMOOTH_WEIGHT, _SMOOTH_SKIP = 200.0, 3
 _sharing = Lock()
 
-NodeSolver = Callable[[float, float, float, float], float]  # (index - mean) / sd, of coordinates, odds and lookahead.
+# From two coordinates, the odds and the lookahead to `positive` z = (index - mean) / sd. A failure gives NaN or 0.
+NodeSolver = Callable[[float, float, float, float], float]
 
 
 class Nodes(NamedTuple):
@@ -75,6 +76,11 @@ class Tabled(NamedTuple):
 
 
 @inlined
+def positive(z: float) -> float:
+    return 1e-12 if z < 1e-12 else z
+
+
+@inlined
 def _cubic_weights(place: float) -> tuple[int, tuple[float, float, float, float]]:
     """The first of the four nodes around `place`, and their Lagrange weights."""
     below = math.floor(place)
@@ -101,9 +107,9 @@ def _solve_node(table: Table, row: int, column: int, slice_: int) -> float:
     rarely_called()
     first, second = (row + table.corner[0]) / _NODES_PER_OCTAVE, (column + table.corner[1]) / _NODES_PER_OCTAVE
     z = call_native(table.solvers[slice_], 2.0**first, 2.0**second, table.odds[slice_], table.lookahead)
-    if math.isnan(z):
+    if not z > 0.0:
         raise ArithmeticError("an index did not converge")
-    table.log_zs[row, column, slice_] = log_z = math.log(max(z, 1e-12))
+    table.log_zs[row, column, slice_] = log_z = math.log(z)
     return log_z
 
 

@@ -10,7 +10,7 @@ from ogi.families.bernoulli.strided import strided_z
 from ogi.indices.exact import in_chunks
 from ogi.indices.gittins import Bounds, bracket, deepening
 from ogi.indices.outlook import UNDISCOUNTED, Outlook, node_outlook
-from ogi.indices.table import NODE_TOLERANCE, Nodes, NodeSolver
+from ogi.indices.table import NODE_TOLERANCE, Nodes, NodeSolver, positive
 from ogi.numerics import beta as beta_law
 from ogi.numerics.compilation import Floats, compiled, kernel
 
@@ -80,11 +80,11 @@ def node_tree(alpha: float, beta: float, trials: float, odds: float, lookahead: 
 def _exact_node(alpha: float, beta: float, odds: float, lookahead: float) -> float:
     tolerance = 1e-3 * min(1.0, math.sqrt(odds / (alpha + beta)))
     index = solve_deep_tree(node_tree(alpha, beta, 1.0, odds, lookahead), tolerance)
-    return (index - alpha / (alpha + beta)) / beta_law.sd(alpha, beta)
+    return positive((index - alpha / (alpha + beta)) / beta_law.sd(alpha, beta))
 
 
 def _strided_node(alpha: float, beta: float, odds: float, lookahead: float) -> float:
-    return strided_z(node_tree(alpha, beta, 1.0, odds, lookahead), 1.0)
+    return positive(strided_z(node_tree(alpha, beta, 1.0, odds, lookahead), 1.0))
 
 
 def _solver_for(odds: float, lookahead: float) -> NodeSolver:

@@ -223,19 +223,25 @@ def solve_walk(walk: Walk, start: float, tolerance: float) -> float:
     """The index, from `start`, until a step is below `tolerance` posterior sds. NaN if none is.
 
     With much weight the advantage is nearly a parabola that touches zero, where Newton's steps only halve. So they are
-    lengthened by the bend seen since the last level.
+    lengthened by the bend seen since the last level, until one overshoots. A step out of the bracket halves it.
     """
     lower, sd = walk.tree.alpha / (walk.tree.alpha + walk.tree.beta), beta_law.sd(walk.tree.alpha, walk.tree.beta)
-    level, last_level, last_duration = min(start, _BELOW_ONE), 0.0, 0.0
-    for _ in range(200):
+    level, upper, last_level, last_duration = min(start, _BELOW_ONE), 1.0, 0.0, 0.0
+    for _ in range(0 if math.isnan(start) else 200):
         advantage, duration = advantage_and_duration(walk, level)
         step = advantage / duration
-        bend = step * (last_duration - duration) / (duration * (level - last_level)) if last_duration else 0.0
+        lower, upper = (level, upper) if step > 0.0 else (lower, level)
+        bend = (
+            step * (last_duration - duration) / (duration * (level - last_level))
+            if last_duration and upper == 1.0
+            else 0.0
+        )
         last_level, last_duration = level, duration
-        lower = max(lower, level) if step > 0.0 else lower
-        level = max(level + 2.0 * step / (1.0 + math.sqrt(1.0 - 2.0 * min(max(bend, 0.0), 0.48))), lower)
+        level += 2.0 * step / (1.0 + math.sqrt(1.0 - 2.0 * min(max(bend, 0.0), 0.48)))
+        if not lower <= level <= upper:
+            level = 0.5 * (lower + upper)
         if level >= _BELOW_ONE or abs(level - last_level) <= max(tolerance * min(sd, 1.0 - level), 1e-15 * level):
-            return min(level, 1.0)
+            return level
     return math.nan
 
 
@@ -253,4 +259,4 @@ def strided_z(tree: BernoulliTree, trials: float) -> float:
     level, coarse = rough_start(tree, trials), 0.0
     for run_up, growth, tolerance in ((8, 2, 0.01), (_RUN_UP, 2 * _GROWTH, 1e-3), (_RUN_UP, _GROWTH, 1e-3)):
         coarse, level = level, solve_walk(Walk(tree, trials, 1.1, run_up, growth), level, tolerance)
-    return (min(2.0 * level - coarse, 1.0) - mean) / beta_law.sd(tree.alpha, tree.beta)
+    return (np.minimum(2.0 * level - coarse, 1.0) - mean) / beta_law.sd(tree.alpha, tree.beta)

@@ -8,7 +8,7 @@ from ogi.families.gaussian.one_step import gaussian_one_step
 from ogi.indices.exact import in_chunks
 from ogi.indices.gittins import Bounds, deepening
 from ogi.indices.outlook import Outlook, node_outlook
-from ogi.indices.table import NODE_TOLERANCE, Nodes
+from ogi.indices.table import NODE_TOLERANCE, Nodes, positive
 from ogi.numerics.compilation import Floats, kernel
 
 _NODE_RESOLUTION, _NODE_STRIDE = 1.7, 1 / 128
@@ -50,7 +50,7 @@ class GaussianSolver:
 
 def _node(weight: float, unused: float, odds: float, lookahead: float) -> float:
     outlook = node_outlook(weight, odds, lookahead, NODE_TOLERANCE / 10.0)
-    return gaussian_lookahead(GaussianTree(weight, outlook, _NODE_RESOLUTION, _NODE_STRIDE))
+    return positive(gaussian_lookahead(GaussianTree(weight, outlook, _NODE_RESOLUTION, _NODE_STRIDE)))
 
 
 NODES = Nodes(lambda odds, lookahead: _node, ((-400, 400), (0, 0)))
