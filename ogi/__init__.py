@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ogi.engine.arms_view import Arms
     from ogi.families.bernoulli.api import bernoulli_bounds, bernoulli_index
     from ogi.families.gaussian.api import gaussian_bounds, gaussian_index
+    from ogi.families.poisson.api import poisson_bounds, poisson_index
 
 __version__ = "0.2.0"
 __all__ = [
@@ -22,6 +23,8 @@ __all__ = [
     "gaussian_bounds",
     "gaussian_index",
     "load",
+    "poisson_bounds",
+    "poisson_index",
     "simulate",
 ]
 
@@ -30,6 +33,7 @@ _HOMES = {
     "ogi.engine.arms_view": ["Arms"],
     "ogi.families.bernoulli.api": ["bernoulli_bounds", "bernoulli_index"],
     "ogi.families.gaussian.api": ["gaussian_bounds", "gaussian_index"],
+    "ogi.families.poisson.api": ["poisson_bounds", "poisson_index"],
 }
 
 

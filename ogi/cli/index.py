@@ -61,6 +61,18 @@ def gaussian(
     _show_index("gaussian", index, form, mean=mean, sd=sd, noise_sd=noise_sd)
 
 
+@app.command(epilog="Example: ogi index poisson --shape 6 --rate 2 --discount 0.95 --lookahead inf")
+@with_groups
+def poisson(
+    shape: Annotated[float, Option(metavar="A", help="Events, the prior's included.")],
+    rate: Annotated[float, Option(metavar="B", help="Pulls or exposure, the prior's included.")],
+    index: IndexFlags,
+    form: Form = Format.table,
+) -> None:
+    """The index of a Gamma posterior."""
+    _show_index("poisson", index, form, shape=shape, rate=rate)
+
+
 @app.command(epilog="Example: ogi index table bernoulli --pulls 100 --discount 0.99 --lookahead inf --format csv")
 @with_groups
 def table(

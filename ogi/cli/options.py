@@ -74,6 +74,8 @@ class PriorFlags:
     prior_beta: Annotated[float | None, _prior("beta", "Beta", 1)] = None
     prior_mean: Annotated[float | None, _prior("mean", "normal", 0)] = None
     prior_sd: Annotated[float | None, _prior("sd", "normal", 1)] = None
+    prior_shape: Annotated[float | None, _prior("shape", "Gamma", 1)] = None
+    prior_rate: Annotated[float | None, _prior("rate", "Gamma", 1)] = None
     noise_sd: Annotated[float | None, flag("S", "The sd of one Gaussian reward.")] = None
 
 
@@ -90,6 +92,10 @@ class FileFlags:
     mean_column: _Column = None
     sd_column: _Column = None
     value_column: _Column = None
+    events_column: _Column = None
+    exposure_column: _Column = None
+    shape_column: _Column = None
+    rate_column: _Column = None
     blank_is_zero: Annotated[bool, Option("--blank-is-zero", help="Read an empty cell as 0.")] = False
     skip: Annotated[list[str] | None, flag("ARM", "Leave this arm out. Repeat for more.")] = None
     sheet: Annotated[str | None, flag("NAME", "The sheet of a workbook.")] = None

@@ -6,8 +6,9 @@ from ogi.families.bernoulli.family import Bernoulli
 from ogi.families.family import Family
 from ogi.families.gaussian.family import Gaussian
 from ogi.families.law import Law, UniformLaw
+from ogi.families.poisson.family import Poisson
 
-FAMILIES: dict[str, Family] = {family.name: family for family in [Bernoulli(), Gaussian()]}
+FAMILIES: dict[str, Family] = {family.name: family for family in [Bernoulli(), Gaussian(), Poisson()]}
 
 
 def law_named_by(keys: Iterable[str], family: Family) -> type[Law]:

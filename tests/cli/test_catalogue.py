@@ -11,7 +11,8 @@ COMMANDS = ["", "simulate", "plot", "summary", "report", "list", "copy", "index"
 
 
 @pytest.mark.parametrize(
-    "command", COMMANDS + [f"index {name}" for name in ("bernoulli", "gaussian", "table", "arms", "convergence")]
+    "command",
+    COMMANDS + [f"index {name}" for name in ("bernoulli", "gaussian", "poisson", "table", "arms", "convergence")],
 )
 def test_help_has_an_example(cli, command):
     assert f"Example: ogi {command}" in cli(*command.split(), "--help").out

@@ -8,11 +8,11 @@ import zlib
 from pathlib import Path
 
 import ogi
+from ogi.families.registry import FAMILIES
 from ogi.policies.registry import POLICIES
 from tests.support import experiment, spec
 
 PINNED = Path(__file__).with_name("pulls.json")
-FAMILIES = ["bernoulli", "gaussian"]
 VARIANTS = {name: {"name": name} for name in POLICIES} | {
     "ogi(3)": {"name": "ogi", "lookahead": 3},
     "ogi(inf)": {"name": "ogi", "lookahead": "inf"},

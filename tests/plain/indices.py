@@ -84,3 +84,34 @@ def least_ratio(shortfalls, gains, steps=201):
     ratios = mixed(shortfalls) ** 2 / np.maximum(mixed(gains), 1e-300)
     one, other, step = np.unravel_index(ratios.argmin(), ratios.shape)
     return ratios.min(), one, other, chance[step]
+
+
+def poisson_index(shape, rate, discount):
+    def surplus(level):
+        excess = shape * special.gammaincc(shape + 1, level) - level * special.gammaincc(shape, level)
+        return discount * excess - (1 - discount) * (level - shape)
+
+    return (root(surplus, shape, 2 * shape + 60) if discount else shape) / rate
+
+
+def poisson_finite_horizon(shape, rate, remaining):
+    """The λ with A_m = 0. Past the last count the arm never retires, so its advantage there is a straight line."""
+    counts = np.arange(int(stats.nbinom.isf(1e-13, shape, rate / (rate + remaining))) + 2)[:2500]
+    steps = [
+        stats.nbinom.pmf(counts - counts[:, None], shape + counts[:, None], 1 - 1 / (rate + n + 1))
+        for n in range(remaining - 1)
+    ]
+
+    def advantage(level):
+        worth = (shape + counts) / (rate + remaining - 1) - level
+        for pulls in reversed(range(remaining - 1)):
+            edge, later_edge = ((shape + counts) / (rate + n) - level for n in (pulls, pulls + 1))
+            left = remaining - pulls - 1
+            worth = (left + 1) * edge + steps[pulls] @ (np.maximum(worth, 0) - left * later_edge)
+        return worth[0]
+
+    return root(advantage, shape / rate, (shape + 20 * shape**0.5 + 20) / rate)
+
+
+def poisson_kl_bound(average, budget):
+    return root(lambda q: budget - special.kl_div(average, q), average, 4 * (average + budget) + 1)

@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+from scipy import stats
 
 from ogi.numerics.compilation import call, records
 from ogi.numerics.samplers import normal
@@ -29,6 +30,8 @@ def rewards_of(setting, run, arm, mean):
     """The arm's first `horizon` rewards."""
     if setting.family.name == "bernoulli":
         return 1.0 * (generator(setting.seed, run, arm, REWARDS).random(setting.horizon) < mean)
+    if setting.family.name == "poisson":  # By inversion, which holds for means below 10.
+        return stats.poisson.ppf(generator(setting.seed, run, arm, REWARDS).random(setting.horizon), mean)
     stream, noise = records(1, STREAM), np.empty(setting.horizon)
     stream[0] = tuple(stream_state(setting.seed, run, arm, REWARDS))
     call(_fill_normals, stream[0], noise)
@@ -41,6 +44,10 @@ def posteriors(setting, pulls, reward):
     if setting.family.name == "bernoulli":
         arms.alpha, arms.beta = first + reward, second + (pulls - reward)
         arms.mean = arms.alpha / (arms.alpha + arms.beta)
+        arms.sd = np.sqrt(arms.alpha * arms.beta / (arms.alpha + arms.beta + 1)) / (arms.alpha + arms.beta)
+    elif setting.family.name == "poisson":
+        arms.shape, arms.rate = first + reward, second + pulls
+        arms.mean, arms.sd = arms.shape / arms.rate, np.sqrt(arms.shape) / arms.rate
     else:
         arms.noise_sd = np.array(setting.noise_sd)
         precision = second**-2 + pulls / arms.noise_sd**2

@@ -10,8 +10,14 @@ def _is_bernoulli(arms):
     return hasattr(arms, "alpha")
 
 
+def _is_poisson(arms):
+    return hasattr(arms, "rate")
+
+
 def ogi(arms, t, rng, lookahead=1, offset=100):
     discount = 1 - 1 / (t + offset)
+    if _is_poisson(arms):
+        return indices.poisson_index(arms.shape, arms.rate, discount)
     if not _is_bernoulli(arms):
         return indices.gaussian_index(arms.mean, arms.sd, discount)
     return indices.bernoulli_index(arms.alpha, arms.beta, discount, lookahead) if discount else arms.mean
@@ -22,6 +28,8 @@ def bayes_ucb(arms, t, rng):
     if _is_bernoulli(arms):
         # Minus the log of the distance from 1, rounded so that equal quantiles of different laws tie.
         return -np.log(special.betaincinv(arms.beta, arms.alpha, chance)).round(11)
+    if _is_poisson(arms):
+        return special.gammainccinv(arms.shape, chance) / arms.rate
     return arms.mean - arms.sd * special.ndtri(chance)
 
 
@@ -30,15 +38,15 @@ def greedy(arms, t, rng):
 
 
 def ucb1(arms, t, rng):
-    pulls, scale = np.maximum(arms.pulls, 1), 1.0 if _is_bernoulli(arms) else arms.noise_sd
+    pulls, scale = np.maximum(arms.pulls, 1), getattr(arms, "noise_sd", 1.0)
     return np.where(arms.pulls > 0, arms.reward / pulls + scale * np.sqrt(2 * np.log(t) / pulls), np.inf)
 
 
 def kl_ucb(arms, t, rng):
-    if not _is_bernoulli(arms):
+    if hasattr(arms, "noise_sd"):
         return ucb1(arms, t, rng)
-    pulls = np.maximum(arms.pulls, 1)
-    return np.where(arms.pulls > 0, indices.kl_bound(arms.reward / pulls, np.log(t) / pulls), np.inf)
+    pulls, bound = np.maximum(arms.pulls, 1), indices.poisson_kl_bound if _is_poisson(arms) else indices.kl_bound
+    return np.where(arms.pulls > 0, bound(arms.reward / pulls, np.log(t) / pulls), np.inf)
 
 
 def knowledge_gradient(arms, t, rng):
@@ -50,6 +58,10 @@ def knowledge_gradient(arms, t, rng):
             arms.alpha / weight, rival
         )
         gain = np.where(abs(after - np.maximum(mean, rival)) < 1e-15, 0.0, after - np.maximum(mean, rival))
+    elif _is_poisson(arms):
+        shape, rate, rewards = arms.shape[..., None], arms.rate[..., None], np.arange(400)
+        crossing = ((shape + rewards) / (rate + 1) - rival[..., None]) * np.where(mean > rival, -1, 1)[..., None]
+        gain = (stats.nbinom.pmf(rewards, shape, rate / (rate + 1)) * np.maximum(crossing, 0)).sum(axis=-1)
     else:
         drift = arms.sd**2 / np.hypot(arms.sd, arms.noise_sd)
         z = -abs(mean - rival) / drift

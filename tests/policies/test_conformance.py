@@ -15,6 +15,13 @@ EDGES = {
         {"prior": {"alpha": 1e6, "beta": 1e9}},
         {"prior": {"alpha": 1, "beta": 500}, "truth": {"alpha": 500, "beta": 1}},
     ],
+    "poisson": [
+        {"arms": None, "means": [0, 1e6]},
+        {"prior": {"shape": 0.01, "rate": 0.01}},
+        {"prior": {"shape": 1, "rate": 1e6}},
+        {"prior": {"shape": 1, "rate": 1e-6}},
+        {"prior": {"shape": 1e9, "rate": 1e3}, "truth": {"shape": 1, "rate": 1e6}},
+    ],
     "gaussian": [
         {"truth": {"mean": 1e4, "sd": 100}},
         {"truth": {"mean": -1e4, "sd": 100}},
@@ -29,7 +36,7 @@ EDGES = {
         (family, policy)
         for family in EDGES
         for policy in VARIANTS
-        if (family, policy["name"]) != ("gaussian", "optimal")
+        if family == "bernoulli" or policy["name"] != "optimal"
     ],
     ids=str,
 )

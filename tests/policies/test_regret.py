@@ -55,3 +55,9 @@ def test_a_fixed_discount_turns_linear_and_doubling_does_not():
     means = regret.groupby(["policy", "t"]).regret.mean()
     assert means["fixed", 1000] / means["fixed", 500] > 1.8
     assert means["doubling", 1000] / means["doubling", 500] < 1.5
+
+
+@pytest.mark.parametrize("row", [row for row in reference("wider_regret.csv") if row.family == "poisson"], ids=str)
+def test_wider_settings(row):
+    found = final(row.policy, family=row.family, arms=row.arms, horizon=row.horizon, runs=20_000)
+    assert agrees(found, row.regret, row.se)

@@ -21,6 +21,10 @@ SETTINGS = {
         "rare": beta_priors((1.5, 300), (3, 1000), (0.7, 150), (47, 12198)),
         "batches": {"arms": 4, "batch": 7, "prior": {"alpha": 1.37, "beta": 2.11}},
     },
+    "poisson": {
+        "unequal": {"prior": [{"shape": 0.5, "rate": 0.9}, {"shape": 2.3, "rate": 1.7}, {"shape": 40, "rate": 31}]},
+        "batches": {"arms": 4, "batch": 7, "prior": {"shape": 1.37, "rate": 1.13}},
+    },
     "gaussian": {
         "standard": {"arms": 6},
         "many arms": {"arms": 21},

@@ -1,0 +1,140 @@
+"""The Poisson family."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
+from scipy import special
+
+from ogi import limits
+from ogi.checks import Shape, checked
+from ogi.families.family import PULLS, SUCCESSES, Family, Layout, one_pull_a_row
+from ogi.families.fitting import pooled_counts
+from ogi.families.gaussian.family import Gaussian
+from ogi.families.law import Law
+from ogi.families.poisson import formulas
+from ogi.families.poisson.draws import GammaSampler, PoissonDraws
+from ogi.families.poisson.posteriors import BELIEF, GammaPosteriors
+from ogi.families.poisson.solver import NODES, PoissonSolver
+from ogi.indices.exact import States
+from ogi.indices.floors import bonus_floor
+from ogi.indices.index import Index, Trend
+from ogi.indices.memo import state_memo
+from ogi.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.numerics.compilation import Floats, Records, records
+
+SMALLEST_RATE, LARGEST_MEAN = 1e-9, 1e9
+
+
+class GammaLaw(Law):
+    title = "Gamma"
+    draws = PoissonDraws()
+    shape: Shape = 1.0
+    rate: Annotated[float, Field(ge=SMALLEST_RATE, le=limits.LARGEST_SHAPE)] = 1.0
+
+    @model_validator(mode="after")
+    def _has_a_mean_in_range(self) -> Self:
+        if self.shape / self.rate > LARGEST_MEAN:
+            raise ValueError(f"shape / rate is {self.shape / self.rate:g}, and the limit is {LARGEST_MEAN:g}")
+        return self
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return 0.0, LARGEST_MEAN
+
+    def __str__(self) -> str:
+        return f"Gamma({self.shape:g}, rate {self.rate:g})"
+
+
+class Poisson(Family):
+    name, law, nodes = "poisson", GammaLaw, NODES
+    reward_range, whole_rewards = (0.0, LARGEST_MEAN), True
+    shown_fields = {"shape": "alpha", "rate": "weight"}
+    usual_spread = (0.3, 1.0)  # Of the log mean.
+    layouts = (
+        Layout(("events", "exposure"), lambda events, exposure: (exposure, events)),
+        Layout(("shape", "rate"), None),
+        one_pull_a_row("events")._replace(rank=3),
+    )
+    headings = {
+        "events": f"events; event, count, counts, arrivals, incidents, defects, errors; successes, {SUCCESSES}",
+        "exposure": f"exposure; hours, days, weeks, minutes, person years, periods; trials, {PULLS}",
+        "shape": "shape",
+        "rate": "rate",
+    }
+    measured_roles = ("exposure", "shape", "rate")
+
+    def posteriors(self, prior: Floats, noise_sd: Floats) -> GammaPosteriors:
+        beliefs = records(len(noise_sd), BELIEF)
+        beliefs["prior_alpha"], beliefs["prior_weight"] = prior
+        return GammaPosteriors(beliefs)
+
+    def rewards(self, noise_sd: Floats) -> PoissonDraws:
+        return PoissonDraws()
+
+    def parameters(self, beliefs: Records) -> tuple[Floats, Floats]:
+        return beliefs["alpha"], beliefs["weight"]
+
+    def quantile(self, beliefs: Records, q: ArrayLike) -> Floats:
+        return special.gammaincinv(beliefs["alpha"], q) / beliefs["weight"]
+
+    def sample(self, beliefs: Records, rng: np.random.Generator) -> Floats:
+        return rng.gamma(beliefs["alpha"]) / beliefs["weight"]
+
+    def states(self, first: ArrayLike, second: ArrayLike, noise_sd: ArrayLike = 1.0) -> States:
+        shape = checked("shape", first, limits.SMALLEST_SHAPE, limits.LARGEST_SHAPE)
+        rate = checked("rate", second, SMALLEST_RATE, limits.LARGEST_SHAPE)
+        return States(PoissonSolver(), shape, rate, rate)
+
+    def table_rows(self, prior: Floats, pulls: int) -> tuple[dict[str, Any], Floats]:
+        """With up to as many events as the table has pulls."""
+        made, events = np.divmod(np.arange((pulls + 1) ** 2), pulls + 1)
+        possible = (made > 0) | (events == 0)
+        return {"events": events[possible], "pulls": made[possible]}, np.array([made, events])[:, possible]
+
+    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+        return special.kl_div(means, other)
+
+    def natural_density(self, prior: Floats, q: Floats, noise_sd: float) -> Floats:
+        x = special.gammaincinv(prior[0], q)
+        return np.exp(special.xlogy(prior[0], x) - x - special.gammaln(prior[0]))
+
+    def mirrored(self, prior: Floats, totals: Floats, noise_sd: Floats) -> tuple[Family, Floats, Floats, Floats]:
+        """No Gamma law is another's mirror image, so these are normal laws with the posteriors' means and sds."""
+        noise_sd = np.sqrt((prior[0] + totals[1]) / (prior[1] + totals[0]))
+        return Gaussian().mirrored(np.array([prior[0] / prior[1], noise_sd / np.sqrt(prior[1])]), totals, noise_sd)
+
+    def prior_with(self, centre: Floats, spread: Floats, noise_sd: Floats) -> Floats:
+        shape = np.maximum(spread**-2, limits.SMALLEST_SHAPE)
+        return np.array([shape, shape / centre])
+
+    def log_evidence(self, prior: Floats, pulls: Floats, reward: Floats, noise_sd: Floats) -> Floats:
+        shape, rate = prior
+        rising = special.gammaln(shape + reward) - special.gammaln(shape)
+        return rising - shape * np.log1p(pulls / rate) - reward * np.log(rate + pulls)
+
+    def pooled(self, pulls: Floats, reward: Floats, spread: Floats, noise_sd: Floats) -> tuple[Floats, Floats]:
+        centre = (reward.sum() + 0.5) / pulls.sum()  # Half an event keeps it off 0.
+        for _ in range(2):
+            exposure, events = pooled_counts(pulls, reward, 1.0 / (centre * spread**2))
+            centre = events / exposure + 0.5 / pulls.sum()
+        return centre, exposure * centre
+
+    def solved_index(self, schedule: Schedule, lookahead: float, pending_arms: int) -> Index | None:
+        # Events add an independent Gamma variable to rate · θ. By Jensen's inequality its spread only adds to
+        # E[(θ - λ)+], so the bonus times the rate never falls.
+        return (
+            Index(formulas.OverRate(state_memo(formulas.OneStep(schedule))), Trend.RISING, bonus_floor())
+            if lookahead == 1
+            else None
+        )
+
+    def quantile_index(self, chance: TailChance, pending_arms: int) -> Index:
+        return Index(formulas.OverRate(state_memo(formulas.Quantile(chance))), Trend.RISING)
+
+    def kl_index(self, budget: KlBudget) -> Index:
+        return Index(formulas.KlBound(budget), Trend.RISING)
+
+    def sampler(self, arms: int, prior: Floats | None) -> GammaSampler:
+        return GammaSampler(prior is None or bool(prior[0].min() < 1.0), np.zeros(arms))

@@ -1,0 +1,67 @@
+"""The indices that policies solve at each step for Poisson arms."""
+
+import math
+from typing import NamedTuple
+
+from ogi.families.bernoulli.one_step import bernoulli_one_step
+from ogi.families.poisson import TRIALS
+from ogi.indices.memo import StateMemo
+from ogi.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.numerics.beta import tail_logit
+from ogi.numerics.compilation import compiled, compiled_methods
+from ogi.posteriors import Posteriors
+
+
+@compiled
+def one_step_at_unit_rate(shape: float, odds: float) -> float:
+    return bernoulli_one_step(shape, TRIALS, odds) * TRIALS
+
+
+@compiled_methods
+class OneStep(NamedTuple):
+    schedule: Schedule
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return one_step_at_unit_rate(first, self.schedule.odds_at(t))
+
+
+@compiled_methods
+class Quantile(NamedTuple):
+    chance: TailChance
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return math.exp(tail_logit(first, TRIALS, self.chance.chance_at(t))) * TRIALS
+
+
+@compiled_methods
+class OverRate(NamedTuple):
+    """An index that is a function of the shape and the step, divided by the rate."""
+
+    memo: StateMemo
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        return self.memo.recall(belief.alpha, 0.0, t) / belief.weight
+
+
+@compiled
+def _kl_bound(events: float, budget: float) -> float:
+    """The greatest q with q - events - events · ln(q / events) <= budget, by Newton's method from above."""
+    if events < 1e-300 or budget == 0.0:
+        return events + budget
+    excess = budget + math.sqrt(budget * (budget + 2.0 * events))
+    for _ in range(100):
+        step = (excess - events * math.log1p(excess / events) - budget) * (1.0 + events / excess)
+        excess -= step
+        if step < 1e-9 * excess:
+            return events + excess
+    raise ArithmeticError("the KL bound did not converge")
+
+
+@compiled_methods
+class KlBound(NamedTuple):
+    budget: KlBudget
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        return _kl_bound(belief.reward, self.budget.budget_at(t)) / belief.pulls if belief.pulls else math.inf

@@ -1,0 +1,100 @@
+"""Gamma beliefs about Poisson rewards. A belief's `weight` is its rate, and `alpha` its shape."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ogi.families.bernoulli.posteriors import distance_to_end
+from ogi.families.poisson import TRIALS
+from ogi.numerics import beta as beta_law
+from ogi.numerics.compilation import Records, compiled, compiled_methods, fields
+from ogi.posteriors import COMMON_FIELDS, NEGLIGIBLE_FALL
+
+BELIEF = fields(**COMMON_FIELDS, alpha="f8", prior_alpha="f8", prior_weight="f8")
+
+
+@compiled_methods
+class GammaPosteriors(NamedTuple):
+    beliefs: Records
+
+    def learn(self, arm: int, pulls: float, reward: float) -> None:
+        belief = self.beliefs[arm]
+        alpha, weight = belief.prior_alpha + reward, belief.prior_weight + pulls
+        belief.pulls, belief.reward, belief.alpha, belief.weight, belief.mean = (
+            pulls,
+            reward,
+            alpha,
+            weight,
+            alpha / weight,
+        )
+
+    def posterior_sd(self, arm: int) -> float:
+        return math.sqrt(self.beliefs[arm].alpha) / self.beliefs[arm].weight
+
+    def reward_variance(self, arm: int) -> float:
+        return self.beliefs[arm].mean
+
+    def reward_scale(self, arm: int) -> float:
+        return 1.0
+
+    def alike(self, arm: int, other: int) -> bool:
+        one, two = self.beliefs[arm], self.beliefs[other]
+        return (one.alpha, one.weight, one.pulls, one.reward) == (two.alpha, two.weight, two.pulls, two.reward)
+
+    def coordinates(self, arm: int) -> tuple[float, float]:
+        return self.beliefs[arm].alpha, self.beliefs[arm].weight
+
+    def one_step_gain(self, arm: int, rival: float) -> float:
+        return _one_step_gain(self.beliefs[arm].alpha, self.beliefs[arm].weight, rival)
+
+    def bulk(self, arm: int) -> tuple[float, float]:
+        alpha = self.beliefs[arm].alpha + 0.5
+        return math.log(alpha / self.beliefs[arm].weight), 1.0 / math.sqrt(alpha + 0.5)
+
+    def support(self, arm: int) -> tuple[float, float]:
+        alpha, centre = self.beliefs[arm].alpha, math.log(self.beliefs[arm].mean)
+        return centre - distance_to_end(TRIALS, alpha), centre + _distance_above(alpha)
+
+    def mean_at(self, point: float) -> float:
+        return math.exp(point)
+
+    def features(self, point: float, origin: float) -> tuple[float, float]:
+        return point, math.exp(point)
+
+    def log_density_terms(self, arm: int, origin: float) -> tuple[float, float, float]:
+        belief = self.beliefs[arm]
+        at_peak = belief.alpha * (math.log(belief.mean) - 1.0)
+        return math.log(beta_law.peak(belief.alpha, TRIALS)) - at_peak, belief.alpha, -belief.weight
+
+    def mass_below(self, arm: int, point: float, density: float) -> float:
+        x = math.exp(point) * self.beliefs[arm].weight / TRIALS
+        return beta_law.tail(TRIALS, self.beliefs[arm].alpha, 1.0, x, density, beta_law.FULL)
+
+    def stein_factor(self, arm: int) -> float:
+        return 1.0 / self.beliefs[arm].weight
+
+
+@compiled
+def _distance_above(alpha: float) -> float:
+    """Where alpha · (e^d - 1 - d) reaches the negligible fall, or a little beyond."""
+    share = NEGLIGIBLE_FALL / alpha
+    return math.log1p(share + math.sqrt(2.0 * share))
+
+
+@compiled
+def _one_step_gain(alpha: float, weight: float, rival: float) -> float:
+    """The next reward is negative binomial, and its tail from a count on is a Beta law's."""
+    needed = rival * (weight + 1.0) - alpha  # The reward that would bring the mean level with the rival's.
+    if needed <= 0.0:
+        return 0.0
+    count, surplus = np.floor(needed) + 1.0, alpha / weight - needed
+    x, y = 1.0 / (weight + 1.0), weight / (weight + 1.0)
+    density = beta_law.peak(count, alpha) * math.exp(
+        beta_law.log_fall(count, alpha, math.log(alpha / (weight * count)))
+    )
+    if surplus > 0.0:
+        crossing = beta_law.tail(count, alpha, x, y, density, beta_law.FULL)
+    else:
+        crossing = beta_law.tail(alpha, count, y, x, density, beta_law.FULL)
+    return max(density / y - abs(surplus) * crossing, 0.0) * x
