@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ogi.engine.arms_indices import BlockIndices
 from ogi.engine.course import Pieces
 from ogi.environment.feedback import known_totals
 from ogi.numerics.compilation import Floats, Records
@@ -29,6 +30,7 @@ class Scene:
         self.problem, self._pieces = problem, pieces
         self.beliefs = np.asarray(pieces.posteriors.beliefs).reshape(-1, problem.arms)
         self.moments = moments.reshape(2, *self.beliefs.shape)
+        self.indices = BlockIndices(problem, pieces.posteriors)
         self._settled: tuple[int, Records] = -1, None
 
     def settled_beliefs(self, t: int) -> Records:
@@ -91,6 +93,10 @@ class Arms:
     def sample(self, rng: np.random.Generator) -> Floats:
         """One draw from each posterior, given the rewards that are known."""
         return self._scene.problem.family.sample(self._scene.settled_beliefs(self._t), rng)
+
+    def index(self, discount: float | None = None, lookahead: float = 1, remaining: int | None = None) -> Floats:
+        """Each arm's index, as the built-in policies find it. The arguments are those of `ogi.bernoulli_index`."""
+        return self._scene.indices.at(self._t, discount, lookahead, remaining).reshape(self.mean.shape)
 
     def _by_run(self, by_play: Floats) -> Floats:
         return by_play if self._scene.problem.plays > 1 else by_play[:, 0]

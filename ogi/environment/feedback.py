@@ -49,6 +49,7 @@ class Ledger(NamedTuple):
 @compiled_methods
 class Feedback(NamedTuple):
     is_instant: bool  # Then each reward goes straight into the belief, and the ledger is not kept.
+    quiet_steps: int  # The first steps of a batch, if they need no queue and change no other belief.
     history: Floats
     ledger: Ledger
 
@@ -63,15 +64,24 @@ class Feedback(NamedTuple):
 
     def deliver(self, arm: int, reward: float, t: int, posteriors: Posteriors, listener: Listener) -> int:
         """Take a pull, and tell the listener of each belief that changes. Returns 1 if that ends the step, else 0."""
+        ledger = self.ledger
         if self.is_instant:
             posteriors.learn(arm, posteriors.beliefs[arm].pulls + 1.0, posteriors.beliefs[arm].reward + reward)
             listener.notice(posteriors, arm)
             return 1
-        changes = _post(self.ledger, posteriors, arm, reward, t)
+        if ledger.state.batch_steps < self.quiet_steps:
+            ledger.state.batch_steps += 1
+            ledger.accounts[arm].pending += 1.0
+            _arrive(ledger.accounts[arm], reward)
+            if ledger.counts_pending:
+                _count_pending(ledger, posteriors, arm)
+                listener.notice(posteriors, arm)
+            return 1
+        changes = _post(ledger, posteriors, arm, reward, t)
         if changes == _EVERY_ARM:
             listener.restart(posteriors)
         for k in range(changes):
-            listener.notice(posteriors, self.ledger.changed[k])
+            listener.notice(posteriors, ledger.changed[k])
         return changes != _STEP_GOES_ON
 
 
@@ -94,6 +104,13 @@ def _relearn(ledger: Ledger, posteriors: Posteriors, arm: int) -> None:
 def relearn_all(ledger: Ledger, posteriors: Posteriors) -> None:
     for arm in range(len(ledger.accounts)):
         _relearn(ledger, posteriors, arm)
+
+
+@inlined
+def _arrive(account: Record, reward: float) -> None:
+    account.arrived_pulls += 1.0
+    account.arrived_reward += reward
+    account.unread += 1.0
 
 
 @inlined
@@ -122,9 +139,7 @@ def _post(ledger: Ledger, posteriors: Posteriors, arm: int, reward: float, t: in
     for play in range(plays if t >= len(queue) else 0):
         entry = queue[oldest, play]
         account = ledger.accounts[entry.arm]
-        account.arrived_pulls += 1.0
-        account.arrived_reward += entry.reward
-        account.unread += 1.0
+        _arrive(account, entry.reward)
         if ledger.batch == 1:
             _read(account)
             _relearn(ledger, posteriors, entry.arm)
@@ -160,8 +175,11 @@ def feedback_of(problem: Problem, lanes: int) -> Feedback:
         records(steps * plays, fields(arm="i8", reward="f8")).reshape(steps, plays),
         np.zeros(2 * plays, np.int64),
     )
-    is_instant = problem.batch == problem.plays == steps == 1 and not problem.forgetting and problem.prior is not None
-    return Feedback(is_instant, np.tile(problem.history, lanes), ledger)
+    is_prompt = problem.plays == steps == 1 and not problem.forgetting
+    is_instant = is_prompt and problem.batch == 1 and problem.prior is not None
+    return Feedback(
+        is_instant, (problem.batch - 1) * (is_prompt and lanes == 1), np.tile(problem.history, lanes), ledger
+    )
 
 
 def known_totals(feedback: Feedback) -> Floats:

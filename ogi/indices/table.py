@@ -31,20 +31,24 @@ from ogi.numerics.compilation import (
     rarely_called,
     record,
     records,
+    unsigned,
 )
 from ogi.posteriors import Posteriors
 
 TOLERANCE = 0.005  # In posterior sds: what the tests hold the interpolated index to.
 NODE_TOLERANCE = 3e-4
-_NODES_PER_OCTAVE, _SLICES_PER_OCTAVE = 6, 2
-_LADDER = range(-60, 94)  # Between own slices, odds are interpolated on these powers of √2.
+_SLICES_PER_OCTAVE = 2
+# Odds with no slice of their own are interpolated on a ladder of these powers of √2.
+_DISCOUNT_LADDER, _COUNTDOWN_LADDER = range(-30, 97), range(7, 63)
 _FEW_STEPS_LEFT = tuple(map(float, range(1, 17)))  # Up to here, each number of steps has its own slice.
-# With few pulls an index has kinks, where a next state starts to be worth keeping. Later, every third node will do.
-_SMOOTH_WEIGHT, _SMOOTH_SKIP = 200.0, 3
+# With few pulls an index has kinks, where a next state starts to be worth keeping. Later, fewer nodes will do.
+_ROUGH_WEIGHT, _SMOOTH_WEIGHT = 64.0, 200.0
+_USUAL_DENSITY, _SMOOTH_DENSITY = 6, 2  # In nodes per octave.
 _sharing = Lock()
 
 # From two coordinates, the odds and the lookahead to `positive` z = (index - mean) / sd. A failure gives NaN or 0.
 NodeSolver = Callable[[float, float, float, float], float]
+Weights = tuple[float, float, float, float]
 
 
 class Nodes(NamedTuple):
@@ -52,10 +56,12 @@ class Nodes(NamedTuple):
 
     solver_for: Callable[[float, float], NodeSolver]  # Given the odds and the lookahead.
     octaves: tuple[tuple[int, int], tuple[int, int]]  # The least and the greatest log2 of each coordinate.
+    density: int = _USUAL_DENSITY  # At the least weights.
 
 
 class Table(NamedTuple):
     lookahead: float
+    density: int
     odds: Floats  # Of each slice: first the own slices, and then the ladder.
     own_slices: int
     solvers: Integers  # Of each slice, as addresses.
@@ -81,7 +87,7 @@ def positive(z: float) -> float:
 
 
 @inlined
-def _cubic_weights(place: float) -> tuple[int, tuple[float, float, float, float]]:
+def _cubic_weights(place: float) -> tuple[int, Weights]:
     """The first of the four nodes around `place`, and their Lagrange weights."""
     below = math.floor(place)
     u = place - below
@@ -105,7 +111,7 @@ def _find_slices(table: Table, odds: float, place: Record) -> None:
 @compiled
 def _solve_node(table: Table, row: int, column: int, slice_: int) -> float:
     rarely_called()
-    first, second = (row + table.corner[0]) / _NODES_PER_OCTAVE, (column + table.corner[1]) / _NODES_PER_OCTAVE
+    first, second = (row + table.corner[0]) / table.density, (column + table.corner[1]) / table.density
     z = call_native(table.solvers[slice_], 2.0**first, 2.0**second, table.odds[slice_], table.lookahead)
     if not z > 0.0:
         raise ArithmeticError("an index did not converge")
@@ -114,27 +120,59 @@ def _solve_node(table: Table, row: int, column: int, slice_: int) -> float:
 
 
 @inlined
-def _nodes_around(
-    table: Table, axis: int, coordinate: float, skip: int
-) -> tuple[int, tuple[float, float, float, float]]:
+def _nodes_around(table: Table, axis: int, coordinate: float, density: int, skip: int) -> tuple[int, Weights]:
     """A coordinate beyond the table is read at its edge."""
-    first, weights = _cubic_weights(_NODES_PER_OCTAVE // skip * math.log2(coordinate))
+    first, weights = _cubic_weights(density * math.log2(coordinate))
     return min(max(skip * first - table.corner[axis], 0), table.log_zs.shape[axis] - 3 * skip - 1), weights
 
 
 @inlined
 def _read_slices(table: Table, place: Record, coordinates: tuple[float, float], weight: float, out: Floats) -> None:
-    skip = 1 if weight < _SMOOTH_WEIGHT else _SMOOTH_SKIP
-    top, row_weights = _nodes_around(table, 0, coordinates[0], skip)
-    left, column_weights = _nodes_around(table, 1, coordinates[1], skip)
+    density = (
+        table.density if weight < _ROUGH_WEIGHT else _USUAL_DENSITY if weight < _SMOOTH_WEIGHT else _SMOOTH_DENSITY
+    )
+    skip = np.int32(table.density) // np.int32(density)
+    top, row_weights = _nodes_around(table, 0, coordinates[0], density, skip)
+    left, column_weights = _nodes_around(table, 1, coordinates[1], density, skip)
+    if place.count == 4 and _read_solved(
+        table.log_zs, (top, left, place.first), skip, row_weights, column_weights, out
+    ):
+        return
     for k in range(place.count):
-        total = 0.0
+        out[k] = 0.0
         for j in range(4):
-            if column_weights[j] != 0.0:
-                for i in range(4):
-                    node = top + skip * i, left + skip * j, place.first + k
-                    total += row_weights[i] * column_weights[j] * (table.log_zs[node] or _solve_node(table, *node))
-        out[k] = total
+            for i in range(4 if column_weights[j] else 0):
+                node = top + skip * i, left + skip * j, place.first + k
+                out[k] += row_weights[i] * column_weights[j] * (table.log_zs[node] or _solve_node(table, *node))
+
+
+@inlined
+def _read_solved(
+    log_zs: Floats, corner: tuple[int, int, int], skip: int, rows: Weights, columns: Weights, out: Floats
+) -> bool:
+    """Four slices at once, which is quicker. Returns False if a node has yet to be solved."""
+    first = second = third = fourth = 0.0
+    product = 1.0
+    for j in range(4):
+        if columns[j] != 0.0:
+            for i in range(4):
+                row, column, k = unsigned(corner[0] + skip * i), unsigned(corner[1] + skip * j), unsigned(corner[2])
+                a, b, c, d = (
+                    log_zs[row, column, k],
+                    log_zs[row, column, k + 1],
+                    log_zs[row, column, k + 2],
+                    log_zs[row, column, k + 3],
+                )
+                weight = rows[i] * columns[j]
+                first, second, third, fourth = (
+                    first + weight * a,
+                    second + weight * b,
+                    third + weight * c,
+                    fourth + weight * d,
+                )
+                product *= (a * c) * (b * d)
+    out[0], out[1], out[2], out[3] = first, second, third, fourth
+    return product != 0.0
 
 
 @compiled
@@ -155,14 +193,20 @@ def _interpolated(tabled: Tabled, posteriors: Posteriors, arm: int, odds: float)
 
 
 @lru_cache(maxsize=32)
-def _shared_table(nodes: Nodes, lookahead: float, own: tuple[float, ...], has_ladder: bool) -> Table:
-    odds = np.array([*own, *(2.0 ** (k / _SLICES_PER_OCTAVE) for k in _LADDER if has_ladder)])
-    margin = 3 * _SMOOTH_SKIP
-    corner = [_NODES_PER_OCTAVE * least - margin for least, _ in nodes.octaves]
-    shape = [*(_NODES_PER_OCTAVE * (most - least) + 2 * margin for least, most in nodes.octaves), len(odds)]
+def _shared_table(nodes: Nodes, lookahead: float, own: tuple[float, ...], ladder: range) -> Table:
+    odds = np.array([*own, *(2.0 ** (k / _SLICES_PER_OCTAVE) for k in ladder)])
+    margin = 2 * nodes.density
+    corner = [nodes.density * least - margin for least, _ in nodes.octaves]
+    shape = [*(nodes.density * (most - least) + 2 * margin for least, most in nodes.octaves), len(odds)]
     unsolved = np.frombuffer(mmap.mmap(-1, 8 * math.prod(shape)))  # Only the pages that are touched take memory.
     return Table(
-        lookahead, odds, len(own), np.zeros(len(odds), np.int64), (corner[0], corner[1]), unsolved.reshape(shape)
+        lookahead,
+        nodes.density,
+        odds,
+        len(own),
+        np.zeros(len(odds), np.int64),
+        (corner[0], corner[1]),
+        unsolved.reshape(shape),
     )
 
 
@@ -174,19 +218,24 @@ def highest_slice(schedule: Schedule, last_step: int) -> float:
     return 2.0 ** ((math.floor(_SLICES_PER_OCTAVE * math.log2(odds)) + 2) / _SLICES_PER_OCTAVE)
 
 
-def tabled(nodes: Nodes, lookahead: float, schedule: Schedule | Countdown, arms: int, steps: range) -> Tabled:
-    """It may be read at these steps."""
+def table_for(nodes: Nodes, lookahead: float, schedule: Schedule | Countdown, steps: range) -> Table:
+    """It may be read at these steps. Only the solvers that they can reach are compiled."""
     if isinstance(schedule, Countdown):
-        own = _FEW_STEPS_LEFT
+        own, ladder = _FEW_STEPS_LEFT, _COUNTDOWN_LADDER
+    elif schedule.rate:
+        own, ladder = (), _DISCOUNT_LADDER
     else:
-        own = () if schedule.rate else tuple(sorted({schedule.odds_at(2**k) for k in range(44)}))
+        own, ladder = tuple(schedule.odds_at(2**k) for k in range(44 if schedule.doubling else 1)), range(0)
     with _sharing:
-        table = _shared_table(nodes, float(lookahead), own, own in ((), _FEW_STEPS_LEFT))
+        table = _shared_table(nodes, float(lookahead), own, ladder)
     least, most = sorted([schedule.odds_at(steps[0]), schedule.odds_at(steps[-1])])
-    # Only the solvers that these steps can reach are compiled.
     reached = (table.odds > least / 2.01) & (table.odds < max(most, 1.0) * 2.01) & (table.solvers == 0)
     for slice_ in np.flatnonzero(reached):
         table.solvers[slice_] = native(nodes.solver_for(table.odds[slice_], lookahead))
+    return table
+
+
+def tabled(table: Table, schedule: Schedule | Countdown, arms: int) -> Tabled:
     place = record(odds="f8", first="i8", count="i8", weights="4f8")
     seen = records(arms, fields(slice="i8", first="f8", second="f8", sd="f8"))
     return Tabled(table, schedule, place, seen, np.zeros((arms, 4)))
@@ -199,4 +248,6 @@ def tabled_index(nodes: Nodes, lookahead: float, schedule: Schedule | Countdown,
     else:
         assert lookahead == UNDISCOUNTED
         trend = Trend.STEADY if schedule.batch > 1 and schedule.delay % schedule.batch == 0 else Trend.FALLING
-    return Index(tabled(nodes, lookahead, schedule, arms, steps), trend, MeanFloor(), 2.0 * TOLERANCE)
+    return Index(
+        tabled(table_for(nodes, lookahead, schedule, steps), schedule, arms), trend, MeanFloor(), 2.0 * TOLERANCE
+    )

@@ -2,6 +2,7 @@
 
 from ogi.policies.bayes_ucb import BayesUcb
 from ogi.policies.definition import Definition
+from ogi.policies.finite_horizon import FiniteHorizon
 from ogi.policies.gittins import Gittins
 from ogi.policies.gittins_approx import GittinsApprox
 from ogi.policies.gittins_doubling import GittinsDoubling
@@ -14,9 +15,11 @@ from ogi.policies.optimal import Optimal
 from ogi.policies.thompson import Thompson
 from ogi.policies.ucb1 import Ucb1
 from ogi.policies.uniform import Uniform
+from ogi.words import canonical
 
 POLICIES: dict[str, type[Definition]] = {
     "ogi": Ogi,
+    "finite_horizon": FiniteHorizon,
     "thompson": Thompson,
     "bayes_ucb": BayesUcb,
     "ids": Ids,
@@ -30,3 +33,9 @@ POLICIES: dict[str, type[Definition]] = {
     "greedy": Greedy,
     "uniform": Uniform,
 }
+_ALIASES = {"whittle": "finite_horizon"}
+
+
+def policy_name(typed: str) -> str:
+    """The name that results are stored under. It need not be a policy's."""
+    return _ALIASES.get(canonical(typed), canonical(typed))

@@ -8,13 +8,12 @@ from typing import Any
 from ogi import engine, limits
 from ogi.errors import OgiError, suggestion
 from ogi.policies.definition import Definition
-from ogi.policies.registry import POLICIES
+from ogi.policies.registry import POLICIES, policy_name
 from ogi.problem import Problem
 from ogi.setting import Setting
 from ogi.spec.document import Document, Keys, yaml_value
 from ogi.spec.validation import Label, typed
 from ogi.user_code.policy import UserPolicy, user_policy
-from ogi.words import canonical
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,9 @@ def _expand(
             own_label = ", ".join([label, *policy.given(varying)]) if label else policy.label(hidden)
             if isinstance(policy, Definition) and setting:
                 if refusal := policy.refusal(setting.problem()):
-                    document.complain(keys, f"{canonical(name)} cannot play this experiment: {refusal}")
+                    document.complain(keys, f"{policy_name(name)} cannot play this experiment: {refusal}")
                 policy = policy.resolved(setting.problem())
-            stored_name = policy.name if isinstance(policy, UserPolicy) else canonical(name)
+            stored_name = policy.name if isinstance(policy, UserPolicy) else policy_name(name)
             found.append(Series(str(own_label), stored_name, policy))
     return found
 
@@ -91,12 +90,12 @@ def _policy(document: Document, keys: Keys, name: Any, parameters: dict[str, Any
         except OgiError as error:
             document.complain(keys, str(error))
             return None
-    if canonical(name) not in POLICIES:
-        document.complain((*keys, "name"), f"unknown policy '{name}'; {suggestion(canonical(name), POLICIES)}")
+    if policy_name(name) not in POLICIES:
+        document.complain((*keys, "name"), f"unknown policy '{name}'; {suggestion(policy_name(name), POLICIES)}")
         return None
-    definition = POLICIES[canonical(name)]
+    definition = POLICIES[policy_name(name)]
     for key in parameters.keys() - definition.model_fields.keys():
         known = suggestion(key, [*definition.model_fields, "label"])
-        document.complain((*keys, key), f"{canonical(name)} has no parameter '{key}'; {known}")
+        document.complain((*keys, key), f"{policy_name(name)} has no parameter '{key}'; {known}")
         del parameters[key]
     return typed(document, keys, parameters, definition)

@@ -5,6 +5,7 @@ machine's speed. Each figure is the best of a few repeats. Name rows on the comm
 """
 
 import math
+import os
 import sys
 import time
 from functools import partial
@@ -24,12 +25,17 @@ def optimist(arms, t, rng, width=1.0):
     return arms.mean + width * arms.sd
 
 
+def by_index(arms, t, rng):
+    return arms.index(remaining=arms.horizon - t + 1)
+
+
 def case(family, policy, runs=20_000, arms=10, horizon=1000, **others):
     policy = policy if isinstance(policy, dict) else {"name": policy}
     sizes = {"arms": arms, "horizon": horizon, "runs": runs, "checkpoints": 1}
     return {"family": family.lower(), "policies": [policy], **sizes, **others}
 
 
+REPEATS = int(os.environ.get("REPEATS", 3))
 BOTH = ("Bernoulli", "Gaussian")
 OPEN_BANDIT = {"arms": 80, "horizon": 10**5, "batch": 5000, "prior": str(ROOT / "configs" / "open_bandit_priors.csv")}
 PULLS = [  # The row, its spec, and the target in draws.
@@ -54,6 +60,11 @@ PULLS = [  # The row, its spec, and the target in draws.
         for name in ("knowledge_gradient", "kl_ucb", "gittins_approx")
         for family in BOTH
     ],
+    ("Poisson OGI(1)", case("poisson", "ogi"), 12),
+    ("Bernoulli finite horizon, with tables", case("bernoulli", "finite_horizon", 40_000), 25),
+    ("Gaussian finite horizon, with tables", case("gaussian", "finite_horizon", 40_000), 15),
+    ("Bernoulli finite horizon, open_bandit", case("bernoulli", "finite_horizon", 400, **OPEN_BANDIT), 10),
+    ("Bernoulli user's arms.index", case("bernoulli", by_index, 4096), None),
 ]
 _SHAPES, _STATES = np.random.default_rng(0).uniform(1, 1000, (2, 10**6)), np.tril_indices(101)
 INDICES = [  # The row, its call, and the target in seconds.
@@ -68,6 +79,8 @@ INDICES = [  # The row, its call, and the target in seconds.
         partial(ogi.bernoulli_index, 1 + _STATES[1], 1 + _STATES[0] - _STATES[1], 0.99, math.inf),
         5,
     ),
+    ("Bernoulli finite-horizon index, 1,000 left", partial(ogi.bernoulli_index, 1, 1, remaining=1000), 0.02),
+    ("Gaussian finite-horizon index, 1,000 left", partial(ogi.gaussian_index, 0, 1, remaining=1000), 0.2),
     ("Bernoulli OGI(1), 10^6 states", partial(ogi.bernoulli_index, *_SHAPES, 0.99), 5),
 ]
 
@@ -107,7 +120,7 @@ def pull_row(name, spec, target):
         ogi.simulate(spec, jobs=1)
 
     before = draw_nanoseconds()
-    cost = seconds(from_empty_tables) / (spec["runs"] * setting.pulls) * 1e9
+    cost = seconds(from_empty_tables, REPEATS) / (spec["runs"] * setting.pulls) * 1e9
     draw = min(before, draw_nanoseconds())
     plain = round(plain_nanoseconds(setting, policy)) if name in [row[0] for row in PULLS[:9]] else None
     verdict = "" if target is None else "met" if cost / draw <= target else "MISSED"

@@ -96,3 +96,13 @@ def test_bad_input(index, line, cause):
     outcome = index(line)
     assert outcome.refused(cause)
     assert outcome.out == ""
+
+
+def test_remaining(index):
+    assert index("bernoulli --alpha 1 --beta 1 --remaining 2").records == [
+        {"alpha": 1, "beta": 1, "remaining": 2, "index": pytest.approx(5 / 9)}
+    ]
+    assert index("table gaussian --pulls 2 --remaining 9").records[0]["index"] == ogi.gaussian_index(0, 1, remaining=9)
+    Path("a.csv").write_text("arm,wins,losses\nA,0,0\nB,50,48\n")
+    assert [index(f"arms a.csv --remaining {left} --next 1").records[0]["arm"] for left in (1, 50)] == ["B", "A"]
+    assert index("arms a.csv --remaining 5 --next 6").refused("more than --remaining")

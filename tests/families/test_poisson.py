@@ -10,7 +10,7 @@ from scipy import stats
 import ogi
 from ogi.advice.standing import chances_and_losses
 from ogi.analysis.bounds import lower_bound
-from ogi.families.poisson.draws import PoissonDraws
+from ogi.families.registry import FAMILIES
 from ogi.numerics.compilation import call, records
 from ogi.numerics.streams import STREAM, start_stream
 from tests.plain import indices as plain
@@ -68,7 +68,7 @@ def fill_rewards(draws, stream, mean, out):
 @pytest.mark.parametrize("mean", [1e-3, 0.7, 9.9, 10.0, 300.0, 1e9])
 def test_rewards_are_poisson(mean):
     rewards = np.empty(400_000)
-    call(fill_rewards, PoissonDraws(), records(1, STREAM)[0], mean, rewards)
+    call(fill_rewards, FAMILIES["poisson"].rewards(np.ones(1)), records(1, STREAM)[0], mean, rewards)
     edges = np.unique(stats.poisson.ppf([1e-4, 1e-3, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 0.999, 0.9999], mean))
     edges = edges[stats.poisson.sf(edges, mean) > 2e-5]
     expected = np.diff([0, *stats.poisson.cdf(edges, mean), 1]) * len(rewards)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special, stats
 
+from ogi.policies.gittins_approx import brezzi_lai, chick_gans
 from tests.plain import indices
 
 
@@ -83,3 +84,10 @@ def ids(arms, t, rng):
         _, one, other, chance = indices.least_ratio(shortfalls, gains)
         scores[run, other if rng.random() < chance else one] = 1
     return scores
+
+
+def gittins_approx(arms, t, rng):
+    is_normal = hasattr(arms, "noise_sd")
+    variance = arms.noise_sd**2 if is_normal else arms.mean * (1 - arms.mean * _is_bernoulli(arms))
+    bonus = np.vectorize(chick_gans if is_normal else brezzi_lai)
+    return arms.mean + arms.sd * bonus(arms.sd**2 / variance / -np.log(1 - 1 / (t + 100)))

@@ -61,3 +61,35 @@ def test_a_fixed_discount_turns_linear_and_doubling_does_not():
 def test_wider_settings(row):
     found = final(row.policy, family=row.family, arms=row.arms, horizon=row.horizon, runs=20_000)
     assert agrees(found, row.regret, row.se)
+
+
+@pytest.mark.parametrize("row", reference("finite_horizon_regret.csv"), ids=str)
+def test_the_finite_horizon_policy_on_two_arms(row):
+    assert agrees(final("whittle", arms=2, horizon=row.horizon, runs=200_000), row.regret)
+
+
+@pytest.mark.parametrize("row", reference("published_wider_regret.csv")[:3], ids=str)
+def test_published_wider(row):
+    assert agrees(
+        final(row.policy, family=row.family, arms=row.arms, horizon=row.horizon, runs=10_000), row.regret, row.se
+    )
+
+
+def test_the_last_batch_of_the_finite_horizon_policy_is_greedy():
+    prior = [{"alpha": 1, "beta": 1}, {"alpha": 51, "beta": 49}]
+    pulls = [
+        ogi.simulate(
+            spec(
+                arms=2,
+                prior=prior,
+                horizon=horizon,
+                batch=20,
+                runs=1,
+                checkpoints=[20],
+                means=[0, 1],
+                policies=["whittle"],
+            )
+        ).regret.regret[0]
+        for horizon in (20, 400)
+    ]
+    assert pulls[0] == 0 < pulls[1]

@@ -1,5 +1,6 @@
 """The compiled index policies pull exactly the arms that their definitions pull."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -42,6 +43,7 @@ POLICIES = [
     ("ucb1", {}),
     ("kl_ucb", {}),
     ("knowledge_gradient", {}),
+    ("gittins_approx", {}),
 ]
 CASES = [
     pytest.param(family, changes, name, parameters, id=f"{family} {case} {name} {parameters}")
@@ -74,3 +76,22 @@ def test_short_runs(family, changes, name, parameters):
 @pytest.mark.parametrize("family", SETTINGS)
 def test_long_runs_where_most_steps_compute_no_index(family, name):
     assert_same_pulls(name, {}, 3, 2500, family=family, arms=4)
+
+
+BY_INDEX = {
+    "finite_horizon": lambda arms, t, rng: arms.index(
+        remaining=max(1, 1 + arms.horizon + -t // arms.batch * arms.batch)
+    ),
+    "gittins": lambda arms, t, rng: arms.index(1 - 1 / arms.horizon, math.inf),
+    "ogi(inf)": lambda arms, t, rng: arms.index(1 - 1 / (t + 100), math.inf),
+}
+
+
+@pytest.mark.parametrize("batch", [1, 30])
+@pytest.mark.parametrize("name", BY_INDEX)
+@pytest.mark.parametrize("family", SETTINGS)
+def test_tabled_policies_pull_what_scoring_every_arm_from_the_same_tables_pulls(family, name, batch):
+    built_in = {"name": "ogi", "lookahead": "inf"} if name == "ogi(inf)" else name
+    changes = {"family": family, "arms": 5, "horizon": 100, "batch": batch, "means": [0.3, 0.4, 0.45, 0.5, 0.55]}
+    fast, scored = (played(experiment(policies=[policy], **changes), 256) for policy in (built_in, BY_INDEX[name]))
+    assert (fast.regret == scored.regret).all()

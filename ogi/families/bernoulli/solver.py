@@ -79,7 +79,10 @@ def node_tree(alpha: float, beta: float, trials: float, odds: float, lookahead: 
 
 def _exact_node(alpha: float, beta: float, odds: float, lookahead: float) -> float:
     tolerance = 1e-3 * min(1.0, math.sqrt(odds / (alpha + beta)))
-    index = solve_deep_tree(node_tree(alpha, beta, 1.0, odds, lookahead), tolerance)
+    tree = node_tree(alpha, beta, 1.0, odds, lookahead)
+    index = solve_deep_tree(tree, tolerance)
+    if math.isnan(index):  # The events left out can blur a tiny bonus by more than that share of it.
+        index = solve_deep_tree(tree, NODE_TOLERANCE)
     return positive((index - alpha / (alpha + beta)) / beta_law.sd(alpha, beta))
 
 

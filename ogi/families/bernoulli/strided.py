@@ -17,6 +17,7 @@ from ogi.numerics import beta as beta_law
 from ogi.numerics.compilation import Floats, allocating, compiled, inlined, vectorised
 
 _WIDEST_STEP = 0.5  # As a share of the posterior's weight. A pull that teaches more is taken in several steps.
+_FIRST_RESOLUTION = 8.0  # The first layers' corners matter most, so they are visited more closely.
 _BELOW_ONE = 1.0 - 2.0**-52
 _RUN_UP, _GROWTH = 64, 2  # For tables: strides are 1 for this many pulls, and grow by this much with each as many more.
 
@@ -60,7 +61,8 @@ def _lay_out(walk: Walk, level: float, stops: Floats) -> int:
             return count
         widest = _WIDEST_STEP * (weight + pulls) if walk.trials > 1.0 else math.inf
         later = end if end - pulls < 1.5 * widest else pulls + widest
-        while (2.0 * spacing * walk.resolution) ** 2 < (later - pulls) * walk.trials * level * (1.0 - level):
+        resolution = max(walk.resolution, _FIRST_RESOLUTION / math.sqrt(1.0 + pulls))
+        while (2.0 * spacing * resolution) ** 2 < (later - pulls) * walk.trials * level * (1.0 - level):
             spacing *= 2.0
         pulls = later
 
@@ -113,7 +115,11 @@ def _expect(walk: Walk, level: float, layer: Layer, later: Layer) -> None:
     """Fill `layer` with the expectations of `later`. Its counts fall in a few phases of the later spacing."""
     tree, spacing, trials, size = walk.tree, later.spacing, later.trials - layer.trials, layer.values.shape[1]
     fewest = _reach(walk, layer.trials, trials, layer.first, -1.0)
-    most = _reach(walk, layer.trials, trials, layer.first + (size - 1) * layer.spacing, 1.0)
+    # The paths that earn most go at the level's rate, however unlikely that is.
+    highest = max(
+        layer.first + (size - 1) * layer.spacing, int(level * (tree.alpha + tree.beta + layer.trials) - tree.alpha)
+    )
+    most = _reach(walk, layer.trials, trials, highest, 1.0)
     phases, odds = spacing // layer.spacing, level / (1.0 - level)
     for phase in range(min(phases, size)):
         start = layer.first + phase * layer.spacing
@@ -238,9 +244,10 @@ def solve_walk(walk: Walk, start: float, tolerance: float) -> float:
         )
         last_level, last_duration = level, duration
         level += 2.0 * step / (1.0 + math.sqrt(1.0 - 2.0 * min(max(bend, 0.0), 0.48)))
-        if not lower <= level <= upper:
+        enough = max(tolerance * min(sd, 1.0 - last_level), 1e-15 * last_level)
+        if abs(level - last_level) > enough and (level < lower + enough or level >= upper):
             level = 0.5 * (lower + upper)
-        if level >= _BELOW_ONE or abs(level - last_level) <= max(tolerance * min(sd, 1.0 - level), 1e-15 * level):
+        if level >= _BELOW_ONE or abs(level - last_level) <= enough:
             return level
     return math.nan
 

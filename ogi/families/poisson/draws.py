@@ -12,14 +12,14 @@ from ogi.numerics.samplers import gamma, gamma_spread, log_gamma_draw
 from ogi.numerics.streams import uniform
 from ogi.posteriors import Posteriors
 
-_LEAST_FOR_REJECTION = 10.0
+THRESHOLDS, _LEAST_FOR_REJECTION = 12, 10.0
 
 
 @inlined
-def _by_inversion(stream: Record, mean: float) -> float:
-    count, chance, left = 0.0, math.exp(-mean), uniform(stream)
-    while left >= chance > 0.0:
-        left, count = left - chance, count + 1.0
+def _by_inversion(u: float, mean: float) -> float:
+    count, chance = 0.0, math.exp(-mean)
+    while u >= chance > 0.0:
+        u, count = u - chance, count + 1.0
         chance *= mean / count
     return count
 
@@ -50,14 +50,32 @@ def _by_rejection(stream: Record, mean: float) -> float:
 
 
 @compiled_methods
-class PoissonDraws(NamedTuple):
+class GammaMeans(NamedTuple):
     unused: int = 0
 
     def draw_mean(self, stream: Record, first: float, second: float) -> float:
         return math.exp(log_gamma_draw(stream, first)) / second
 
+
+@compiled_methods
+class PoissonRewards(NamedTuple):
+    """Counting the thresholds that a uniform draw passes needs no branch, which a search would mispredict."""
+
+    means: Floats  # For each arm, the mean last drawn at.
+    thresholds: Floats  # Its chances of at most 0, 1, ... events.
+
     def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
-        return _by_inversion(stream, mean) if mean < _LEAST_FOR_REJECTION else _by_rejection(stream, mean)
+        if mean >= _LEAST_FOR_REJECTION:
+            return _by_rejection(stream, mean)
+        if self.means[arm] != mean:
+            self.means[arm], chance, total = mean, math.exp(-mean), 0.0
+            for count in range(THRESHOLDS):
+                total += chance
+                self.thresholds[arm, count], chance = total, chance * (mean / (count + 1.0))
+        u, count = uniform(stream), 0
+        for k in range(THRESHOLDS):
+            count += u >= self.thresholds[arm, k]
+        return float(count) if count < THRESHOLDS else _by_inversion(u, mean)
 
 
 @compiled_methods

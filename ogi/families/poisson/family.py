@@ -14,7 +14,7 @@ from ogi.families.fitting import pooled_counts
 from ogi.families.gaussian.family import Gaussian
 from ogi.families.law import Law
 from ogi.families.poisson import formulas
-from ogi.families.poisson.draws import GammaSampler, PoissonDraws
+from ogi.families.poisson.draws import THRESHOLDS, GammaMeans, GammaSampler, PoissonRewards
 from ogi.families.poisson.posteriors import BELIEF, GammaPosteriors
 from ogi.families.poisson.solver import NODES, PoissonSolver
 from ogi.indices.exact import States
@@ -29,7 +29,7 @@ SMALLEST_RATE, LARGEST_MEAN = 1e-9, 1e9
 
 class GammaLaw(Law):
     title = "Gamma"
-    draws = PoissonDraws()
+    draws = GammaMeans()
     shape: Shape = 1.0
     rate: Annotated[float, Field(ge=SMALLEST_RATE, le=limits.LARGEST_SHAPE)] = 1.0
 
@@ -70,8 +70,8 @@ class Poisson(Family):
         beliefs["prior_alpha"], beliefs["prior_weight"] = prior
         return GammaPosteriors(beliefs)
 
-    def rewards(self, noise_sd: Floats) -> PoissonDraws:
-        return PoissonDraws()
+    def rewards(self, noise_sd: Floats) -> PoissonRewards:
+        return PoissonRewards(np.full(len(noise_sd), -1.0), np.zeros((len(noise_sd), THRESHOLDS)))
 
     def parameters(self, beliefs: Records) -> tuple[Floats, Floats]:
         return beliefs["alpha"], beliefs["weight"]

@@ -67,4 +67,5 @@ def _node(shape: float, rate: float, odds: float, lookahead: float) -> float:
     return positive(strided_z(node_tree(shape, rate * TRIALS, TRIALS, odds, lookahead), TRIALS))
 
 
-NODES = Nodes(lambda odds, lookahead: _node, ((-11, 58), (-31, 41)))
+# Beyond these shapes and rates z no longer changes. At means near 1, 2 and 3 it has sharper kinks than Bernoulli's.
+NODES = Nodes(lambda odds, lookahead: _node, ((-11, 28), (-20, 41)), density=12)

@@ -1,0 +1,60 @@
+"""The built-in policies' indices, for a user's policy."""
+
+from typing import Any
+
+import numpy as np
+
+from ogi.errors import OgiError
+from ogi.indices.exact import odds_and_lookahead
+from ogi.indices.outlook import UNDISCOUNTED
+from ogi.indices.schedule import Countdown, Schedule
+from ogi.indices.table import Tabled, table_for, tabled
+from ogi.numerics.compilation import Floats, kernel
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
+
+_MOST_READERS = 16
+
+
+def _fill_indices(reader: Tabled, posteriors: Posteriors, out: Floats) -> None:
+    for arm in range(len(out)):
+        out[arm] = reader.index_of(posteriors, arm, 1)
+
+
+class BlockIndices:
+    """It lasts through a block, so that an arm's place in a table is found again only when its belief changes."""
+
+    def __init__(self, problem: Problem, posteriors: Posteriors) -> None:
+        self._problem, self._posteriors = problem, posteriors
+        self._readers: dict[int, tuple[Tabled, Any]] = {}  # By their tables, each with its kernel.
+        self._is_solved: dict[float, bool] = {UNDISCOUNTED: False}
+        self._first_asked: tuple[int, set[float]] | None = None
+
+    def at(self, t: int, discount: Any, lookahead: Any, remaining: Any) -> Floats:
+        array, depth = odds_and_lookahead(discount, lookahead, remaining)
+        if array.ndim:
+            raise OgiError("arms.index takes one discount, or one number of pulls remaining, for all the arms")
+        family, beliefs, odds = self._problem.family, self._posteriors.beliefs, float(array)
+        if depth not in self._is_solved:
+            self._is_solved[depth] = family.solved_index(Schedule(odds, 0.0), depth, 0) is not None
+        if self._is_solved[depth]:
+            return family.states(*family.parameters(beliefs), np.resize(self._problem.noise_sd, len(beliefs))).index(
+                discount, depth
+            )
+        schedule = Countdown(0, int(odds) + 1, 1, 0) if depth == UNDISCOUNTED else self._schedule(t, odds)
+        table = table_for(family.nodes, depth, schedule, range(1, 2))
+        out = np.empty(len(beliefs))
+        if id(table) not in self._readers:
+            reader = tabled(table, schedule, len(out))
+            self._readers = dict(list(self._readers.items())[-_MOST_READERS:])
+            self._readers[id(table)] = reader, kernel(_fill_indices, reader, self._posteriors, out)
+        reader, fill = self._readers[id(table)]
+        fill(reader._replace(schedule=schedule), self._posteriors, out)
+        return out
+
+    def _schedule(self, t: int, odds: float) -> Schedule:
+        """A discount of the first step has its own slice, as `gittins` has. Later ones are read as `ogi`'s are."""
+        first_step, first_odds = self._first_asked = self._first_asked or (t, set())
+        if t == first_step:
+            first_odds.add(odds)
+        return Schedule(odds, 0.0 if odds in first_odds else 1.0)
