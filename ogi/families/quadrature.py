@@ -131,14 +131,27 @@ def best_chances(grid: Grid, chances: Floats) -> None:
 
 
 @vectorised
+def retabulate(grid: Grid, posteriors: Posteriors, arm: int) -> None:
+    """As `tabulate`, but `grid.product` follows."""
+    for k in range(grid.state.nodes):
+        grid.product[k] /= grid.masses[arm, k]
+    tabulate(grid, posteriors, arm)
+    for k in range(grid.state.nodes):
+        grid.product[k] *= grid.masses[arm, k]
+
+
+@vectorised
 def overlaps(grid: Grid, out: Floats) -> None:
-    """overlap_ij for i ≠ j, after `best_chances`."""
+    """overlap_ij for i ≠ j, after `best_chances`. Three pairs at a time share their loads."""
     for one in range(1, len(out)):
-        for other in range(one):
-            total = 0.0
+        for first in range(0, one, 3):
+            second, third, totals = min(first + 1, one - 1), min(first + 2, one - 1), (0.0, 0.0, 0.0)
+            a, b, c, own = grid.hazards[first], grid.hazards[second], grid.hazards[third], grid.hazards[one]
             for k in range(grid.state.nodes):
-                total += grid.product[k] * grid.hazards[one, k] * grid.hazards[other, k]
-            out[one, other] = out[other, one] = total
+                weight = grid.product[k] * own[k]
+                totals = totals[0] + weight * a[k], totals[1] + weight * b[k], totals[2] + weight * c[k]
+            out[one, first], out[one, second], out[one, third] = totals
+            out[first, one], out[second, one], out[third, one] = totals
 
 
 @vectorised

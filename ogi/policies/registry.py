@@ -7,7 +7,7 @@ from ogi.policies.gittins import Gittins
 from ogi.policies.gittins_approx import GittinsApprox
 from ogi.policies.gittins_doubling import GittinsDoubling
 from ogi.policies.greedy import Greedy
-from ogi.policies.ids import Ids
+from ogi.policies.ids.policy import Ids
 from ogi.policies.kl_ucb import KlUcb
 from ogi.policies.knowledge_gradient import KnowledgeGradient
 from ogi.policies.ogi import Ogi

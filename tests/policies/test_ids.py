@@ -6,10 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ogi
-from ogi.policies.ids import best_mixture, information_ratio
+from ogi.advice.standing import learnt
+from ogi.numerics.compilation import allocating, call, records
+from ogi.numerics.streams import STREAM, start_stream
+from ogi.policies.ids.policy import information_ratio
+from ogi.policies.ids.terms import best_mixture
 from tests.plain import indices as plain
 from tests.plain import loop
-from tests.support import DATA, experiment, played, spec
+from tests.support import DATA, experiment, played, problem_of, spec
 
 STATES = [json.loads(line) for line in (DATA / "ids_terms.jsonl").read_text().splitlines()]
 
@@ -25,8 +29,8 @@ def priors_of(state):
 
 def after_playing(one, use_kl, run=0):
     """The policy, holding the terms from which it chose its last pull."""
-    policy = information_ratio(one.setting.arms, use_kl)
-    return policy, played(one, range(run, run + 1), policy)
+    policy = information_ratio(one.setting.arms, use_kl, skips=False)
+    return policy.terms, played(one, range(run, run + 1), policy)
 
 
 @pytest.mark.parametrize("state", STATES, ids=lambda state: str(state["posteriors"]))
@@ -80,3 +84,66 @@ def test_it_plays_the_mixture():
     pulls = ogi.simulate(spec(horizon=10**6, batch=10**6, runs=1, policies=["ids"], **state)).arms.pulls
     assert 0.001 < chance < 0.999
     assert pulls[other] / 10**6 == pytest.approx(chance, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"arms": 3, "horizon": 1500},
+        {"arms": 10, "horizon": 400},
+        {"arms": 3, "horizon": 400, "batch": 20},
+        {"arms": 3, "horizon": 400, "delay": 5, "policies": [{"name": "ids", "counts_pending": True}]},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("family", ["bernoulli", "gaussian", "poisson"])
+def test_skipping_the_quadrature_changes_no_pull_beyond_its_tolerance(family, changes):
+    """The two lay their grids at different steps. A draw between their two chances then parts a run for good."""
+    one = experiment(family=family, **changes)
+    fast, full = (
+        played(one, 40, information_ratio(one.setting.arms, family == "bernoulli", skips)) for skips in (True, False)
+    )
+    assert (fast.pulls == full.pulls).all(axis=1).sum() >= 37
+
+
+@allocating
+def chances_of_leaving_the_leader(policy, full, posteriors, stream, rewards, out):
+    """Rows of `out`: the bound where one is in force, and the chance that the full mixture pulls another arm."""
+    start_stream(stream, 0, 0, 0, 0)
+    pulls, earned = np.zeros(rewards.shape[1]), np.zeros(rewards.shape[1])
+    policy.restart(posteriors)
+    for t in range(len(rewards)):
+        full.restart(posteriors)
+        full.choose(posteriors, t, stream)
+        state, mixture = policy.state, full.state
+        if posteriors.beliefs[state.leader].mean >= state.least_mean and state.bound < 1.0:
+            out[0, t] = state.bound
+            out[1, t] = mixture.bold_chance * (mixture.bold != state.leader) + (1.0 - mixture.bold_chance) * (
+                mixture.safe != state.leader
+            )
+        arm = policy.choose(posteriors, t, stream)
+        pulls[arm], earned[arm] = pulls[arm] + 1.0, earned[arm] + rewards[t, arm]
+        posteriors.learn(arm, pulls[arm], earned[arm])
+        policy.notice(posteriors, arm)
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        [{}] * 4,
+        [{"alpha": 0.01, "beta": 0.01}] * 3,
+        [{"alpha": 1e6, "beta": 1e6}, {}, {}],
+        [{"alpha": 1, "beta": 500}] * 2,
+        [{"alpha": 9}, {"alpha": 9}, {"beta": 9}],
+    ],
+    ids=["uniform", "vague", "sharp", "rare", "tied"],
+)
+def test_the_bound_holds_at_every_step_of_real_runs(prior):
+    problem, rng, bounded = problem_of(experiment(arms=None, prior=prior)), np.random.default_rng(0), 0
+    for _ in range(10):
+        rewards, out = 1.0 * (rng.random((800, len(prior))) < rng.random(len(prior))), np.zeros((2, 800))
+        policies = [information_ratio(len(prior), True, skips) for skips in (True, False)]
+        call(chances_of_leaving_the_leader, *policies, learnt(problem)[0], records(1, STREAM)[0], rewards, out)
+        assert (out[1] <= out[0]).all()
+        bounded += np.count_nonzero(out[0])
+    assert bounded > 3000

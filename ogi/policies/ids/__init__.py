@@ -1,0 +1,1 @@
+"""Information-directed sampling (Russo and Van Roy 2018)."""

@@ -1,0 +1,138 @@
+"""IDS, which skips its quadrature on the steps whose uniform draw already settles the pull.
+
+Let the *leader* be the arm with the highest mean, Δ its shortfall, and the gap its lead over the next mean. Mixing the
+leader into the best mixture cannot lower the ratio, so that mixture's shortfall is at most 2Δ, and it pulls another arm
+with a chance of at most Δ / gap. A draw above that bound pulls the leader, whatever the mixture is.
+
+Δ is the mean of a convex, falling function of the leader's θ. So it falls as the leader's mean rises, and as its weight
+does. A bound that is worked out for a lower mean thus lasts until the mean falls below that, or another arm changes.
+"""
+
+import math
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator
+
+from ogi.families import quadrature
+from ogi.numerics.compilation import Record, compiled, compiled_methods, inlined, record, unsigned
+from ogi.numerics.streams import uniform
+from ogi.policies.definition import Definition, Policy
+from ogi.policies.ids.terms import Terms, best_mixture, weigh_arms
+from ogi.policies.selection.scoreboard import highest
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
+
+MOST_ARMS = 1000  # A step costs arms² integrals.
+_NO_BOUND = 2.0
+_RELATIVE_MARGIN, _ABSOLUTE_MARGIN = 1.02, 1e-6  # For the quadrature's error in Δ.
+# These steer when a bound is worked out, and how much lower its mean is. They never change a pull.
+_WORTHWHILE, _STALE, _LEEWAY = 0.6, 0.6, 1.5
+
+
+@compiled_methods
+class InformationRatio(NamedTuple):
+    terms: Terms
+    skips: bool
+    state: Record
+    changed: NDArray[np.bool_]  # The arms whose rows of the grid are out of date.
+
+    def restart(self, posteriors: Posteriors) -> None:
+        self.state.has_grid = self.state.has_mixture = False
+        self.state.bound = _NO_BOUND
+
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
+        state, draw, leader = self.state, uniform(stream), unsigned(self.state.leader)
+        if draw >= state.bound and posteriors.beliefs[leader].mean >= state.least_mean:
+            return leader
+        if not state.has_mixture:
+            _find_mixture(self.terms, state, self.changed, posteriors, self.skips)
+        arm = state.bold if draw < state.bold_chance else state.safe
+        for other in range(len(self.changed)):  # Rounding must not favour one of two equal arms.
+            self.terms.scratch[other] = posteriors.alike(other, arm)
+        return highest(self.terms.scratch, stream)
+
+    def notice(self, posteriors: Posteriors, arm: int) -> None:
+        self.changed[arm], self.state.has_mixture = True, False
+        if arm != self.state.leader:
+            self.state.bound = _NO_BOUND
+
+
+@compiled
+def _find_mixture(terms: Terms, state: Record, changed: NDArray[np.bool_], posteriors: Posteriors, skips: bool) -> None:
+    for arm in range(len(changed)):
+        state.has_grid = state.has_grid and (not changed[arm] or quadrature.still_fits(terms.grid, posteriors, arm))
+    if not state.has_grid:
+        quadrature.lay_grid(terms.grid, posteriors)
+    for arm in range(len(changed)):
+        if changed[arm] and state.has_grid:
+            quadrature.tabulate(terms.grid, posteriors, arm)
+        changed[arm] = False
+    state.has_grid = state.has_mixture = True
+    leader = weigh_arms(terms, posteriors)
+    state.safe, state.bold, state.bold_chance = best_mixture(terms.shortfalls, terms.gains)
+    if leader != state.leader or posteriors.beliefs[leader].mean < state.least_mean:
+        state.leader, state.bound = leader, _NO_BOUND
+    if skips:
+        changed[leader] = _renew_bound(terms, state, posteriors, leader)
+
+
+@inlined
+def _renew_bound(terms: Terms, state: Record, posteriors: Posteriors, leader: int) -> bool:
+    """If a much lower bound is in sight. Returns whether it did, which leaves the leader's row of the grid wrong."""
+    belief, gap = posteriors.beliefs[leader], math.inf
+    for arm in range(len(terms.chances)):
+        gap = gap if arm == leader else min(gap, belief.mean - posteriors.beliefs[arm].mean)
+    chance = terms.shortfalls[leader] / gap
+    if not chance + _ABSOLUTE_MARGIN < min(_WORTHWHILE, _STALE * state.bound):
+        return False
+    # The mean wanders about this far in the 1 / chance steps that will pass before the next quadrature anyway.
+    sd, pulls, reward = posteriors.posterior_sd(leader), belief.pulls, belief.reward
+    fall = min(_LEEWAY * sd / math.sqrt(1.0 + chance * belief.weight), 0.3 * gap, sd)
+    posteriors.learn(leader, pulls, reward - fall * belief.weight)
+    quadrature.retabulate(terms.grid, posteriors, leader)
+    state.least_mean = belief.mean
+    state.bound = (
+        _RELATIVE_MARGIN * quadrature.shortfall(terms.grid, posteriors, leader) / (gap - fall) + _ABSOLUTE_MARGIN
+    )
+    posteriors.learn(leader, pulls, reward)
+    return True
+
+
+def information_ratio(arms: int, use_kl: bool, skips: bool = True) -> InformationRatio:
+    state = record(
+        safe="i8", bold="i8", bold_chance="f8", leader="i8", bound="f8", least_mean="f8", has_grid="?", has_mixture="?"
+    )
+    chances, shortfalls, gains, scratch = np.zeros((4, arms))
+    terms = Terms(use_kl, quadrature.empty_grid(arms), chances, np.zeros((arms, arms)), shortfalls, gains, scratch)
+    return InformationRatio(terms, skips and arms > 1, state, np.zeros(arms, bool))
+
+
+class Ids(Definition):
+    """The mixture of two arms with the least shortfall² per information gained about the best arm."""
+
+    title, counts_pending = "IDS", False
+    information: Annotated[Literal["kl", "variance"], BeforeValidator(lambda text: str(text).lower())] | None = None
+
+    def _information(self, problem: Problem) -> Literal["kl", "variance"]:
+        return self.information or ("kl" if problem.family.is_binary else "variance")
+
+    def resolved(self, problem: Problem) -> Definition:
+        return Ids(information=self._information(problem))
+
+    def build(self, problem: Problem) -> Policy:
+        return information_ratio(problem.arms, self._information(problem) == "kl")
+
+    def revision(self, problem: Problem) -> int:
+        return 2
+
+    def refusal(self, problem: Problem) -> str | None:
+        if not problem.family.is_binary and self.information == "kl":
+            return f"information: kl is for Bernoulli arms; {problem.family.title} arms use variance"
+        if problem.plays > 1:
+            return "it mixes single arms, so it needs plays: 1"
+        return f"it can take {MOST_ARMS:,} arms at most" if problem.arms > MOST_ARMS else None
+
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
+        return 10.0 + (30.0 + 3.0 * problem.arms**2) / problem.batch + 5.0 * problem.arms

@@ -1,0 +1,87 @@
+"""The shortfalls and gains of IDS, and the best mixture of two arms.
+
+With p_i = P(i is best) and M_ij = E[θ_j | i is best], Stein's identity gives p_i (M_ij - m_j) = -v_j · overlap_ij for
+i ≠ j. The diagonal follows, since Σ_i p_i (M_ij - m_j) = 0.
+"""
+
+import math
+from typing import NamedTuple
+
+from ogi.families import quadrature
+from ogi.numerics.compilation import Floats, compiled, inlined
+from ogi.posteriors import Posteriors
+
+
+class Terms(NamedTuple):
+    use_kl: bool
+    grid: quadrature.Grid
+    chances: Floats
+    overlaps: Floats
+    shortfalls: Floats
+    gains: Floats
+    scratch: Floats
+
+
+@inlined
+def _kl_term(change: float) -> float:
+    """(1 + r) ln(1 + r) - r. Near 0 the series keeps digits that the logarithm loses."""
+    if abs(change) < 0.3:
+        return change * change * (1 / 2 - change * (1 / 6 - change * (1 / 12 - change * (1 / 20 - change / 30))))
+    return (1.0 + change) * math.log(1.0 + change) - change if change > -1.0 else 1.0
+
+
+@compiled
+def weigh_arms(terms: Terms, posteriors: Posteriors) -> int:
+    """Each arm's shortfall and gain, from a grid that is up to date. Returns the arm with the highest mean."""
+    quadrature.best_chances(terms.grid, terms.chances)
+    quadrature.overlaps(terms.grid, terms.overlaps)
+    count, leader, inverse_chances = len(terms.chances), 0, terms.scratch
+    for arm in range(count):
+        inverse_chances[arm] = 1.0 / terms.chances[arm] if terms.chances[arm] > 1e-200 else 0.0
+        terms.overlaps[arm, arm] = total = 0.0
+        for other in range(count):
+            total += terms.overlaps[arm, other]
+        terms.overlaps[arm, arm] = -total
+        leader = arm if posteriors.beliefs[arm].mean > posteriors.beliefs[leader].mean else leader
+
+    # The leader's shortfall is tiny, so it is summed from small terms, and the others follow from it.
+    top = posteriors.beliefs[leader].mean
+    least = quadrature.shortfall(terms.grid, posteriors, leader)
+    for arm in range(count):
+        belief, factor, gain = posteriors.beliefs[arm], posteriors.stein_factor(arm), 0.0
+        if terms.use_kl:
+            rest = posteriors.reward_variance(arm) / belief.mean  # 1 - mean, with all its digits.
+            down, up = factor / belief.mean, factor / rest
+            for best in range(count):
+                fall = terms.overlaps[arm, best] * inverse_chances[best]
+                gain += terms.chances[best] * (belief.mean * _kl_term(-fall * down) + rest * _kl_term(fall * up))
+        else:
+            for best in range(count):
+                gain += (factor * terms.overlaps[arm, best]) ** 2 * inverse_chances[best]
+        terms.shortfalls[arm], terms.gains[arm] = least + (top - belief.mean), gain
+    return leader
+
+
+@compiled
+def best_mixture(shortfalls: Floats, gains: Floats) -> tuple[int, int, float]:
+    """The safer arm, the bolder arm and the chance of the bolder, for the least shortfall² / gain.
+
+    The ratio is convex, so the best mixture lies on the lower hull of the (gain, shortfall) points. This walks along
+    the hull from the least shortfall, until the ratio's minimum falls inside an edge.
+    """
+    safe = 0
+    for arm in range(1, len(gains)):
+        if (shortfalls[arm], -gains[arm]) < (shortfalls[safe], -gains[safe]):
+            safe = arm
+    while True:
+        bold, cost, benefit = safe, 1.0, 0.0
+        for arm in range(len(gains)):
+            more_cost, more_benefit = shortfalls[arm] - shortfalls[safe], gains[arm] - gains[safe]
+            if more_benefit > 0.0 and more_cost * benefit < cost * more_benefit:
+                bold, cost, benefit = arm, more_cost, more_benefit
+        if bold == safe:
+            return safe, safe, 0.0
+        chance = shortfalls[safe] / cost - 2.0 * gains[safe] / benefit if cost > 0.0 else 1.0
+        if chance < 1.0:
+            return safe, bold, max(chance, 0.0)
+        safe = bold
