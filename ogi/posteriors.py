@@ -35,8 +35,11 @@ class Posteriors(Protocol):
     def coordinates(self, arm: int) -> tuple[float, float]:
         """Two positive numbers that fix (index - mean) / sd."""
 
-    def one_step_gain(self, arm: int, rival: float) -> float:
-        """How much one more reward is expected to raise the higher of the arm's mean and `rival`."""
+    def one_step_gain(self, arm: int, rival: float, enough: float) -> float:
+        """How much one more reward is expected to raise the higher of the arm's mean and `rival`.
+
+        A gain that is surely below `enough` may be given as 0.
+        """
 
     # Quadrature works on an unbounded axis: the mean itself, or its logit or logarithm.
 

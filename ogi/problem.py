@@ -11,6 +11,8 @@ from ogi.families.fitting import fitted_prior
 from ogi.numerics.compilation import Floats
 from ogi.posteriors import Posteriors
 
+_LARGE_BATCH = 256
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -37,9 +39,12 @@ class Problem:
         return range(start + 1, start + self.horizon + 1)
 
     @property
-    def pending_arms(self) -> int:
-        """The number of arms if their beliefs will count pending pulls, and otherwise 0."""
-        return self.arms if self.counts_pending and (self.batch > 1 or self.delay) else 0
+    def shows_pending(self) -> bool:
+        return self.counts_pending and (self.batch > 1 or self.delay > 0)
+
+    @property
+    def large_batch_arms(self) -> int:
+        return self.arms if self.counts_pending and self.batch >= _LARGE_BATCH else 0
 
     def least_pulls(self, batch: int) -> int:
         """Of each arm, in a batch of this size."""

@@ -36,7 +36,7 @@ class Scene:
     def settled_beliefs(self, t: int) -> Records:
         """Given the rewards that are known, with no pending pull."""
         problem, posteriors = self.problem, self._pieces.posteriors
-        if not problem.pending_arms:
+        if not problem.shows_pending:
             return self.beliefs
         if self._settled[0] != (news := t if problem.forgetting else (t - 1) // problem.batch):
             copy = type(posteriors)(posteriors.beliefs.copy())  # type: ignore[call-arg]

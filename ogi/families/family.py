@@ -140,10 +140,10 @@ class Family(ABC):
     def offers(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Family, method)
 
-    def solved_index(self, schedule: Schedule, lookahead: float, pending_arms: int) -> Index | None:
+    def solved_index(self, schedule: Schedule, lookahead: float, large_batch_arms: int) -> Index | None:
         """OGI(lookahead), if it is cheap enough to solve at each step. Otherwise policies read a table.
 
-        `pending_arms` is the number of arms if beliefs will count pending pulls, and otherwise 0.
+        `large_batch_arms` is the number of arms if they will count the pending pulls of large batches, and otherwise 0.
         """
         return None
 
@@ -151,7 +151,7 @@ class Family(ABC):
         """Of a table's slices up to these odds. Raise it when their nodes change."""
         return 1
 
-    def quantile_index(self, chance: TailChance, pending_arms: int) -> Index:
+    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
         raise NotImplementedError
 
     def kl_index(self, budget: KlBudget) -> Index:

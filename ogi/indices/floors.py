@@ -59,13 +59,14 @@ class SquaredBonusFloor(NamedTuple):
 
 @compiled_methods
 class BonusFloor(NamedTuple):
-    """For an index whose bonus over the mean, times the posterior's weight, never falls."""
+    """For an index whose bonus over the mean, times the posterior's weight, keeps at least this share of its value."""
 
+    share: float
     state: Record
 
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
         belief = posteriors.beliefs[arm]
-        self.state.credit = (index - belief.mean) * belief.weight * _ROUNDING
+        self.state.credit = (index - belief.mean) * belief.weight * self.share
 
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
         belief = posteriors.beliefs[arm]
@@ -76,5 +77,5 @@ def squared_bonus_floor() -> SquaredBonusFloor:
     return SquaredBonusFloor(record(credit="f8"))
 
 
-def bonus_floor() -> BonusFloor:
-    return BonusFloor(record(credit="f8"))
+def bonus_floor(share: float = _ROUNDING) -> BonusFloor:
+    return BonusFloor(share, record(credit="f8"))

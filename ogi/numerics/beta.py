@@ -6,9 +6,12 @@ several points pays for the normalising constant once.
 
 import math
 
+import numpy as np
+
 from ogi.numerics.compilation import compiled, inlined
 
-FULL, _ROUGH = 1e-14, 1e-4  # Relative tolerances of a tail. A first Newton step needs few digits.
+_TOLERANCE = 1e-14  # The relative tolerance of a tail.
+_INVERSES = 1.0 / np.arange(1, 41)
 
 
 @inlined
@@ -60,7 +63,7 @@ def log_fall(alpha: float, beta: float, distance: float) -> float:
 
 
 @compiled
-def _lower_tail_ratio(alpha: float, beta: float, x: float, y: float, tolerance: float) -> float:
+def _lower_tail_ratio(alpha: float, beta: float, x: float, y: float) -> float:
     """P(θ < x) over the density of logit(θ) there, with y = 1 - x: DiDonato and Morris's (1992) continued fraction."""
     lead = alpha * y - beta * x + 1.0
     inverse = 1.0 / (alpha + 1.0)
@@ -76,17 +79,17 @@ def _lower_tail_ratio(alpha: float, beta: float, x: float, y: float, tolerance: 
         ratio = 1.0 / (denominator + carried)
         change = numerator * ratio if term == 1 else -carried * ratio * change
         fraction += change
-        if abs(change) < tolerance * fraction:
+        if abs(change) < _TOLERANCE * fraction:
             return 1.0 / fraction
     raise ArithmeticError("the Beta tail did not converge")
 
 
 @inlined
-def tail(alpha: float, beta: float, x: float, y: float, logit_density: float, tolerance: float) -> float:
+def tail(alpha: float, beta: float, x: float, y: float, logit_density: float) -> float:
     """P(θ > x), given y = 1 - x and the density of logit(θ) at x."""
     if x * (beta + 1.0) > y * (alpha + 1.0):
-        return logit_density * _lower_tail_ratio(beta, alpha, y, x, tolerance)
-    return 1.0 - logit_density * _lower_tail_ratio(alpha, beta, x, y, tolerance)
+        return logit_density * _lower_tail_ratio(beta, alpha, y, x)
+    return 1.0 - logit_density * _lower_tail_ratio(alpha, beta, x, y)
 
 
 @compiled
@@ -94,7 +97,33 @@ def tail_and_density(alpha: float, beta: float, peak_density: float, x: float) -
     """P(θ > x), and the density of logit(θ) there, which is x(1 - x) times that of θ."""
     y = 1.0 - x
     logit_density = peak_density * math.exp(log_fall(alpha, beta, math.log(x * beta / (y * alpha))))
-    return tail(alpha, beta, x, y, logit_density, FULL), logit_density
+    return tail(alpha, beta, x, y, logit_density), logit_density
+
+
+@inlined
+def is_near(alpha: float, beta: float, x: float, y: float, move: float) -> bool:
+    """Whether the density's series about x converges quickly at x + move."""
+    share = move / (x * y)
+    return abs(share) * (abs(alpha * y - beta * x) + 3.0) + (alpha + beta) * move * share < 0.5
+
+
+@compiled
+def moved(
+    alpha: float, beta: float, x: float, y: float, upper_tail: float, logit_density: float, move: float
+) -> tuple[float, float]:
+    """The tail and the logit's density at a near point, for less than they cost afresh.
+
+    The density solves x(1 - x) f' = ((α - 1)(1 - x) - (β - 1) x) f, which gives each Taylor term from the two before.
+    """
+    share, drift = move / (x * y), (alpha - 1.0) * y - (beta - 1.0) * x
+    before, term, density, mass = 0.0, 1.0, 1.0, 1.0
+    for k in range(len(_INVERSES) - 1):
+        factors = (drift - (y - x) * k) * share * _INVERSES[k], (k + 1.0 - alpha - beta) * move * share * _INVERSES[k]
+        before, term = term, factors[0] * term + factors[1] * before
+        density, mass = density + term, mass + term * _INVERSES[k + 1]
+        if abs(term) + abs(before) < _TOLERANCE:
+            break
+    return upper_tail - logit_density * share * mass, logit_density * density * (1.0 + move / x) * (1.0 - move / y)
 
 
 @inlined
@@ -103,11 +132,19 @@ def excess(alpha: float, beta: float, x: float, upper_tail: float, logit_density
     return ((alpha * (1.0 - x) - beta * x) * upper_tail + logit_density) / (alpha + beta)
 
 
-@compiled
+@inlined
 def tail_logit(alpha: float, beta: float, chance: float) -> float:
-    """The logit of the x with P(θ > x) = chance <= 1/2, by Halley's method on the concave log of the tail."""
+    return tail_logit_and_hazard(alpha, beta, chance)[0]
+
+
+@compiled
+def tail_logit_and_hazard(alpha: float, beta: float, chance: float) -> tuple[float, float]:
+    """The logit of the x with P(θ > x) = chance <= 1/2, by Halley's method on the concave log of the tail.
+
+    The hazard is the logit's density there, over the chance.
+    """
     if alpha == beta and chance == 0.5:
-        return 0.0  # Exactly, so that symmetric priors tie.
+        return 0.0, 2.0 * peak(alpha, beta)  # Exactly, so that symmetric priors tie.
     centre, peak_density = math.log(alpha / beta), peak(alpha, beta)
     scale = min(1.0, math.sqrt(1.0 / alpha + 1.0 / beta))
     root = math.sqrt(-2.0 * math.log(chance))
@@ -115,17 +152,25 @@ def tail_logit(alpha: float, beta: float, chance: float) -> float:
     distance = z * scale
     if min(alpha, beta) >= 1.0:
         distance = z * math.sqrt(1.0 / alpha + 1.0 / beta) + (z * z + 2.0) / 6.0 * (1.0 / beta - 1.0 / alpha)
-    for attempt in range(500):
-        x, y = logistic(centre + distance)
-        logit_density = peak_density * math.exp(log_fall(alpha, beta, distance))
-        upper_tail = tail(alpha, beta, x, y, logit_density, FULL if attempt else _ROUGH)
+    x = y = upper_tail = logit_density = 0.0
+    move = math.inf
+    for _ in range(500):
+        if move < math.inf and is_near(alpha, beta, x, y, move):
+            upper_tail, logit_density = moved(alpha, beta, x, y, upper_tail, logit_density, move)
+            x, y = x + move, y - move
+        else:
+            x, y = logistic(centre + distance)
+            logit_density = peak_density * math.exp(log_fall(alpha, beta, distance))
+            upper_tail = tail(alpha, beta, x, y, logit_density)
         hazard = logit_density / upper_tail
-        step = math.log(upper_tail / chance) / hazard
-        bend = 0.5 * step * (alpha * y - beta * x + hazard)
-        if abs(bend) < 0.5:
-            step /= 1.0 + bend
+        step, growth = math.log(upper_tail / chance) / hazard, alpha * y - beta * x + hazard
+        if abs(step * growth) < 1.0:
+            step /= 1.0 + 0.5 * step * growth
         # From a plateau, a full step could go over the edge to where the tail underflows.
-        distance += min(step, max(2.0 * scale, 2.0 / beta, -0.5 * distance))
-        if attempt and abs(step) < 1e-4 * scale:
-            return centre + distance
+        step = min(step, max(2.0 * scale, 2.0 / beta, -0.5 * distance))
+        distance += step
+        if abs(step) < 1e-4 * scale:
+            return centre + distance, hazard * (1.0 + step * growth)
+        rise = math.expm1(step)
+        move = x * y * rise / (1.0 + x * rise)
     raise ArithmeticError("the Beta quantile did not converge")

@@ -19,7 +19,7 @@ class BayesUcb(Definition):
 
     def build(self, problem: Problem) -> Policy:
         chance = TailChance(max(math.log(problem.steps[-1]), 1.0) ** -self.c)
-        return select(problem, problem.family.quantile_index(chance, problem.pending_arms))
+        return select(problem, problem.family.quantile_index(chance, problem.large_batch_arms))
 
     def nanoseconds_per_pull(self, problem: Problem) -> float:
         return 25.0

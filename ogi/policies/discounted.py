@@ -11,7 +11,7 @@ from ogi.problem import Problem
 
 
 def discounted_index(problem: Problem, lookahead: float, schedule: Schedule) -> Index:
-    solved = problem.family.solved_index(schedule, lookahead, problem.pending_arms)
+    solved = problem.family.solved_index(schedule, lookahead, problem.large_batch_arms)
     return solved or tabled_index(problem.family.nodes, lookahead, schedule, problem.arms, problem.steps)
 
 

@@ -6,10 +6,10 @@ Both give mean + sd · ψ(s), where s is the posterior variance over a reward's 
 import math
 from typing import NamedTuple
 
-from ogi.indices.floors import MeanFloor
+from ogi.indices.floors import MeanFloor, bonus_floor
 from ogi.indices.index import Index, Trend
 from ogi.indices.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
-from ogi.numerics.compilation import compiled, compiled_methods
+from ogi.numerics.compilation import compiled, compiled_methods, inlined
 from ogi.policies.definition import Definition, Policy
 from ogi.policies.selection.select import select
 from ogi.posteriors import Posteriors
@@ -42,8 +42,15 @@ def chick_gans(s: float) -> float:
         return math.sqrt(s / 2.0)
     if s <= 100.0:
         log = math.log(s)
-        return math.exp(-0.02645 * log * log + 0.89106 * log - 0.4873) / math.sqrt(s)
+        return math.exp(-0.02645 * log * log + (0.89106 - 0.5) * log - 0.4873)
     return _asymptote(s)
+
+
+@inlined
+def _rate(odds: float) -> float:
+    """-ln γ. At high odds its series is exact to rounding, and quicker."""
+    x = 1.0 / (2.0 * odds + 1.0)
+    return 2.0 * x * (1.0 + x * x * (1 / 3 + x * x * (1 / 5))) if odds > 100.0 else math.log1p(1.0 / odds)
 
 
 @compiled_methods
@@ -52,7 +59,7 @@ class ClosedForm(NamedTuple):
     whole_rewards: bool
 
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
-        sd, rate = posteriors.posterior_sd(arm), math.log1p(1.0 / self.schedule.odds_at(t))
+        sd, rate = posteriors.posterior_sd(arm), _rate(self.schedule.odds_at(t))
         s = sd * sd / (posteriors.reward_variance(arm) * rate)
         return posteriors.beliefs[arm].mean + sd * (brezzi_lai(s) if self.whole_rewards else chick_gans(s))
 
@@ -64,6 +71,9 @@ class GittinsApprox(Definition):
     offset: Offset = DEFAULT_OFFSET
 
     def build(self, problem: Problem) -> Policy:
-        whole = problem.family.whole_rewards
-        slack = BREZZI_LAI_SLACK if whole else CHICK_GANS_SLACK
-        return select(problem, Index(ClosedForm(rising(self.offset), whole), Trend.RISING, MeanFloor(), slack))
+        formula = ClosedForm(rising(self.offset), problem.family.whole_rewards)
+        if formula.whole_rewards:
+            return select(problem, Index(formula, Trend.RISING, MeanFloor(), BREZZI_LAI_SLACK))
+        # The bonus times the weight is a multiple of ψ(s) / √s, which rises with the weight. As t rises, ψ can step
+        # down by a tenth at most.
+        return select(problem, Index(formula, Trend.RISING, bonus_floor(0.9), CHICK_GANS_SLACK))

@@ -13,15 +13,20 @@ from ogi.problem import Problem
 @compiled_methods
 class OneLastLesson(NamedTuple):
     last_step: int
+    needs_all: bool  # With one play, an arm whose score cannot reach the best mean needs no score.
 
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         best = second = -math.inf
         for arm in range(len(scores)):
             mean = posteriors.beliefs[arm].mean
             best, second = max(best, mean), max(second, min(best, mean))
+        left = self.last_step - t
+        per_step = 0.0 if self.needs_all else 1.0 / max(left, 1)
         for arm in range(len(scores)):
             mean = posteriors.beliefs[arm].mean
-            scores[arm] = mean + (self.last_step - t) * posteriors.one_step_gain(arm, second if mean == best else best)
+            scores[arm] = mean + left * posteriors.one_step_gain(
+                arm, second if mean == best else best, (best - mean) * per_step
+            )
 
 
 class KnowledgeGradient(Definition):
@@ -30,4 +35,4 @@ class KnowledgeGradient(Definition):
     title = "Knowledge gradient"
 
     def build(self, problem: Problem) -> Policy:
-        return scoreboard(problem, OneLastLesson(problem.steps[-1]))
+        return scoreboard(problem, OneLastLesson(problem.steps[-1], problem.plays > 1))

@@ -11,6 +11,7 @@ from ogi import limits
 from ogi.checks import Shape, checked
 from ogi.families.bernoulli import formulas
 from ogi.families.bernoulli.draws import BernoulliDraws, OddsSampler
+from ogi.families.bernoulli.large_batches import Expandable, OneStepSeries, QuantileSeries, carried
 from ogi.families.bernoulli.posteriors import BELIEF, BetaPosteriors
 from ogi.families.bernoulli.solver import MOST_UNSTRIDED_ODDS, NODES, BernoulliSolver
 from ogi.families.family import PULLS, SUCCESSES, Family, Layout, one_pull_a_row
@@ -34,6 +35,10 @@ class BetaLaw(Law):
     @property
     def support(self) -> tuple[float, float]:
         return 0.0, 1.0
+
+
+def _carried(index: Index, series: Expandable, large_batch_arms: int) -> Index:
+    return index._replace(formula=carried(series, large_batch_arms)) if large_batch_arms else index
 
 
 class Bernoulli(Family):
@@ -111,11 +116,12 @@ class Bernoulli(Family):
             centre = (successes + 0.5 * added) / (trials + added)
         return centre, trials * centre * (1.0 - centre)
 
-    def solved_index(self, schedule: Schedule, lookahead: float, pending_arms: int) -> Index | None:
+    def solved_index(self, schedule: Schedule, lookahead: float, large_batch_arms: int) -> Index | None:
         if lookahead == 1:
             # A failure multiplies θ by an independent factor of mean w/(w + 1), and a success does so to 1 - θ. By
             # Jensen's inequality the factor's spread only adds to E[(θ - λ)+], so the bonus times w never falls.
-            return formulas.rising_index(formulas.OneStep(schedule))._replace(floor=bonus_floor())
+            index = formulas.rising_index(formulas.OneStep(schedule))._replace(floor=bonus_floor())
+            return _carried(index, OneStepSeries(schedule), large_batch_arms)
         return (
             formulas.rising_index(formulas.ManySteps(schedule, int(lookahead))) if lookahead <= DEEPEST_SOLVED else None
         )
@@ -123,8 +129,8 @@ class Bernoulli(Family):
     def table_revision(self, lookahead: float, most_odds: float) -> int:
         return 2 if lookahead == math.inf and most_odds > MOST_UNSTRIDED_ODDS else 1
 
-    def quantile_index(self, chance: TailChance, pending_arms: int) -> Index:
-        return formulas.rising_index(formulas.Quantile(chance))
+    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
+        return _carried(formulas.rising_index(formulas.Quantile(chance)), QuantileSeries(chance), large_batch_arms)
 
     def kl_index(self, budget: KlBudget) -> Index:
         return formulas.rising_index(formulas.KlBound(budget), with_prior=False)

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from ogi.families.bernoulli.large_batches import tying
 from ogi.families.bernoulli.lookahead import bernoulli_lookahead
 from ogi.families.bernoulli.one_step import bernoulli_one_step
 from ogi.indices.index import Index, Trend
@@ -41,11 +42,8 @@ class Quantile(NamedTuple):
     chance: TailChance
 
     def solve(self, first: float, second: float, t: int) -> float:
-        """The quantile's logit, which ranks arms alike and keeps its digits near 1.
-
-        Its last bits are dropped so that true ties tie: at t = 9, Beta(1, 2) and Beta(2, 3) both have the quantile 2/3.
-        """
-        return round(tail_logit(first, second, self.chance.chance_at(t)) * 2.0**36) * 2.0**-36
+        """The quantile's logit, which ranks arms alike and keeps its digits near 1."""
+        return tying(tail_logit(first, second, self.chance.chance_at(t)))
 
     def failure_cost(self, alpha: float, beta: float) -> float:
         return 1.25 / beta

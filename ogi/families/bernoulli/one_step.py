@@ -22,22 +22,35 @@ def rough_bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
 
 @compiled
 def bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
+    return one_step_with_tail(alpha, beta, odds)[0]
+
+
+@compiled
+def one_step_with_tail(alpha: float, beta: float, odds: float) -> tuple[float, float, float]:
+    """The index, and the posterior's upper tail and density there."""
     mean = alpha / (alpha + beta)
     if odds == 0.0:
-        return mean
+        return mean, 0.0, 0.0
     peak, sd = beta_law.peak(alpha, beta), beta_law.sd(alpha, beta)
     level = rough_bernoulli_one_step(alpha, beta, odds)
+    upper_tail, logit_density = beta_law.tail_and_density(alpha, beta, peak, level)
     for _ in range(200):
-        upper_tail, logit_density = beta_law.tail_and_density(alpha, beta, peak, level)
         slope = odds * upper_tail + 1.0
         step = (odds * beta_law.excess(alpha, beta, level, upper_tail, logit_density) - (level - mean)) / slope
         room = level * (1.0 - level)
         bend = 0.5 * step * odds * logit_density / (room * slope)
         if abs(bend) < 0.3 and step < 0.5 * (1.0 - level):
             step /= 1.0 - bend  # Halley's method, which triples the digits once it is close.
-        level += step
+        last, level = level, level + step
         if level >= 1.0:
-            return 1.0
+            return 1.0, 0.0, 0.0
         if abs(step) < 3e-16 * level or (abs(bend) < 1e-4 and abs(step) < 1e-4 * min(sd, room)):
-            return max(level, mean)
+            density = logit_density / room
+            return max(level, mean), upper_tail - step * density, density
+        if beta_law.is_near(alpha, beta, last, 1.0 - last, step):
+            upper_tail, logit_density = beta_law.moved(
+                alpha, beta, last, 1.0 - last, upper_tail, logit_density, level - last
+            )
+        else:
+            upper_tail, logit_density = beta_law.tail_and_density(alpha, beta, peak, level)
     raise ArithmeticError("the Bernoulli index did not converge")

@@ -37,7 +37,7 @@ class BetaPosteriors(NamedTuple):
     def coordinates(self, arm: int) -> tuple[float, float]:
         return self.beliefs[arm].alpha, self.beliefs[arm].beta
 
-    def one_step_gain(self, arm: int, rival: float) -> float:
+    def one_step_gain(self, arm: int, rival: float, enough: float) -> float:
         belief = self.beliefs[arm]
         if belief.mean <= rival:
             return belief.mean * max((belief.alpha + 1.0) / (belief.weight + 1.0) - rival, 0.0)
@@ -66,7 +66,7 @@ class BetaPosteriors(NamedTuple):
 
     def mass_below(self, arm: int, point: float, density: float) -> float:
         x, y = beta_law.logistic(point)
-        return beta_law.tail(self.beliefs[arm].beta, self.beliefs[arm].alpha, y, x, density, beta_law.FULL)
+        return beta_law.tail(self.beliefs[arm].beta, self.beliefs[arm].alpha, y, x, density)
 
     def stein_factor(self, arm: int) -> float:
         return 1.0 / self.beliefs[arm].weight

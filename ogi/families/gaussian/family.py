@@ -118,10 +118,10 @@ class Gaussian(Family):
         precision = (pulls * per_pull).sum(axis=-1, keepdims=True)
         return (reward * per_pull).sum(axis=-1, keepdims=True) / precision, precision
 
-    def solved_index(self, schedule: Schedule, lookahead: float, pending_arms: int) -> Index | None:
+    def solved_index(self, schedule: Schedule, lookahead: float, large_batch_arms: int) -> Index | None:
         return _rising(formulas.NormalZ(False, schedule=schedule)) if lookahead == 1 else None
 
-    def quantile_index(self, chance: TailChance, pending_arms: int) -> Index:
+    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
         return _rising(formulas.NormalZ(True, chance=chance))
 
     def kl_index(self, budget: KlBudget) -> Index:

@@ -38,8 +38,14 @@ class NormalPosteriors(NamedTuple):
     def coordinates(self, arm: int) -> tuple[float, float]:
         return self.beliefs[arm].weight, 1.0
 
-    def one_step_gain(self, arm: int, rival: float) -> float:
+    def one_step_gain(self, arm: int, rival: float, enough: float) -> float:
         belief = self.beliefs[arm]
+        precision = belief.weight * (belief.weight + 1.0) / (belief.noise_sd * belief.noise_sd)
+        half = 0.5 * (belief.mean - rival) ** 2 * precision
+        # E[(Z - z)+] is below the density over 1 + z², and the exponential is above the start of its series.
+        fall = (1.0 + 2.0 * half) * (1.0 + half * (1.0 + half * (1 / 2 + half * (1 / 6 + half * (1 / 24)))))
+        if (enough * fall) ** 2 * precision > 0.16:
+            return 0.0
         drift = belief.noise_sd / math.sqrt(belief.weight * (belief.weight + 1.0))
         return drift * normal_law.excess(min(abs(belief.mean - rival) / drift, _UNDERFLOW_Z))
 

@@ -121,7 +121,7 @@ class Poisson(Family):
             centre = events / exposure + 0.5 / pulls.sum()
         return centre, exposure * centre
 
-    def solved_index(self, schedule: Schedule, lookahead: float, pending_arms: int) -> Index | None:
+    def solved_index(self, schedule: Schedule, lookahead: float, large_batch_arms: int) -> Index | None:
         # Events add an independent Gamma variable to rate · θ. By Jensen's inequality its spread only adds to
         # E[(θ - λ)+], so the bonus times the rate never falls.
         return (
@@ -130,7 +130,7 @@ class Poisson(Family):
             else None
         )
 
-    def quantile_index(self, chance: TailChance, pending_arms: int) -> Index:
+    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
         return Index(formulas.OverRate(state_memo(formulas.Quantile(chance))), Trend.RISING)
 
     def kl_index(self, budget: KlBudget) -> Index:

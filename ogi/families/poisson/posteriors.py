@@ -45,7 +45,7 @@ class GammaPosteriors(NamedTuple):
     def coordinates(self, arm: int) -> tuple[float, float]:
         return self.beliefs[arm].alpha, self.beliefs[arm].weight
 
-    def one_step_gain(self, arm: int, rival: float) -> float:
+    def one_step_gain(self, arm: int, rival: float, enough: float) -> float:
         return _one_step_gain(self.beliefs[arm].alpha, self.beliefs[arm].weight, rival)
 
     def bulk(self, arm: int) -> tuple[float, float]:
@@ -69,7 +69,7 @@ class GammaPosteriors(NamedTuple):
 
     def mass_below(self, arm: int, point: float, density: float) -> float:
         x = math.exp(point) * self.beliefs[arm].weight / TRIALS
-        return beta_law.tail(TRIALS, self.beliefs[arm].alpha, 1.0, x, density, beta_law.FULL)
+        return beta_law.tail(TRIALS, self.beliefs[arm].alpha, 1.0, x, density)
 
     def stein_factor(self, arm: int) -> float:
         return 1.0 / self.beliefs[arm].weight
@@ -94,7 +94,7 @@ def _one_step_gain(alpha: float, weight: float, rival: float) -> float:
         beta_law.log_fall(count, alpha, math.log(alpha / (weight * count)))
     )
     if surplus > 0.0:
-        crossing = beta_law.tail(count, alpha, x, y, density, beta_law.FULL)
+        crossing = beta_law.tail(count, alpha, x, y, density)
     else:
-        crossing = beta_law.tail(alpha, count, y, x, density, beta_law.FULL)
+        crossing = beta_law.tail(alpha, count, y, x, density)
     return max(density / y - abs(surplus) * crossing, 0.0) * x

@@ -56,6 +56,7 @@ class LazyArgmax(NamedTuple):
 
     def restart(self, posteriors: Posteriors) -> None:
         self.state.leader = self.state.floored = _NOBODY
+        self.state.best = math.inf
         expire_all(self.tree)
         for arm in range(len(self.arms)):
             own = self.arms[arm]
@@ -75,7 +76,7 @@ class LazyArgmax(NamedTuple):
 def lazy_argmax(problem: Problem, index: Index) -> LazyArgmax:
     assert index.trend is not Trend.NONE, "an index with no trend has no ceiling"
     rises, slack = index.trend is Trend.RISING, 0.0 if index.trend is Trend.STEADY else index.slack
-    scratch = record(leader="i8", floored="i8"), empty_tree(problem.arms), records(problem.arms, _ARM_STATE)
+    scratch = record(leader="i8", floored="i8", best="f8"), empty_tree(problem.arms), records(problem.arms, _ARM_STATE)
     tied = np.zeros(problem.arms, np.int64)
     return LazyArgmax(index.formula, index.floor, rises, slack, problem.steps[-1], not problem.delay, *scratch, tied)
 
@@ -102,20 +103,15 @@ def _index_now(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> fl
 
 
 @inlined
-def _bound(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int, best: float) -> None:
+def _bound(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> None:
     """Give the arm a ceiling. Expiries are round numbers, so that runs ask for the same ones."""
-    span = lazy.arms[arm].span
+    span, slack = lazy.arms[arm].span, lazy.slack * posteriors.posterior_sd(arm) if lazy.slack else 0.0
     expiry = min((t + (span >> 1)) | (span - 1) >> 1, lazy.last_step) if lazy.rises else lazy.last_step
-    if lazy.rises and expiry > t:
-        ceiling = lazy.formula.index_of(posteriors, arm, expiry)
-    else:
-        ceiling = _index_now(lazy, posteriors, arm, t)
-    if lazy.slack and expiry > t:
-        loose = ceiling + lazy.slack * posteriors.posterior_sd(arm)
-        if lazy.rises or loose < best:
-            ceiling = loose
-        else:
-            expiry = t
+    ceiling = _index_now(lazy, posteriors, arm, t) if slack or expiry == t or not lazy.rises else 0.0
+    if slack and ceiling + slack >= lazy.state.best:  # The slack alone would put it in the way.
+        expiry = t
+    if expiry > t:
+        ceiling = slack + (lazy.formula.index_of(posteriors, arm, expiry) if lazy.rises else ceiling)
     set_ceiling(lazy.tree, arm, ceiling, expiry)
 
 
@@ -134,7 +130,7 @@ def _resolve(lazy: LazyArgmax, posteriors: Posteriors, t: int, stream: Record) -
     while root.expiry < t:
         own = lazy.arms[root.earliest]
         own.span = min(max(own.span, 1) * _SPAN_GROWTH, _LONGEST_SPAN)
-        _bound(lazy, posteriors, unsigned(root.earliest), t, math.inf)
+        _bound(lazy, posteriors, unsigned(root.earliest), t)
     best, count = -math.inf, 0
     if leader != _NOBODY:
         if lazy.floor.stays_above(posteriors, leader, root.ceiling):
@@ -145,14 +141,15 @@ def _resolve(lazy: LazyArgmax, posteriors: Posteriors, t: int, stream: Record) -
     while root.ceiling >= best:
         arm = unsigned(root.highest)
         index = _index_now(lazy, posteriors, arm, t)
+        lazy.state.best = max(index, best)
         if index < best:
             _shorten(lazy, arm, t, (best - index) / (root.ceiling - index))
-            _bound(lazy, posteriors, arm, t, best)
+            _bound(lazy, posteriors, arm, t)
             continue
         withdraw(lazy.tree, arm)
         while index > best and count > 0:
             count -= 1
-            _bound(lazy, posteriors, tied[count], t, index)
+            _bound(lazy, posteriors, tied[count], t)
         best, tied[count], count = index, arm, count + 1
 
     leader = tied[0]
@@ -183,5 +180,5 @@ def _break_tie(lazy: LazyArgmax, posteriors: Posteriors, t: int, count: int, str
             arms[arm].representative, arms[representative].has_duplicates = representative, True
         else:
             representative = arm
-            _bound(lazy, posteriors, arm, t, math.inf)
+            _bound(lazy, posteriors, arm, t)
     return winner

@@ -1,0 +1,90 @@
+"""OGI(1) and the quantile in large batches, where a memo is of no use since no state recurs.
+
+There many arms stay nearly tied, and each is compared again and again while only t moves. So an arm's
+index is solved at a round step, and carried from there by its series in ln t. That goes no further than 1 part in 64,
+where the first term left out is tiny: the error is tested to 1e-8 posterior sds.
+"""
+
+from typing import NamedTuple, Protocol
+
+from ogi.families.bernoulli.one_step import one_step_with_tail
+from ogi.indices.schedule import Schedule, TailChance
+from ogi.numerics import beta as beta_law
+from ogi.numerics.compilation import Records, compiled_methods, fields, inlined, records
+from ogi.posteriors import Posteriors
+
+_ROUND_BITS = 7  # The leading bits of a step that its round step keeps.
+_SERIES = fields(alpha="f8", beta="f8", t="i8", index="f8", slope="f8", bend="f8", twist="f8")
+
+
+class Expandable(Protocol):
+    def series(self, alpha: float, beta: float, t: int) -> tuple[float, float, float, float]:
+        """The index at step t, and its first three derivatives in the logarithm of the `clock`."""
+
+    def clock(self, t: int) -> float: ...
+
+
+@compiled_methods
+class OneStepSeries(NamedTuple):
+    schedule: Schedule
+
+    def clock(self, t: int) -> float:
+        return self.schedule.odds_at(t)
+
+    def series(self, alpha: float, beta: float, t: int) -> tuple[float, float, float, float]:
+        odds = self.clock(t)
+        index, tail, density = one_step_with_tail(alpha, beta, odds)
+        if not tail:
+            return index, 0.0, 0.0, 0.0
+        duration, density_slope = 1.0 + odds * tail, density * ((alpha - 1.0) / index - (beta - 1.0) / (1.0 - index))
+        slope = (index - alpha / (alpha + beta)) / duration  # The rest follows from differentiating this twice.
+        growth = odds * (tail - density * slope)
+        bend = slope * (1.0 - growth) / duration
+        regrowth = growth - odds * (density * (slope + bend) + density_slope * slope * slope)
+        return index, slope, bend, (bend * (1.0 - 2.0 * growth) - slope * regrowth) / duration
+
+
+@compiled_methods
+class QuantileSeries(NamedTuple):
+    chance: TailChance
+
+    def clock(self, t: int) -> float:
+        return float(max(t, 2))
+
+    def series(self, alpha: float, beta: float, t: int) -> tuple[float, float, float, float]:
+        logit, hazard = beta_law.tail_logit_and_hazard(alpha, beta, self.chance.chance_at(t))
+        (x, y), slope = beta_law.logistic(logit), 1.0 / hazard
+        drift = slope * (alpha * y - beta * x)
+        bend = -slope * (1.0 + drift)
+        return tying(logit), slope, bend, slope**3 * (alpha + beta) * x * y - bend * (1.0 + 2.0 * drift)
+
+
+@inlined
+def tying(logit: float) -> float:
+    """Without its last bits, so that true ties tie: at t = 9, Beta(1, 2) and Beta(2, 3) both have the quantile 2/3."""
+    return round(logit * 2.0**36) * 2.0**-36
+
+
+@compiled_methods
+class Carried(NamedTuple):
+    solver: Expandable
+    known: Records  # For each arm, the series about two neighbouring round steps.
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        shift = 0
+        for bits in (32, 16, 8, 4, 2, 1):
+            shift += bits * (t >> (shift + bits) >= 2 ** (_ROUND_BITS - 1))
+        belief, own, round_t = posteriors.beliefs[arm], self.known[arm, (t >> shift) & 1], t >> shift << shift
+        if not (own.alpha == belief.alpha) & (own.beta == belief.beta) & (own.t == round_t):
+            own.alpha, own.beta, own.t = belief.alpha, belief.beta, round_t
+            own.index, own.slope, own.bend, own.twist = self.solver.series(belief.alpha, belief.beta, round_t)
+        now, then = self.solver.clock(t), self.solver.clock(round_t)
+        if now == then:
+            return own.index
+        half = (now - then) / (now + then)
+        log_ratio = 2.0 * half * (1.0 + half * half * (1 / 3 + half * half * (1 / 5)))
+        return own.index + log_ratio * (own.slope + log_ratio * (0.5 * own.bend + log_ratio * (1 / 6) * own.twist))
+
+
+def carried(solver: Expandable, arms: int) -> Carried:
+    return Carried(solver, records(2 * arms, _SERIES).reshape(arms, 2))
