@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from ogi.errors import OgiError, OgiWarning
 
 if TYPE_CHECKING:
-    from ogi.api import Results, load, simulate
+    from ogi.api.advice import next_batch
+    from ogi.api.experiments import load, simulate
+    from ogi.api.results import Results
     from ogi.engine.arms_view import Arms
     from ogi.families.bernoulli.api import bernoulli_bounds, bernoulli_index
     from ogi.families.gaussian.api import gaussian_bounds, gaussian_index
@@ -23,13 +25,16 @@ __all__ = [
     "gaussian_bounds",
     "gaussian_index",
     "load",
+    "next_batch",
     "poisson_bounds",
     "poisson_index",
     "simulate",
 ]
 
 _HOMES = {
-    "ogi.api": ["Results", "load", "simulate"],
+    "ogi.api.advice": ["next_batch"],
+    "ogi.api.experiments": ["load", "simulate"],
+    "ogi.api.results": ["Results"],
     "ogi.engine.arms_view": ["Arms"],
     "ogi.families.bernoulli.api": ["bernoulli_bounds", "bernoulli_index"],
     "ogi.families.gaussian.api": ["gaussian_bounds", "gaussian_index"],

@@ -1,11 +1,13 @@
 """What ogi raises and warns of when the fault is in its input, not in itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
 class OgiError(ValueError):
     """A request that cannot be met. The message names the cause and is fit to show to a user."""
+
+    users_frames: Sequence[tuple[str, int, str]] = ()  # If a user's code raised it: each file, line and function.
 
 
 class OgiWarning(UserWarning):

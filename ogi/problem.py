@@ -46,6 +46,12 @@ class Problem:
     def large_batch_arms(self) -> int:
         return self.arms if self.counts_pending and self.batch >= _LARGE_BATCH else 0
 
+    def seconds_per_run(self, nanoseconds_per_pull: float) -> float:
+        """A rough guess, given the policy's own cost."""
+        per_pull = nanoseconds_per_pull + 10.0 * self.arms * bool(self.forgetting)
+        refits = self.horizon / self.batch * (self.prior is None)
+        return 1e-9 * self.horizon * self.plays * per_pull + refits * (2e-4 + 5e-6 * self.arms)
+
     def least_pulls(self, batch: int) -> int:
         """Of each arm, in a batch of this size."""
         return min(math.ceil(self.min_share * batch - 1e-9), batch // self.arms)

@@ -38,6 +38,11 @@ class Setting(Strict):
         """In one run."""
         return self.horizon * self.plays
 
+    @property
+    def stores_best_pulls(self) -> bool:
+        """Whether one mean for each arm would not say which pulls were best."""
+        return self.world is not None or self.plays > 1
+
     def problem(self) -> Problem:
         noise_sd, prior = np.array(np.broadcast_to(self.noise_sd, self.arms)), parameters_of(self.prior, self.arms)
         return Problem(

@@ -1,4 +1,4 @@
-"""Records as text: CSV, JSON, Markdown and LaTeX. In each, a user's label stays the text that was typed."""
+"""Records as text: plain, CSV, JSON, Markdown, LaTeX or HTML. A user's label stays the text that was typed."""
 
 import csv
 import io
@@ -6,8 +6,11 @@ import json
 import math
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from ogi.errors import OgiError, suggestion
 
 Columns = dict[str, Any]  # Arrays, or single values, that broadcast together.
 
@@ -18,13 +21,17 @@ _LATEX = {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\`{}", "-": "-{}", "'": "'{}"},
     **{"[": "{[}", "]": "{]}", "*": "{*}"},  # After a row's \\, these would be read as its arguments.
-    **{"∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$", "≈": r"$\approx$", "√": r"$\surd$"},
+    **{"∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$", "±": r"$\pm$", "≈": r"$\approx$", "√": r"$\surd$"},
     **{
         unicodedata.lookup(f"greek {case} letter {name.replace('lambda', 'lamda')}"): f"$\\{spelling(name)}$"
         for case, names, spelling in (("small", _SMALL_GREEK, str.lower), ("capital", _CAPITAL_GREEK, str.title))
         for name in names.split()
     },
 }
+
+
+class Best(str):
+    """A cell that stands out: in bold, or with a star where there is no bold."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +46,17 @@ class Table:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(key for record in self.records for key in record))
 
+    def only(self, names: list[str]) -> "Table":
+        """The columns up to `policy`, and these, by key or by heading."""
+        keys = {heading: key for key, heading in self.headings.items()} | {key: key for key in self.columns}
+        for name in names:
+            if keys.get(name) not in self.columns:
+                raise OgiError(f"there is no column '{name}'; {suggestion(name, self.columns)}")
+        kept = [*self.columns[: self.columns.index("policy") + 1], *(keys[name] for name in names)]
+        return replace(self, records=[{key: record.get(key) for key in kept} for record in self.records])
+
     def is_text(self, column: str) -> bool:
-        return any(isinstance(record.get(column), str) for record in self.records)
+        return column not in self.styles and any(isinstance(record.get(column), str) for record in self.records)
 
     def cells(self) -> list[list[str]]:
         """For reading, the headings first."""
@@ -53,7 +69,22 @@ class Table:
             return ""
         if isinstance(value, float):
             return format(value, "z" + self.styles.get(column, ".10g"))
-        return f"{value:,}" if isinstance(value, int) else str(value)
+        return f"{value:,}" if isinstance(value, int) else value if isinstance(value, str) else str(value)
+
+    def text(self) -> str:
+        return self._tabulated(
+            "simple", lambda cell: printable(cell).replace("\n", r"\n") + " *" * isinstance(cell, Best)
+        )
+
+    def html(self) -> str:
+        return self._tabulated("html", str)
+
+    def _tabulated(self, form: str, shown: Callable[[str], str]) -> str:
+        from tabulate import tabulate
+
+        heading, *rows = [[shown(cell) for cell in row] for row in self.cells()]
+        sides = ["left" if self.is_text(column) else "right" for column in self.columns]
+        return str(tabulate(rows, heading, form, disable_numparse=True, colalign=sides))
 
     def csv(self) -> str:
         text = io.StringIO()
@@ -69,7 +100,10 @@ class Table:
         return "[\n" + ",\n".join(f" {json.dumps(record)}" for record in records) + "\n]\n"
 
     def markdown(self) -> str:
-        heading, *rows = [[markdown_text(cell) for cell in row] for row in self.cells()]
+        heading, *rows = [
+            [f"**{markdown_text(cell)}**" if isinstance(cell, Best) else markdown_text(cell) for cell in row]
+            for row in self.cells()
+        ]
         rule = [":--" if self.is_text(column) else "--:" for column in self.columns]
         return "".join(f"| {' | '.join(row)} |\n" for row in [heading, rule, *rows])
 
@@ -77,10 +111,10 @@ class Table:
         texts = [self.is_text(column) for column in self.columns]
         heading, *rows = self.cells()
         body = [
-            [_latex_text(cell) if text else _latex_number(cell) for cell, text in zip(row, texts, strict=True)]
+            [latex_text(cell) if text else _latex_number(cell) for cell, text in zip(row, texts, strict=True)]
             for row in rows
         ]
-        lines = [" & ".join(row) + r" \\" for row in [[_latex_text(cell) for cell in heading], *body]]
+        lines = [" & ".join(row) + r" \\" for row in [[latex_text(cell) for cell in heading], *body]]
         begin = rf"\begin{{tabular}}{{{''.join('l' if text else 'r' for text in texts)}}}"
         return "\n".join([begin, r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule", r"\end{tabular}", ""])
 
@@ -105,15 +139,25 @@ def style_for(resolution: float, largest: float) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", text)
+    return "<br>".join(re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", text).splitlines())
 
 
-def _latex_text(text: str) -> str:
-    return re.sub(r"([-'])\{\}(?!\1)", r"\1", "".join(_LATEX.get(character, character) for character in text))
+def printable(text: str) -> str:
+    """Control characters in a label or a file's cell would otherwise drive the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def latex_text(text: str) -> str:
+    return re.sub(
+        r"([-'])\{\}(?!\1)",
+        r"\1",
+        "".join(_LATEX.get(character, character) for character in " ".join(text.splitlines())),
+    )
 
 
 def _latex_number(text: str) -> str:
-    return text.replace("-", "$-$").replace("%", r"\%")
+    number = text.replace("-", "$-$").replace("%", r"\%").replace(" ± ", r"\,$\pm$\,")
+    return rf"\textbf{{{number}}}" if isinstance(text, Best) else number
 
 
 def _is_missing(value: Any) -> bool:

@@ -3,6 +3,7 @@ import math
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ def experiment(**changes):
 
 def played(one, runs, policy=None):
     """The outcome of an experiment's first series, or of a compiled policy in its place."""
-    task = Task(one.setting, one.series[0], one.metrics, runs if isinstance(runs, range) else range(runs))
+    task = replace(Task.whole(one, one.series[0]), runs=runs if isinstance(runs, range) else range(runs))
     return Player(task.course, policy).play(task.runs) if policy else task.play()[0]
 
 
@@ -102,7 +103,7 @@ def run_ogi(*arguments, **options):
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=45):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"

@@ -1,3 +1,6 @@
+import doctest
+import inspect
+
 import numpy as np
 import pytest
 
@@ -10,6 +13,7 @@ def test_nothing_is_written_unless_out_is_given(tmp_path, monkeypatch):
     in_memory = ogi.simulate(spec())
     assert in_memory.plot().get_xlabel() == "Step"
     assert "Thompson" in repr(in_memory)
+    assert ">Thompson</td>" in in_memory._repr_html_()
     assert not list(tmp_path.iterdir())
     ogi.simulate(spec(), out="out")
     loaded = ogi.load("out/small")
@@ -35,3 +39,12 @@ def test_each_point_of_a_sweep_is_an_experiment(tmp_path):
 def test_too_much_for_memory_is_refused():
     with pytest.raises(ogi.OgiError, match="give a folder"):
         ogi.simulate(spec(runs=10**7))
+
+
+@pytest.mark.parametrize("name", [name for name in ogi.__all__ if name.islower()])
+def test_each_function_has_a_readable_signature_and_an_example_that_holds(name):
+    function = getattr(ogi, name)
+    assert len(str(inspect.signature(function))) < 360
+    assert "Example:" in function.__doc__
+    for example in doctest.DocTestFinder().find(function, name, globs=vars(inspect.getmodule(function))):
+        assert doctest.DocTestRunner().run(example).failed == 0

@@ -8,6 +8,7 @@ from ogi.errors import OgiError, suggestion
 from ogi.families.family import Family
 from ogi.families.law import Law
 from ogi.families.registry import FAMILIES
+from ogi.sheets.columns import HEADINGS
 from ogi.sheets.counts import CountsFile, Reading, read_counts
 from ogi.spec.validation import validated
 from ogi.words import canonical
@@ -17,6 +18,18 @@ def family_named(name: str) -> Family:
     if canonical(name) not in FAMILIES:
         raise OgiError(f"there is no family '{name}'; {suggestion(canonical(name), FAMILIES)}")
     return FAMILIES[canonical(name)]
+
+
+def known_flags() -> list[str]:
+    priors = [f"prior_{name}" for family in FAMILIES.values() for name in family.law.model_fields]
+    return [
+        *priors,
+        "noise_sd",
+        "family",
+        "skip",
+        *Reading.model_fields.keys() - {"columns"},
+        *(f"{role}_column" for role in HEADINGS),
+    ]
 
 
 def _given(flags: Mapping[str, Any], prefix: str = "", suffix: str = "") -> dict[str, Any]:

@@ -19,7 +19,10 @@ class Comparison:
 
     def __init__(self, stored: StoredExperiment, labels: Sequence[str] = ()) -> None:
         self.stored, self.spec = stored, stored.manifest.spec
-        self.setting, self.plot = Setting.from_record(self.spec.setting.model_dump()), PlotOptions(**self.spec.plot)
+        self.setting, self.plot = (
+            Setting.from_record(self.spec.setting.model_dump()),
+            PlotOptions.from_record(self.spec.plot),
+        )
         self.where = str(stored.folder or self.spec.name)
         self._asked = bool(labels)
         current = [series for series in stored.manifest.series if not series.retired]
@@ -35,7 +38,7 @@ class Comparison:
     def notes(self) -> list[str]:
         """What a reader must know before trusting the numbers."""
         notes, target = list(self.stored.damage), self.spec.runs
-        if behind := [series for series in self._wanted if series.missing(target)]:
+        if behind := [series for series in self._wanted if series.missing(target, self.spec.metrics)]:
             counts = ", ".join(f"{series.label} has {series.finished_runs():,}" for series in behind)
             notes.append(
                 f"{self.where} is unfinished: of {target:,} runs, {counts}. Policies are compared on the "
@@ -63,23 +66,28 @@ class Comparison:
             )
         return series
 
-    def grids(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[ByRun]]:
+    def arm(self, name: str | int) -> int:
+        """By its name, or its number from 0."""
+        names = [*self.spec.arm_names, *map(str, range(self.setting.arms))]
+        if str(name) not in names:
+            raise OgiError(f"{self.where} has no arm '{name}'; {suggestion(str(name), names[:20])}")
+        return name if isinstance(name, int) else names.index(str(name)) % self.setting.arms
+
+    def by_run(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[ByRun]]:
         """Each part's shared runs."""
         for part, content in self.stored.tables(series, table, list(columns)):
             shared = self.shared[part.start : part.stop]
             yield [content[column].to_numpy().reshape(len(shared), -1)[shared] for column in columns]
 
-    def regret_blocks(self, series: StoredSeries) -> Iterator[ByRun]:
+    def blocks(self, series: StoredSeries, metric: str) -> Iterator[ByRun]:
         """The shared runs in blocks of one size, so that two series line up and no sum depends on the parts' sizes."""
-        size = max(1, _VALUES_PER_BLOCK // len(self.setting.checkpoints))
-        waiting = np.empty((0, len(self.setting.checkpoints)))
-        for (regret,) in self.grids(series, "regret", "regret"):
-            waiting = np.concatenate([waiting, regret])
-            while len(waiting) >= size:
-                block, waiting = waiting[:size], waiting[size:]
-                yield block
-        if len(waiting):
-            yield waiting
+        waiting: list[ByRun] = []
+        for (values,) in self.by_run(series, metric, metric):
+            size, joined = max(1, _VALUES_PER_BLOCK // values.shape[1]), np.concatenate([*waiting, values])
+            whole = len(joined) // size * size
+            yield from (joined[start : start + size] for start in range(0, whole, size))
+            waiting = [joined[whole:]]
+        yield from filter(len, waiting)
 
 
 def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries | None:

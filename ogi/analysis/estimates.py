@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ogi.analysis.comparison import Comparison
+from ogi.analysis.trial import Trial
 from ogi.store.manifest import StoredSeries
 from ogi.store.parts import ByRun
-from ogi.tables import Table, style_for
+from ogi.tables import Best, Columns, Table, style_for
 
 STORED_COLUMNS = ["policy", "runs", "mean", "se", "q25", "q50", "q75"]
 _HEADINGS = {
@@ -61,24 +62,35 @@ def estimate(blocks: Iterable[ByRun]) -> Estimate:
     return Estimate(mean, np.sqrt(squares / (runs - 1) / runs) if runs > 1 else mean * np.nan, runs)
 
 
-def regret_curve(comparison: Comparison, series: StoredSeries, baseline: StoredSeries | None = None) -> Estimate:
-    """At each checkpoint: the regret or, run by run, its excess over the baseline's."""
-    blocks = comparison.regret_blocks(series)
-    return estimate(map(np.subtract, blocks, comparison.regret_blocks(baseline)) if baseline else blocks)
+def curve(comparison: Comparison, series: StoredSeries, metric: str, baseline: StoredSeries | None = None) -> Estimate:
+    """At each checkpoint, and for `pulls` each arm: the metric or, run by run, its excess over the baseline's."""
+    blocks = comparison.blocks(series, metric)
+    return estimate(map(np.subtract, blocks, comparison.blocks(baseline, metric)) if baseline else blocks)
+
+
+def curve_columns(comparison: Comparison, series: StoredSeries, metric: str) -> Columns:
+    found, steps = curve(comparison, series, metric), np.array(comparison.setting.checkpoints)[:, None]
+    arms = {"arm": np.arange(comparison.setting.arms)} if metric == "pulls" else {}
+    names = {"name": np.array(comparison.spec.arm_names, object)} if arms and comparison.spec.arm_names else {}
+    means = {"mean": found.mean.reshape(len(steps), -1), "se": found.se.reshape(len(steps), -1)}
+    return {"policy": series.label, "t": steps} | arms | names | means
 
 
 def final_regrets(comparison: Comparison, series: StoredSeries) -> ByRun:
-    return np.concatenate([regret[:, -1].copy() for (regret,) in comparison.grids(series, "regret", "regret")])
+    return np.concatenate([regret[:, -1].copy() for (regret,) in comparison.by_run(series, "regret", "regret")])
 
 
 def best_arm_share(comparison: Comparison, series: StoredSeries) -> float:
     """If several arms are best, a pull of any of them counts."""
-    grids = comparison.grids(series, "arms", "mean", "pulls")
-    on_best = sum(int(pulls[means == means.max(axis=1, keepdims=True)].sum()) for means, pulls in grids)
-    return on_best / (comparison.runs * comparison.setting.horizon)
+    if comparison.setting.stores_best_pulls:
+        on_best = sum(int(pulls.sum()) for (pulls,) in comparison.by_run(series, "arms", "best_pulls"))
+    else:
+        parts = comparison.by_run(series, "arms", "mean", "pulls")
+        on_best = sum(int(pulls[means == means.max(axis=1, keepdims=True)].sum()) for means, pulls in parts)
+    return on_best / (comparison.runs * comparison.setting.pulls)
 
 
-def summarise(comparison: Comparison, baseline: str | None = None) -> list[dict[str, Any]]:
+def summarise(comparison: Comparison, baseline: str | None = None, trial: Trial | None = None) -> list[dict[str, Any]]:
     """A record of final regret for each policy, in the spec's order."""
     reference = None if baseline is None else final_regrets(comparison, comparison.baseline(baseline))
     records = []
@@ -99,7 +111,7 @@ def summarise(comparison: Comparison, baseline: str | None = None) -> list[dict[
                 "difference_low": float(paired.mean - paired.margin),
                 "difference_high": float(paired.mean + paired.margin),
             }
-        records.append(record)
+        records.append(record | (trial.outcome(comparison, series) if trial else {}))
     return records
 
 
@@ -107,4 +119,25 @@ def summary_table(records: list[dict[str, Any]]) -> Table:
     """Regrets are shown to the digits that their errors support."""
     errors = [record[key] for record in records for key in ("se", "difference_se") if record.get(key, 0.0) > 0.0]
     style = style_for(statistics.median(errors) if errors else 0.0, max(record["mean"] for record in records))
-    return Table(records, _HEADINGS, dict.fromkeys(_REGRETS, style) | {"best_arm_share": ".1%", "cpu_seconds": ".2f"})
+    return Table(
+        records,
+        _HEADINGS,
+        dict.fromkeys(_REGRETS, style)
+        | {"best_arm_share": ".1%", "cpu_seconds": ".2f", "rejects": ".3f", "reward": style},
+    )
+
+
+def compact_table(summaries: dict[str, list[dict[str, Any]]]) -> Table:
+    """Mean ± se, with a row for each policy and a column for each summary. The least of each column stands out."""
+    rows: dict[str, dict[str, Any]] = {}
+    for heading, records in summaries.items():
+        least = min(record["mean"] for record in records)
+        style = "z" + style_for(
+            10.0 * min((record["se"] for record in records if record["se"] > 0), default=0.0), least
+        )
+        for record in records:
+            text = f"{record['mean']:{style}}" + f" ± {record['se']:{style}}" * (record["runs"] > 1)
+            rows.setdefault(record["policy"], {"policy": record["policy"]})[heading] = (
+                Best(text) if record["mean"] == least else text
+            )
+    return Table(list(rows.values()), styles=dict.fromkeys(summaries, ""))

@@ -1,11 +1,14 @@
 """A study's comparisons: one, or one for each point of its sweep."""
 
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ogi.analysis.comparison import Comparison, matching_label
 from ogi.analysis.estimates import STORED_COLUMNS, summarise
-from ogi.errors import OgiError
+from ogi.analysis.trial import Trial
+from ogi.errors import OgiError, OgiWarning
 from ogi.store.files import SUMMARY, write_whole
 from ogi.store.stored import StoredStudy
 from ogi.tables import Table
@@ -23,9 +26,16 @@ class Findings:
         if not self.points:
             raise OgiError(f"{self.study.folder} is unfinished, with no runs to compare yet; run ogi simulate again")
 
-    def summary(self, baseline: str | None = None) -> list[dict[str, Any]]:
+    def summary(self, baseline: str | None = None, trial: Trial | None = None) -> list[dict[str, Any]]:
         self.require_runs()
-        return [values | record for values, comparison in self.points for record in summarise(comparison, baseline)]
+        return [
+            values | record for values, comparison in self.points for record in summarise(comparison, baseline, trial)
+        ]
+
+    def by_point(self) -> dict[str, list[dict[str, Any]]]:
+        """Each experiment's summary, by its name or its swept values."""
+        names = [", ".join(f"{key} {value}" for key, value in values.items()) for values, _ in self.points]
+        return {name or self.study.name: summarise(one) for name, (_, one) in zip(names, self.points, strict=True)}
 
     def save_summaries(self) -> list[dict[str, Any]]:
         """Write summary.csv for each experiment and for a sweep, and return the whole summary."""
@@ -34,12 +44,20 @@ class Findings:
             records = summarise(comparison)
             stored = [{key: record[key] for key in STORED_COLUMNS} for record in records]
             if comparison.stored.folder:
-                write_whole(comparison.stored.folder, SUMMARY, Table(stored).csv().encode())
+                _save(comparison.stored.folder, stored)
             everything += [values | record for record in records]
             for_sweep += [values | record for record in stored]
         if self.study.is_sweep and self.study.folder:
-            write_whole(self.study.folder, SUMMARY, Table(for_sweep).csv().encode())
+            _save(self.study.folder, for_sweep)
         return everything
+
+
+def _save(folder: Path, records: list[dict[str, Any]]) -> None:
+    try:
+        write_whole(folder, SUMMARY, Table(records).csv().encode())
+    except PermissionError:
+        cause = f"{folder / SUMMARY} is open elsewhere, so it has its old numbers; close it and simulate again"
+        warnings.warn(cause, OgiWarning, stacklevel=2)
 
 
 def has_policy(study: StoredStudy, label: str) -> bool:

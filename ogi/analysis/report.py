@@ -9,8 +9,8 @@ from ogi.analysis.captions import set_up
 from ogi.analysis.estimates import summary_table
 from ogi.analysis.findings import Findings
 from ogi.analysis.published import AGREEMENT, against_published
+from ogi.analysis.trial import Trial
 from ogi.sheets.published_file import read_published
-from ogi.store.files import FIGURE_NAMES
 from ogi.tables import Table, markdown_text
 
 MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
@@ -18,11 +18,17 @@ _CONVERGENCE = Path("convergence", "convergence")
 _SHOWN_LOOKAHEADS = 6
 
 
-def report(folder: Path, studies: list[Findings], published: Path | None) -> str:
+def report(folder: Path, studies: list[tuple[Findings, list[Path]]], published: list[Path]) -> str:
+    """Each study comes with its figures."""
     introduction = "Regret is at the horizon, with its standard error (se) and quantiles over the runs."
-    blocks = [MARK, "# Results", introduction, *(_published(studies, published) if published else [])]
-    for findings in studies:
-        blocks += _section(folder, findings)
+    blocks = [
+        MARK,
+        "# Results",
+        introduction,
+        *(_published([one for one, _ in studies], published) if published else []),
+    ]
+    for findings, figures in studies:
+        blocks += _section(folder, findings, figures)
     return "\n\n".join(block.rstrip() for block in [*blocks, *_convergence(folder)]) + "\n"
 
 
@@ -30,39 +36,44 @@ def _figure(folder: Path, path: Path, title: str) -> list[str]:
     return [f"![{markdown_text(title)}]({quote(path.relative_to(folder).as_posix())})"] if path.exists() else []
 
 
-def _section(folder: Path, findings: Findings) -> Iterator[str]:
+def _section(folder: Path, findings: Findings, figures: list[Path]) -> Iterator[str]:
     study, (values, first) = findings.study, findings.points[0]
     yield f"## {markdown_text(study.title)}"
     yield markdown_text(f"{first.spec.description} {set_up(first.setting, first.runs, values)}.".strip())
     yield from (f"**Note:** {markdown_text(note)}." for note in findings.notes)
-    for name in FIGURE_NAMES:
-        yield from _figure(folder, (study.folder or folder) / f"{name}.png", study.title)
+    for figure in figures:
+        yield from _figure(folder, figure, study.title)
     baseline = first.default_baseline
+    trial = None if first.plot.control is None else Trial(first.plot.control)
     hidden = ("cpu_seconds", "difference_se")  # Times differ between machines, and this page should not.
     records = [
-        {key: value for key, value in record.items() if key not in hidden} for record in findings.summary(baseline)
+        {key: value for key, value in record.items() if key not in hidden}
+        for record in findings.summary(baseline, trial)
     ]
     yield summary_table(records).markdown()
     if baseline:
         yield markdown_text(f"Differences are from {baseline}, paired run by run.")
 
 
-def _published(studies: list[Findings], path: Path) -> Iterator[str]:
-    published = read_published(path)
-    records = [
-        record for one in studies for _, comparison in one.points for record in against_published(comparison, published)
+def _published(studies: list[Findings], paths: list[Path]) -> Iterator[str]:
+    published = {case: value for path in paths for case, value in read_published(path).items()}
+    pairs = [
+        pair for one in studies for _, comparison in one.points for pair in against_published(comparison, published)
     ]
-    agreeing = sum(record["verdict"] == "agrees" for record in records)
+    matched, disagreeing = (
+        {case for case, _ in pairs},
+        {case for case, record in pairs if record["verdict"] != "agrees"},
+    )
     yield "## Against published values"
     yield (
-        f"Of the {len(published)} values in `{path.as_posix()}`, {agreeing} agree with ours"
-        + f", {len(records) - agreeing} disagree"
-        + (f" and {len(published) - len(records)} have no experiment here" if len(records) < len(published) else "")
+        f"Of the {len(published)} values in {' and '.join(f'`{path.as_posix()}`' for path in paths)}, "
+        f"{len(matched - disagreeing)} agree with ours, {len(disagreeing)} disagree"
+        + (f" and {len(published) - len(matched)} have no experiment here" if len(matched) < len(published) else "")
         + f". Two means agree if they differ by less than {AGREEMENT} combined standard errors."
     )
-    if records:
-        styles = {"ours": ".2f", "our se": ".2f", "published": ".1f", "its se": ".1f", "difference in se": ".1f"}
-        yield Table(records, styles=styles).markdown()
+    if pairs:
+        styles = {"ours": ".2f", "our se": ".2f", "published": "g", "its se": "g", "difference in se": ".1f"}
+        yield Table([record for _, record in pairs], styles=styles).markdown()
 
 
 def _convergence(folder: Path) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from ogi import __version__
-from ogi.cli import catalogue, index, results, simulate
+from ogi.cli import catalogue, index, next_batch, results, simulate
 from ogi.cli.output import complain, note
 from ogi.errors import OgiError, OgiWarning
 
@@ -27,6 +27,7 @@ app.command(epilog="Example: ogi simulate gaussian_long --runs 200 --set prior.s
 app.command(epilog="Example: ogi plot results/ --format pdf --baseline Thompson")(results.plot)
 app.command(epilog="Example: ogi summary results/gaussian_long --baseline IDS --format latex")(results.summary)
 app.command(epilog="Example: ogi report results/")(results.report)
+app.command("next", epilog="Example: ogi next counts.csv --batch 1000 --remaining 20000")(next_batch.split_next)
 app.add_typer(index.app, name="index")
 app.command("list", epilog="Example: ogi list")(catalogue.list_shipped)
 app.command(epilog="Example: ogi copy gaussian_long mine.yaml")(catalogue.copy)
@@ -55,6 +56,7 @@ def _show_warning(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    os.environ["MPLBACKEND"] = "agg"  # Figures go to files, and a notebook's backend may not be installed here.
     with warnings.catch_warnings():
         warnings.simplefilter("always", OgiWarning)
         warnings.showwarning = _show_warning
@@ -64,6 +66,9 @@ def main(arguments: list[str] | None = None) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except OgiError as error:
             complain(str(error))
+            sys.exit(2)
+        except ArithmeticError as error:
+            complain(f"this cannot be computed: {error}")
             sys.exit(2)
         except OSError as error:
             complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))

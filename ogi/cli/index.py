@@ -95,7 +95,8 @@ def table(
         from ogi.plots import canvas, indices
 
         caption = f"A {family.title} arm; prior {law}" + f"; noise sd {noise_sd:g}" * family.has_noise_sd + "."
-        canvas.save(indices.table_figure(columns, str(asked), caption), plot)
+        with canvas.style():
+            canvas.save(indices.table_figure(columns, str(asked), caption), plot)
     show(Table(as_records(columns), styles=dict.fromkeys(["index", "lower", "upper"], "#.9g")), form)
 
 
@@ -125,5 +126,6 @@ def convergence(
     if plot:
         from ogi.plots import canvas, indices
 
-        canvas.save(indices.convergence_figure(curves), plot)
+        with canvas.style():
+            canvas.save(indices.convergence_figure(curves), plot)
     show(Table([record for curve in curves for record in as_records(curve)]), form)

@@ -1,6 +1,5 @@
 """Printing. Results go to standard output and all else to standard error, and no user's text is read as markup."""
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,9 +7,7 @@ from enum import StrEnum
 from threading import Timer
 from typing import Any, TextIO
 
-from rich.cells import cell_len
-
-from ogi.tables import Table
+from ogi.tables import Table, printable
 
 _PATIENCE_SECONDS = 2.0
 
@@ -23,43 +20,31 @@ class Format(StrEnum):
     latex = "latex"
 
 
-def _printable(text: str) -> str:
-    """Control characters in a label or a file's cell would otherwise drive the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
-
-
 def _write(text: str, stream: TextIO) -> None:
-    encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    """What goes to a file or a pipe is UTF-8, whatever the system's code page."""
+    encoding = (stream.encoding if stream.isatty() else None) or "utf-8"
+    if stream.isatty() or not hasattr(stream, "buffer"):
+        print(text.encode(encoding, "backslashreplace").decode(encoding), end="", file=stream, flush=True)
+    else:
+        stream.flush()
+        stream.buffer.write(text.encode(encoding, "backslashreplace"))
+        stream.buffer.flush()
 
 
 def say(text: str = "") -> None:
-    _write(_printable(text), sys.stdout)
+    _write(printable(f"{text}\n"), sys.stdout)
 
 
 def note(text: str) -> None:
-    _write(_printable(f"Note: {text}"), sys.stderr)
+    _write(printable(f"Note: {text}\n"), sys.stderr)
 
 
 def complain(text: str) -> None:
-    _write(_printable(f"Error: {text}"), sys.stderr)
+    _write(printable(f"Error: {text}\n"), sys.stderr)
 
 
 def show(table: Table, form: Format) -> None:
-    if form is not Format.table:
-        sys.stdout.buffer.write(getattr(table, form.value)().encode())  # These become files, so always UTF-8.
-        sys.stdout.buffer.flush()
-        return
-    rows = [[_printable(cell).replace("\n", r"\n") for cell in row] for row in table.cells()]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    texts = [table.is_text(column) for column in table.columns]
-    rows.insert(1, ["-" * width for width in widths])
-    say("\n".join("  ".join(map(_padded, row, widths, texts)).rstrip() for row in rows))
-
-
-def _padded(cell: str, width: int, is_text: bool) -> str:
-    gap = " " * (width - cell_len(cell))
-    return cell + gap if is_text else gap + cell
+    _write(f"{table.text()}\n" if form is Format.table else getattr(table, form.value)(), sys.stdout)
 
 
 @contextmanager

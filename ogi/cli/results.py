@@ -1,11 +1,14 @@
 """`ogi plot`, `ogi summary` and `ogi report`. They read stored tables, and never run a user's code."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from ogi.cli.options import Form, flag, with_groups
 from ogi.cli.output import Format, note, say, show
 from ogi.errors import OgiError, suggestion
 
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
 Folder = Annotated[Path, Argument(metavar="DIR", help="One experiment, or a folder of them.")]
 Policies = Annotated[list[str] | None, Option("--policy", metavar="LABEL", help="Only this policy. Repeat for more.")]
 Baseline = Annotated[str | None, Option(metavar="LABEL", help="Add paired differences from this policy.")]
+Control = Annotated[str | None, flag("ARM", "Test the other arms against this one, by name or number from 0.")]
+_METRICS = "regret, best_arm, pulls, reward, simple_regret, distribution and rejects"
 
 
 class Picture(StrEnum):
@@ -53,49 +58,112 @@ def _open(folder: Path, labels: list[str] | None, baseline: str | None) -> list[
     return opened
 
 
+@dataclass(frozen=True)
+class PlotFlags:
+    """Each is by default what the spec's `plot` says."""
+
+    metric: Annotated[list[str] | None, flag("NAME", f"One of {_METRICS}. Repeat for more. [default: all stored]")] = (
+        None
+    )
+    log_x: Annotated[bool | None, Option("--log-x/--linear-x", help="The horizontal axis.", show_default=False)] = None
+    bound: Annotated[
+        bool | None, Option("--bound/--no-bound", help="The asymptotic lower bound.", show_default=False)
+    ] = None
+    control: Control = None
+    width: Annotated[float | None, flag("INCHES", "One column of a paper is about 3.3.")] = None
+    height: Annotated[float | None, flag("INCHES", "Of the whole figure.")] = None
+    font_size: Annotated[float | None, flag("PT", "[default: 8.5]")] = None
+    title: Annotated[str | None, flag("TEXT", "Instead of the spec's title.")] = None
+    xlabel: Annotated[str | None, flag("TEXT", "The horizontal axis's label.")] = None
+    ylabel: Annotated[str | None, flag("TEXT", "The vertical axis's label.")] = None
+    bare: Annotated[
+        bool | None, Option("--bare/--no-bare", help="No heading, caption or detail panel.", show_default=False)
+    ] = None
+    math: Annotated[
+        bool | None, Option("--math/--no-math", help="Read $...$ in labels as mathematics.", show_default=False)
+    ] = None
+
+
+def _draw(findings: "Findings", given: dict[str, Any], target: Callable[[Path], Path]) -> Iterator[Path]:
+    from ogi.plots import canvas
+    from ogi.plots.charts import charts
+
+    for path, chart in charts(findings, given):
+        with canvas.style(chart.options.font_size):
+            canvas.save(chart.figure(), target(path))
+        yield target(path)
+
+
+@with_groups
 def plot(
     folder: Folder,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Where figures go. [default: beside the results]")] = None,
+    *,
+    out: Annotated[Path | None, flag("DIR", "Where figures go. [default: beside the results]")] = None,
     picture: Annotated[Picture, Option("--format", case_sensitive=False, help="The kind of file.")] = Picture.png,
     labels: Policies = None,
-    log_x: Annotated[bool | None, Option("--log-x/--linear-x", help="The time axis. [default: the spec's]")] = None,
-    bound: Annotated[
-        bool | None, Option("--bound/--no-bound", help="The asymptotic lower bound. [default: the spec's]")
-    ] = None,
     baseline: Baseline = None,
+    style: PlotFlags,
 ) -> None:
-    """Draw mean regret against time, with 95% bands."""
-    from ogi.plots.canvas import save
-    from ogi.plots.regret import charts
+    """Draw mean regret, or another metric, with 95% bands. The spec's `plot` gives the defaults."""
+
+    def target(path: Path) -> Path:
+        return (out / path.relative_to(folder) if out else path).with_suffix(f".{picture}")
 
     for findings, own_baseline in _open(folder, labels, baseline):
-        for path, chart in charts(findings, own_baseline, log_x, bound):
-            target = (out / path.relative_to(folder) if out else path).with_suffix(f".{picture}")
-            save(chart.figure(), target)
-            say(str(target))
+        for path in _draw(findings, asdict(style) | {"baseline": own_baseline, "metric": style.metric or None}, target):
+            say(str(path))
 
 
 def summary(
     folder: Folder,
     baseline: Baseline = None,
-    form: Annotated[Format, Option("--format", case_sensitive=False, help="How to print it.")] = Format.table,
+    form: Form = Format.table,
     labels: Policies = None,
+    columns: Annotated[str | None, flag("A,B", "Only these columns, after the policy.")] = None,
+    compact: Annotated[bool, Option("--compact", help="Mean ± se, with a column for each experiment.")] = False,
+    control: Control = None,
+    level: Annotated[float, Option(metavar="P", help="With --control: the level of the test.")] = 0.05,
 ) -> None:
     """Tabulate final regret.
 
     The columns are the mean, its standard error, quantiles, the share of pulls on the best arm, and CPU time.
     """
-    from ogi.analysis.estimates import summary_table
+    from ogi.analysis.estimates import compact_table, summary_table
+    from ogi.analysis.trial import Trial
     from ogi.tables import markdown_text
 
+    def show_summary(records: list[dict[str, Any]]) -> None:
+        table = summary_table(records)
+        show(table.only([name.strip() for name in columns.split(",")]) if columns else table, form)
+
+    if compact and (columns or baseline is not None or control is not None):
+        raise OgiError("--compact shows mean ± se alone, so it takes no --columns, --baseline or --control")
     opened = _open(folder, labels, baseline)
     alone = opened[0][0].study.folder == folder
-    summaries = [(findings.study, findings.summary(own_baseline)) for findings, own_baseline in opened]
-    if form in (Format.csv, Format.json):
-        rows = [
-            ({} if alone else {"experiment": study.name}) | record for study, records in summaries for record in records
+    if compact:
+        points = [
+            (findings.study, point, records) for findings, _ in opened for point, records in findings.by_point().items()
         ]
-        show(summary_table(rows), form)
+        show(
+            compact_table(
+                {
+                    point if alone or not study.is_sweep else f"{study.name}, {point}": records
+                    for study, point, records in points
+                }
+            ),
+            form,
+        )
+        return
+    trial = None if control is None else Trial(control, level)
+    summaries = [(findings.study, findings.summary(own_baseline, trial)) for findings, own_baseline in opened]
+    if form in (Format.csv, Format.json):
+        show_summary(
+            [
+                ({} if alone else {"experiment": study.name}) | record
+                for study, records in summaries
+                for record in records
+            ]
+        )
         return
     for number, (study, records) in enumerate(summaries):
         if number:
@@ -104,20 +172,30 @@ def summary(
             say(f"{study.title}: final regret, from {study.folder}")
         elif not alone:
             say(f"% {study.name}" if form is Format.latex else f"### {markdown_text(study.title)}\n")
-        show(summary_table(records), form)
+        show_summary(records)
 
 
 def report(
     folder: Folder,
     published: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV of published regrets to compare with.")
+        list[Path] | None, flag("FILE", "A CSV of published regrets to compare with. Repeat for more.")
     ] = None,
 ) -> None:
-    """Write DIR/README.md, with every figure and table."""
+    """Draw every figure afresh, and write DIR/README.md with them and their tables."""
     from ogi.analysis import report as page
+    from ogi.store.files import is_users_file, replace_file
+
+    def target(path: Path) -> Path:
+        if is_users_file(path.with_suffix(".png")):
+            raise OgiError(f"{path}.png was not drawn by ogi; move it away first")
+        return path.with_suffix(".png")
 
     path = folder / "README.md"
     if path.exists() and not path.read_bytes().startswith(page.MARK.encode()):
         raise OgiError(f"{path} was not written by ogi; move it away first")
-    path.write_bytes(page.report(folder, [findings for findings, _ in _open(folder, None, None)], published).encode())
+    studies = []
+    for findings, _ in _open(folder, None, None):
+        drawn = list(_draw(findings, {}, target))
+        studies.append((findings, [figure for figure in drawn if figure.parent == findings.study.folder] or drawn))
+    replace_file(path, page.report(folder, studies, published or []).encode())
     say(str(path))

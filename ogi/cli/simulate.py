@@ -55,5 +55,6 @@ def simulate(
         note(
             "interrupted. What was finished is stored, and the same command carries on"
             + " without --overwrite" * overwrite
+            + " without --redo" * bool(redo and not overwrite)
         )
         raise typer.Exit(130) from None

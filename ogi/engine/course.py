@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi import limits
 from ogi.environment.fates import FateSource
 from ogi.environment.feedback import Feedback, feedback_of, known_totals
 from ogi.environment.outcome import Outcome, empty_outcome
@@ -32,7 +33,7 @@ class Course:
     seed: int
     checkpoints: Sequence[int]
     metrics: Collection[str] = ()
-    runs_at_once: int = 2**62  # How many runs' fates fit in memory.
+    runs_at_once: int = limits.RUNS  # How many runs' fates fit in memory.
 
     def pieces(self, runs: range, lanes: int) -> Pieces:
         problem = self.problem

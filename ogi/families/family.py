@@ -109,6 +109,10 @@ class Family(ABC):
         """The states of `ogi index table`: the columns that name them, and their pulls and summed rewards."""
 
     @abstractmethod
+    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
+        """Of one reward."""
+
+    @abstractmethod
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         """The KL divergence of a reward with each of these means from one with the other mean."""
 

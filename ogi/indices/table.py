@@ -131,7 +131,7 @@ def _read_slices(table: Table, place: Record, coordinates: tuple[float, float], 
     density = (
         table.density if weight < _ROUGH_WEIGHT else _USUAL_DENSITY if weight < _SMOOTH_WEIGHT else _SMOOTH_DENSITY
     )
-    skip = np.int32(table.density) // np.int32(density)
+    skip = int(table.density / density)
     top, row_weights = _nodes_around(table, 0, coordinates[0], density, skip)
     left, column_weights = _nodes_around(table, 1, coordinates[1], density, skip)
     if place.count == 4 and _read_solved(

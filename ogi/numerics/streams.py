@@ -10,7 +10,7 @@ import numpy as np
 from ogi.numerics.compilation import Record, compiled, fields, high_product, inlined
 
 STREAM = fields(a="u8", b="u8", c="u8", counter="u8")
-TRUE_MEAN, REWARDS, CHOICES = 0, 1, 2
+TRUE_MEAN, REWARDS, CHOICES, WORLD = 0, 1, 2, 3
 
 _MULTIPLIERS = np.uint64(0xD2E7470EE14C6C93), np.uint64(0xCA5A826395121157)
 _KEY_STEPS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBB67AE8584CAA73B)

@@ -1,8 +1,9 @@
-"""What all figures share: their style, text that is shown as typed, and saving."""
+"""What all figures share: their style, their heading, and saving."""
 
 import io
 import textwrap
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,30 @@ from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter
 
 from ogi.errors import OgiError
-from ogi.store.files import FIGURE_FORMATS, FIGURE_MARK
+from ogi.plots.text import add_fallback_fonts, as_typed
+from ogi.store.files import FIGURE_FORMATS, FIGURE_MARK, replace_file
 
-AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+FONT_SIZE, GREY = 8.5, "#444444"
 THOUSANDS = FuncFormatter(lambda value, position: f"{value:,.12g}")
-_SAVING = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "ogi"}  # No Type 3 fonts, and no random ids.
+_STYLE: dict[Any, Any] = {
+    "text.usetex": False,
+    "text.parse_math": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    **dict.fromkeys(
+        ["axes.titlesize", "axes.labelsize", "xtick.labelsize", "ytick.labelsize", "legend.fontsize"], "medium"
+    ),
+    "legend.handlelength": 2.6,
+    "grid.color": "#E6E6E6",
+    "grid.linewidth": 0.6,
+    "lines.linewidth": 1.4,
+    "pdf.fonttype": 42,  # No Type 3 fonts.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ogi",  # No random ids.
+    "savefig.bbox": None,
+}
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": FIGURE_MARK},
     "pdf": {"Creator": FIGURE_MARK, "CreationDate": None},
@@ -26,33 +46,48 @@ _METADATA: dict[str, dict[str, Any]] = {
 }
 
 
-def new_figure(title: str, caption: str, width: float, height: float) -> Figure:
-    """Sizes are in inches, and leave out the heading."""
-    titles, captions = textwrap.wrap(title, int(9.5 * width)), textwrap.wrap(caption, int(14.5 * width))
-    title_height, caption_height = 0.08 + 0.21 * len(titles), 0.16 * len(captions)
-    total = height + title_height + caption_height
+def style(font_size: float | None = None) -> AbstractContextManager[None]:
+    """For the figures that ogi saves, which are drawn and saved inside it. A caller's axes keep the caller's style."""
+    settings: Any = _STYLE | {"font.size": font_size or FONT_SIZE}
+    return matplotlib.rc_context(settings)
+
+
+def em() -> float:
+    """The font's size, in inches."""
+    return matplotlib.rcParams["font.size"] / 72.0
+
+
+def new_figure(
+    title: str, caption: str, width: float, height: float, *, fits_heading: bool = False, math: bool = False
+) -> Figure:
+    """Sizes are in inches. The heading is added to the height, unless the height `fits_heading` too."""
+    titles, captions = (
+        textwrap.wrap(title, max(1, int(1.2 * width / em()))),
+        textwrap.wrap(caption, max(1, int(1.75 * width / em()))),
+    )
+    title_height, caption_height = em() * (0.7 * bool(titles) + 1.7 * len(titles)), 1.35 * em() * len(captions)
+    total = height if fits_heading else height + title_height + caption_height
+    if total - title_height - caption_height < 6.0 * em():
+        raise OgiError(
+            f"a figure of {width:g} by {total:g} inches has no room under its heading; enlarge it, or use --bare"
+        )
     figure = Figure((width, total))
-    figure.set_layout_engine("constrained", rect=(0, 0, 1, height / total))
-    figure.text(0.01, 1 - 0.06 / total, "\n".join(titles), va="top", size=11.5, weight="bold", **AS_TYPED)
-    figure.text(0.01, 1 - title_height / total, "\n".join(captions), va="top", size=8.5, color="#444444", **AS_TYPED)
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - (title_height + caption_height) / total))
+    if titles:
+        figure.text(
+            0.01, 1 - 0.5 * em() / total, as_typed("\n".join(titles), math), va="top", size="large", weight="bold"
+        )
+    if captions:
+        figure.text(0.01, 1 - title_height / total, as_typed("\n".join(captions)), va="top", color=GREY)
     return figure
 
 
-def tidy(axes: Axes, x_label: str, y_label: str) -> None:
-    axes.set_xlabel(x_label, size=9.5, **AS_TYPED)
-    axes.set_ylabel(y_label, size=9.5, **AS_TYPED)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.tick_params(labelsize=8.5)
-    axes.grid(color="#E6E6E6", linewidth=0.6)
-    axes.set_axisbelow(True)
-
-
 def legend(owner: Axes | Figure, handles: Sequence[Artist], labels: Sequence[str], **options: Any) -> Legend:
-    """Matplotlib would hide a label that starts with an underscore, and read $ as mathematics."""
-    made = owner.legend(handles, ["label"] * len(handles), fontsize=8.5, frameon=False, handlelength=3.2, **options)
+    """Matplotlib would hide a label that starts with an underscore."""
+    made = owner.legend(handles, ["label"] * len(handles), frameon=False, **options)
     for text, label in zip(made.get_texts(), labels, strict=True):
-        text.set(text=label, **AS_TYPED)
-    made.get_title().set(fontsize=8.5, color="#444444", **AS_TYPED)
+        text.set_text(label)
+    made.get_title().set_color(GREY)
     return made
 
 
@@ -64,7 +99,11 @@ def check_format(path: Path) -> str:
 
 def save(figure: Figure, path: Path) -> None:
     suffix, content = check_format(path), io.BytesIO()
-    with matplotlib.rc_context(_SAVING):  # type: ignore[arg-type, unused-ignore]
+    add_fallback_fonts(figure)
+    try:
         figure.savefig(content, format=suffix, dpi=170, metadata=_METADATA[suffix])
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.getvalue())
+    except ValueError as error:
+        raise OgiError(
+            f"{path} cannot be drawn; with --math, check what stands between dollars:\n{str(error).strip()}"
+        ) from None
+    replace_file(path, content.getvalue())

@@ -9,15 +9,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from ogi.plots.canvas import THOUSANDS, legend, new_figure, tidy
+from ogi.plots.canvas import GREY, THOUSANDS, em, legend, new_figure
 from ogi.plots.looks import Look
+from ogi.plots.text import add_fallback_fonts, as_typed
+from ogi.spec.plot_options import PlotOptions
 from ogi.tables import style_for
 
 _CLOSE, _ZOOMED = 0.04, 0.3  # As shares of the height: curves that need a closer look, and how many it may take in.
 _MOST_ZOOMED, _LEGEND_ROWS = 8, 25
-BOUND_LOOK = Look("#000000", (0, (7, 2.5)), "")
+# In ems: the least width of the main panel, that of the detail panel, and a legend's key and letter.
+_PANEL, _DETAIL, _KEY, _LETTER = 28.0, 14.0, 5.5, 0.58
+_STEPS = [1, 2, 2.5, 5, 10]
 
 
 class Curve(NamedTuple):
@@ -25,7 +29,7 @@ class Curve(NamedTuple):
     look: Look
     x: Any
     mean: Any
-    margin: Any = None  # None for a bound, which is not an estimate.
+    margin: Any = None  # None for what is not an estimate, such as a bound.
 
 
 @dataclass(frozen=True)
@@ -35,60 +39,95 @@ class Chart:
     x_label: str
     y_label: str
     curves: list[Curve]
-    log_x: bool = False
+    options: PlotOptions
+    over_time: bool = False
+    is_share: bool = False
     ticks: dict[float, str] | None = None  # For a sweep, whose every point gets a marker.
 
     def ranked(self) -> list[Curve]:
         """Highest at the end first, so that the legend reads like the curves."""
         return sorted(self.curves, key=lambda curve: -curve.mean[-1])
 
-    def draw(self, axes: Axes) -> Axes:
-        """On a user's axes, with the legend inside."""
-        legend(axes, self._draw_all(axes), [curve.label for curve in self.ranked()], loc="best")
-        axes.set_title("\n".join([self.title, *textwrap.wrap(self.caption, 80)]), size=9.5, parse_math=False)
+    def draw(self, axes: Axes, with_heading: bool) -> Axes:
+        """On a caller's axes and in the caller's style, with the legend inside."""
+        self._draw_all(axes)
+        lines = [line for line in axes.get_lines() if not str(line.get_label()).startswith(("_child", "_nolegend"))]
+        legend(axes, lines, [str(line.get_label()) for line in lines], loc="best")
+        if with_heading and not self.options.bare:
+            axes.set_title(
+                "\n".join(
+                    [self._typed(self.options.title or self.title), *map(as_typed, textwrap.wrap(self.caption, 80))]
+                ),
+                size="medium",
+            )
+        add_fallback_fonts(axes)
         return axes
 
     def figure(self) -> Figure:
-        crowd, labels = self._crowd(), self._legend_labels()
-        columns = math.ceil(len(labels) / _LEGEND_ROWS)
-        longest = max(len(line) for label in labels for line in label.split("\n"))
-        lines = sum(label.count("\n") + 1 for label in labels) / columns
-        width = (7.0 if crowd else 5.6) + columns * (0.7 + 0.07 * longest)
-        figure = new_figure(self.title, self.caption, width, max(3.7, 0.6 + 0.19 * lines))
+        """The legend stands at the right, or below if the figure is narrow."""
+        options, labels = self.options, self._legend_labels()
+        columns, lines = math.ceil(len(labels) / _LEGEND_ROWS), sum(label.count("\n") + 1 for label in labels)
+        column = em() * (_KEY + _LETTER * max(len(line) for label in labels for line in label.split("\n")))
+        room = (options.width - columns * column) / em() if options.width else math.inf
+        crowd = self._crowd() if room > _PANEL + _DETAIL and not options.bare else []
+        width = options.width or (7.0 if crowd else 5.6) + columns * column
+        is_narrow, columns = room < _PANEL, max(1, int(width / (column - em()))) if room < _PANEL else columns
+        listed = 1.55 * em() * (math.ceil(lines / columns) + 1)
+        height = 0.66 * width + listed if is_narrow else max(min(3.7, 0.5 * width), listed + 0.4)
+        heading = (options.title or "", "") if options.bare else (options.title or self.title, self.caption)
+        figure = new_figure(
+            *heading, width, options.height or height, fits_heading=bool(options.height), math=options.math
+        )
         panels = figure.subplots(1, 2, width_ratios=[5, 2.2]) if crowd else [figure.subplots()]
         handles = self._draw_all(panels[0])
         if crowd:
             self._draw_zoom(panels[1], panels[0], crowd)
-        title = None if self.ticks else "At the horizon, ± 95%"
-        legend(figure, handles, labels, loc="outside right center", ncols=columns, title=title, alignment="left")
+        place = {"loc": "outside lower center", "columnspacing": 1.0} if is_narrow else {"loc": "outside right center"}
+        title = "At the horizon, ± 95%" if self._shows_values else None
+        legend(figure, handles, list(map(self._typed, labels)), ncols=columns, title=title, alignment="left", **place)
         return figure
+
+    def _typed(self, text: str) -> str:
+        return as_typed(text, self.options.math)
+
+    @property
+    def _shows_values(self) -> bool:
+        return self.over_time and not self.options.bare and any(curve.margin is not None for curve in self.curves)
 
     def _legend_labels(self) -> list[str]:
         margins = [curve.margin[-1] for curve in self.curves if curve.margin is not None and curve.margin[-1] > 0]
-        style = "z" + style_for(float(np.median(margins or [0.0])), max(abs(curve.mean[-1]) for curve in self.curves))
+        scale, unit = (100.0, "%") if self.is_share else (1.0, "")
+        style = "z" + style_for(
+            scale * float(np.median(margins or [0.0])), max(abs(curve.mean[-1]) for curve in self.curves)
+        )
         labels = []
         for curve in self.ranked():
-            value = "" if self.ticks or curve.margin is None else f":  {curve.mean[-1]:{style}}"
-            error = f" ± {curve.margin[-1]:{style}}" if value and curve.margin[-1] > 0 else ""
-            labels.append(textwrap.fill(curve.label, 40) + value + error)
+            value = (
+                f":  {scale * curve.mean[-1]:{style}}{unit}" if self._shows_values and curve.margin is not None else ""
+            )
+            error = f" ± {scale * curve.margin[-1]:{style}}" if value and curve.margin[-1] > 0 else ""
+            labels.append((curve.label if self.options.math else textwrap.fill(curve.label, 40)) + value + error)
         return labels
 
     def _draw_all(self, axes: Axes) -> list[Line2D]:
-        if self.log_x:
+        if self.options.log_x:
             axes.set_xscale("log")
-        else:
-            axes.xaxis.set(
-                major_formatter=THOUSANDS, major_locator=MaxNLocator(6, integer=True, steps=[1, 2, 2.5, 5, 10])
-            )
+        elif self.over_time or self.ticks:
+            axes.xaxis.set(major_formatter=THOUSANDS, major_locator=MaxNLocator("auto", integer=True, steps=_STEPS))
         handles = self._draw_curves(axes, self.ranked(), 0.22)
-        tidy(axes, self.x_label, self.y_label)
+        axes.set(
+            xlabel=self._typed(self.options.xlabel or self.x_label),
+            ylabel=self._typed(self.options.ylabel or self.y_label),
+        )
+        if self.is_share:
+            axes.yaxis.set_major_formatter(PercentFormatter(1.0))
         if self.ticks:
             axes.xaxis.set_minor_locator(NullLocator())
-            axes.set_xticks(list(self.ticks), list(self.ticks.values()), parse_math=False)
-        elif not self.log_x:
-            axes.set_xlim(left=0)
-        if not self.ticks and all(np.min(curve.mean) >= 0 for curve in self.curves):
-            axes.set_ylim(bottom=0)
+            axes.set_xticks(list(self.ticks), list(map(self._typed, self.ticks.values())))
+        # The axes stick to 0, yet still follow whatever the caller adds.
+        handles[0].sticky_edges.x[:] = [0.0] * (self.over_time and not self.options.log_x)
+        handles[0].sticky_edges.y[:] = [0.0] * all(np.min(curve.mean) >= 0 for curve in self.curves)
+        axes.autoscale_view()
         return handles
 
     def _draw_curves(self, axes: Axes, curves: list[Curve], marker_gap: float) -> list[Line2D]:
@@ -99,22 +138,25 @@ class Chart:
                 axes.fill_between(curve.x, *band, color=curve.look.color, alpha=0.13, linewidth=0)
             # Staggered, so that the markers of curves that coincide do not hide each other.
             every = None if self.ticks or len(curve.x) < 8 else (marker_gap * (rank + 0.5) / len(curves), marker_gap)
+            size = 36.0 * em() * (1.0 if len(curve.x) > 1 else 1.8)
             marks: dict[str, Any] = {
                 "markevery": every,
-                "markersize": 5,
-                "markeredgecolor": "white",
+                "markersize": size,
                 "markeredgewidth": 0.4,
+                "markeredgecolor": "white",
             }
-            handles += axes.plot(curve.x, curve.mean, linewidth=1.4, **curve.look._asdict(), **marks)
+            handles += axes.plot(curve.x, curve.mean, label=self._typed(curve.label), **curve.look._asdict(), **marks)
         return handles
 
     def _crowd(self) -> list[Curve]:
         """The lowest curves, if two of them end too close together to tell apart."""
         estimates = [curve for curve in self.ranked() if curve.margin is not None]
+        if not self.over_time or self.is_share or not estimates:
+            return []
         ends = np.array([curve.mean[-1] for curve in estimates])
         height = max(ends.max(), 0.0) - min(ends.min(), 0.0)
         close = np.flatnonzero((ends[:-1] <= ends.min() + _ZOOMED * height) & (-np.diff(ends) < _CLOSE * height))
-        if self.ticks or len(estimates[0].x) < 8 or not close.size:
+        if len(estimates[0].x) < 8 or not close.size:
             return []
         # Cut at the widest gap, for as long as that much narrows the range or there are too many to tell apart.
         top = int(close[0])
@@ -127,17 +169,12 @@ class Chart:
 
     def _draw_zoom(self, axes: Axes, whole: Axes, crowd: list[Curve]) -> None:
         x = crowd[0].x
-        first = min(int(np.searchsorted(x, x[-1] * (0.3 if self.log_x else 0.9))), len(x) - 3)
+        first = min(int(np.searchsorted(x, x[-1] * (0.3 if self.options.log_x else 0.9))), len(x) - 3)
         ends = [curve._replace(x=x[first:], mean=curve.mean[first:], margin=curve.margin[first:]) for curve in crowd]
         self._draw_curves(axes, ends, 0.2)
-        tidy(axes, self.x_label, "")
-        axes.set_title("Detail of the box", size=8.5, color="#444444")
-        axes.xaxis.set(major_formatter=THOUSANDS, major_locator=MaxNLocator(2, integer=True, steps=[1, 2, 2.5, 5, 10]))
+        axes.set_xlabel(whole.get_xlabel())
+        axes.set_title("Detail of the box", color=GREY)
+        axes.xaxis.set(major_formatter=THOUSANDS, major_locator=MaxNLocator(2, integer=True, steps=_STEPS))
         (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
-        whole.plot(
-            [left, right, right, left, left],
-            [bottom, bottom, top, top, bottom],
-            color="#777777",
-            linewidth=0.7,
-            scaley=False,
-        )
+        box = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
+        whole.plot(*box, color="#777777", linewidth=0.7, scaley=False)

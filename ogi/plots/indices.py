@@ -4,10 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ogi.plots.canvas import legend, new_figure, tidy
+from ogi.plots.canvas import legend, new_figure
+from ogi.plots.looks import arm_look
 from ogi.tables import Columns
-
-_STYLES = [("#0072B2", "o"), ("#D55E00", "s"), ("#009E73", "D"), ("#CC79A7", "^"), ("#E69F00", "v")]
 
 
 def table_figure(table: Columns, title: str, caption: str) -> Figure:
@@ -23,12 +22,12 @@ def table_figure(table: Columns, title: str, caption: str) -> Figure:
         )
         if size > 8:
             axes.clabel(axes.contour(grid, colors="white", linewidths=0.6), fontsize=7.5)
-        tidy(axes, across.title(), up.title())
+        axes.set(xlabel=across.title(), ylabel=up.title())
         axes.grid(False)
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     else:
-        axes.plot(table["pulls"], table["index"] - table["mean"], color=_STYLES[0][0], marker=".")
-        tidy(axes, "Pulls", "Index minus posterior mean")
+        axes.plot(table["pulls"], table["index"] - table["mean"], color=arm_look(0, 0).color, marker=".")
+        axes.set(xlabel="Pulls", ylabel="Index minus posterior mean")
         axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
@@ -44,12 +43,11 @@ def convergence_figure(curves: list[Columns]) -> Figure:
             [],
         )
         for number, curve in enumerate(own):
-            colour, marker = _STYLES[number % len(_STYLES)]
+            colour, _, marker = arm_look(number, 0)
             handles += axes.semilogx(
                 curve["lookahead"], curve["index"], color=colour, marker=marker, markersize=3.5, linewidth=1.2
             )
             axes.axhline(curve["gittins"], color=colour, linestyle=":", linewidth=1.2)
-        tidy(axes, "Lookahead K", "Index")
-        axes.set_title(posterior, size=9.5)
+        axes.set(xlabel="Lookahead K", ylabel="Index", title=posterior)
     legend(figure, handles, [f"γ = {curve['discount']:.12g}" for curve in own], loc="outside right center")
     return figure

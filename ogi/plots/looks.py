@@ -3,9 +3,12 @@
 The colours are Okabe and Ito's and Paul Tol's, made for colour-blind readers. Dashes and markers carry over to grey.
 """
 
+import math
 import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+from matplotlib.colors import to_rgb
 
 from ogi.store.manifest import StoredSeries
 
@@ -19,6 +22,7 @@ class Look(NamedTuple):
 _SOLID, _DASHED, _DOTTED, _DASH_DOT = "-", (0, (4, 1.6)), (0, (1, 1.3)), (0, (5, 1.4, 1, 1.4))
 _DASHES, _MARKERS = (_SOLID, _DASHED, _DOTTED, _DASH_DOT), "osD^vP<>Xph*d"
 _SPARE_COLOURS = ("#AA4499", "#999933", "#44AA99", "#661100", "#CC6677", "#117733", "#6699CC", "#997700", "#EE3377")
+ARM_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#666666")
 _KNOWN = {
     "ogi 1 100": Look("#0072B2", _SOLID, "o"),
     "ogi 1 50": Look("#56B4E9", _DASHED, "v"),
@@ -37,28 +41,52 @@ _KNOWN = {
     "kl_ucb": Look("#44AA99", _DASH_DOT, "d"),
     "ucb1": Look("#117733", _DASHED, "v"),
     "greedy": Look("#666666", _DASH_DOT, "^"),
-    "uniform": Look("#AAAAAA", _SOLID, "x"),
+    "uniform": Look("#AAAAAA", _SOLID, "d"),
+    "finite_horizon": Look("#B2182B", _SOLID, "*"),
+    "epsilon_greedy 0.1": Look("#AA4499", _SOLID, "P"),
+    "moss": Look("#997700", _DOTTED, "<"),
+    "ucb_tuned": Look("#661100", _DASH_DOT, ">"),
+    "gp_ucb 0.9": Look("#EE3377", _DOTTED, "p"),
 }
+BOUND_LOOK = Look("#000000", (0, (7, 2.5)), "")
+_DISTINCT = 0.3  # The least distance between two colours, in the unit cube of red, green and blue.
+_LEVELS = (0x00, 0x40, 0x80, 0xC0, 0xF0)
+_ANY_COLOUR = [
+    f"#{r:02X}{g:02X}{b:02X}" for r in _LEVELS for g in _LEVELS for b in _LEVELS if 0.3 * r + 0.6 * g + 0.1 * b < 175
+]
 
 
-def _own_look(series: StoredSeries) -> Look:
-    values = [f"{value:.12g}" if isinstance(value, float) else str(value) for value in series.parameters.values()]
-    identity = " ".join([series.name, *values])
-    if identity in _KNOWN and not series.code_digest:
-        return _KNOWN[identity]
-    number = zlib.crc32(identity.encode())
-    return Look(
-        _SPARE_COLOURS[number % len(_SPARE_COLOURS)], _DASHES[number % len(_DASHES)], _MARKERS[number % len(_MARKERS)]
+def _identity(series: StoredSeries) -> str:
+    values = [*series.parameters.values(), *series.options.items(), *["own"] * bool(series.code_digest)]
+    return " ".join([series.name, *(f"{value:.12g}" if isinstance(value, float) else str(value) for value in values)])
+
+
+def _distinct_colour(wished: str, taken: list[str]) -> str:
+    """The wished colour, or else a spare one, that is unlike all those taken; failing that, the least like them."""
+
+    def distance(colour: str) -> float:
+        return min((math.dist(to_rgb(colour), to_rgb(other)) for other in taken), default=math.inf)
+
+    return next((colour for colour in (wished, *_SPARE_COLOURS) if distance(colour) >= _DISTINCT), None) or max(
+        _ANY_COLOUR, key=distance
     )
 
 
 def looks(every: Sequence[StoredSeries]) -> dict[str, Look]:
-    """By label. Series that would share a colour get different dashes, and none share a marker while any is left."""
+    """By label. No two share a colour, nor a marker while any is left."""
     found: dict[str, Look] = {}
-    for series in every:
-        look = _own_look(series)
-        dashes = [other.linestyle for other in found.values() if other.color == look.color]
+    for series in sorted(every, key=lambda series: _identity(series) not in _KNOWN):
+        number, colours = zlib.crc32(_identity(series).encode()), [look.color for look in found.values()]
+        look = _KNOWN.get(_identity(series))
+        if not look or look.color in colours:
+            colour = _distinct_colour(_SPARE_COLOURS[number % len(_SPARE_COLOURS)], [BOUND_LOOK.color, *colours])
+            dashes = [look.linestyle for look in found.values()]
+            look = Look(colour, min(_DASHES, key=dashes.count), _MARKERS[number % len(_MARKERS)])
         markers = [other.marker for other in found.values()]
-        dash = min([look.linestyle, *_DASHES], key=dashes.count)
-        found[series.label] = Look(look.color, dash, min([look.marker, *_MARKERS], key=markers.count))
+        found[series.label] = look._replace(marker=min([look.marker, *_MARKERS], key=markers.count))
     return found
+
+
+def arm_look(arm: int, policy: int) -> Look:
+    """A colour and a marker for the arm, and a dash for the policy."""
+    return Look(ARM_COLOURS[arm % len(ARM_COLOURS)], _DASHES[policy % len(_DASHES)], _MARKERS[arm % len(_MARKERS)])

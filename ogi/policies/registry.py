@@ -2,18 +2,22 @@
 
 from ogi.policies.bayes_ucb import BayesUcb
 from ogi.policies.definition import Definition
+from ogi.policies.epsilon_greedy import EpsilonGreedy
 from ogi.policies.finite_horizon import FiniteHorizon
 from ogi.policies.gittins import Gittins
 from ogi.policies.gittins_approx import GittinsApprox
 from ogi.policies.gittins_doubling import GittinsDoubling
+from ogi.policies.gp_ucb import GpUcb
 from ogi.policies.greedy import Greedy
 from ogi.policies.ids.policy import Ids
 from ogi.policies.kl_ucb import KlUcb
 from ogi.policies.knowledge_gradient import KnowledgeGradient
+from ogi.policies.moss import Moss
 from ogi.policies.ogi import Ogi
 from ogi.policies.optimal import Optimal
 from ogi.policies.thompson import Thompson
 from ogi.policies.ucb1 import Ucb1
+from ogi.policies.ucb_tuned import UcbTuned
 from ogi.policies.uniform import Uniform
 from ogi.words import canonical
 
@@ -30,6 +34,10 @@ POLICIES: dict[str, type[Definition]] = {
     "knowledge_gradient": KnowledgeGradient,
     "kl_ucb": KlUcb,
     "ucb1": Ucb1,
+    "ucb_tuned": UcbTuned,
+    "moss": Moss,
+    "gp_ucb": GpUcb,
+    "epsilon_greedy": EpsilonGreedy,
     "greedy": Greedy,
     "uniform": Uniform,
 }

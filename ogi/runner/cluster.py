@@ -1,22 +1,21 @@
 """Workers on a Dask cluster. Tasks and parts travel in messages, so the workers need no shared disk."""
 
 import pickle
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from joblib import delayed
-
 from ogi import __version__
+from ogi.engine.course import Heartbeat
 from ogi.errors import OgiError
 from ogi.numerics.compile_cache import SOURCE_DIGEST
-from ogi.runner.local import Finished, unordered
 from ogi.runner.tasks import Task
 from ogi.store.parts import FinishedPart
 
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS, _COUNT_SECONDS = 5, 1.0
 
 
 def installed_version() -> str:
@@ -36,14 +35,28 @@ def _version_probe() -> Callable[[], str]:
     return probe
 
 
-def _mismatch(worker: str, theirs: str, ours: str) -> OgiError:
-    return OgiError(f"{worker} has {theirs}, but the client has {ours}; install the same version on every worker")
+class Cluster:
+    def __init__(self, client: Any, address: str, note: Callable[[str], None]) -> None:
+        self._client, self._address, self._note = client, address, note
+        self._threads, self._next_count = 1, 0.0
+
+    def poll(self) -> int:
+        """Workers may come and go, so they are counted again and again. With none, the tasks simply wait."""
+        if time.monotonic() >= self._next_count:
+            threads = sum(self._client.nthreads().values())
+            if self._threads and not threads:
+                self._note(f"the scheduler at {self._address} has no workers; waiting for one")
+            self._threads, self._next_count = threads, time.monotonic() + _COUNT_SECONDS
+        return 2 * self._threads + 2
+
+    def submit(self, task: Task, heartbeat: Heartbeat) -> Any:
+        return self._client.submit(_sealed(task), pure=False)
 
 
 @contextmanager
-def connected(address: str, note: Callable[[str], None]) -> Iterator[Any]:
+def connected(address: str, note: Callable[[str], None]) -> Iterator[Cluster]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise OgiError("--scheduler needs Dask; install ogi with its extra, as in pip install '.[dask]'") from None
     try:
@@ -53,45 +66,37 @@ def connected(address: str, note: Callable[[str], None]) -> Iterator[Any]:
     except (OSError, ValueError) as error:
         raise OgiError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        if not client.nthreads():
-            note(f"the scheduler at {address} has no workers yet; waiting for one")
-            client.wait_for_workers(1)
         ours = _version_probe()()
         for worker, theirs in client.run(_version_probe(), on_error="ignore").items():
             if theirs != ours:
-                raise _mismatch(f"the worker at {worker}", theirs, ours)
-        yield client
+                raise OgiError(
+                    f"the worker at {worker} has {theirs}, but the client has {ours}; install the same version on it"
+                )
+        try:
+            yield Cluster(client, address, note)
+        except KilledWorker:
+            raise OgiError(
+                "one task has brought down several workers; give them more memory, and run the command again"
+            ) from None
+        except Exception as error:
+            if not isinstance(error, CancelledError | OSError) and (
+                isinstance(error, OgiError) or client.status == "running"
+            ):
+                raise
+            if isinstance(error, OSError) and error.filename:  # The fault is with a local file.
+                raise
+            raise OgiError("the Dask scheduler was lost; the same command carries on from what is stored") from None
 
 
-def on_cluster(tasks: dict[int, Task], client: Any) -> Finished:
-    from distributed import KilledWorker
-    from joblib._dask import DaskDistributedBackend
-
-    class AlwaysRemote(DaskDistributedBackend):  # type: ignore[misc]
-        def effective_n_jobs(self, n_jobs: int) -> int:
-            """At 1, joblib would run the tasks here. More in flight also leave work for workers that join later."""
-            return max(32, super().effective_n_jobs(n_jobs))
-
-    # As text in a closure, a task is neither scattered to a worker that may die nor opened before the version check.
-    calls = (delayed(_sealed(position, task))() for position, task in tasks.items())
-    try:
-        yield from unordered(calls, backend=AlwaysRemote(client=client), n_jobs=-1)
-    except KilledWorker:
-        raise OgiError(
-            "one task has brought down several workers; give them more memory, and run the command again"
-        ) from None
-    except (CancelledError, OSError):
-        raise OgiError("the Dask scheduler was lost; the same command carries on from what is stored") from None
-
-
-def _sealed(position: int, task: Task) -> Callable[[], tuple[int, FinishedPart]]:
+def _sealed(task: Task) -> Callable[[], FinishedPart]:
+    """As bytes in a closure, a task is not opened before a worker that joined late has had its version checked."""
     probe, ours, packed = _version_probe(), _version_probe()(), pickle.dumps(task)
 
-    def ogi_task() -> tuple[int, FinishedPart]:
+    def ogi_task() -> FinishedPart:
         if (theirs := probe()) != ours:
             raise OgiError(
                 f"a worker that joined has {theirs}, but the client has {ours}; install the same version on it"
             )
-        return position, pickle.loads(packed).run(lambda pulls: None)
+        return pickle.loads(packed).run(lambda steps: None)
 
     return ogi_task

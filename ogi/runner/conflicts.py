@@ -8,6 +8,7 @@ from ogi.errors import OgiError
 from ogi.policies.registry import POLICIES
 from ogi.setting import Setting
 from ogi.store.manifest import StoredSeries
+from ogi.user_code.function import OPAQUE_VALUE
 
 
 def refusal(folder: Path, changes: list[str], redoable: Collection[str] = ()) -> OgiError:
@@ -35,29 +36,29 @@ def series_changes(stored: list[StoredSeries], wanted: list[StoredSeries]) -> di
         if old.label in by_label:
             successors = [by_label[old.label]]
         else:
-            kept_as_is = old.retired or any(not _differences(old, new) for new in wanted)
+            kept_as_is = old.retired or any(not differences(old, new) for new in wanted)
             successors = (
                 [] if kept_as_is else [new for new in wanted if new.name == old.name and new.label not in known]
             )
-        if old.parts and successors and (differences := _differences(old, successors[0])):
-            changes[old.label] = f"'{old.label}': {'; '.join(differences)}"
+        if old.parts and successors and (found := differences(old, successors[0])):
+            changes[old.label] = f"'{old.label}': {'; '.join(found)}"
     return changes
 
 
 def parameters_of(series: StoredSeries) -> dict[str, Any]:
     """Those that were stored, and at their defaults any others that the policy has today."""
     declared = POLICIES[series.name].model_fields if series.name in POLICIES and not series.code_digest else {}
-    return {key: field.default for key, field in declared.items()} | series.parameters
+    return {key: field.default for key, field in declared.items()} | series.parameters | series.options
 
 
-def _differences(old: StoredSeries, new: StoredSeries) -> list[str]:
-    if old.name != new.name:
+def differences(old: StoredSeries, new: StoredSeries) -> list[str]:
+    if old.name != new.name or bool(old.code_digest) != bool(new.code_digest):
         return [_change("the policy", old.name, new.name)]
     before, after = parameters_of(old), parameters_of(new)
-    changes = [
-        _change(key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
-    ]
-    return changes + (["its code has changed"] if old.code_digest != new.code_digest else [])
+    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    # Whether a change to an array or a function matters is for a replay to say.
+    opaque = [key for key in changed if all(OPAQUE_VALUE.fullmatch(str(one.get(key))) for one in (before, after))]
+    return [_change(key, before.get(key), after.get(key)) for key in changed if key not in opaque]
 
 
 def _change(key: str, before: Any, after: Any) -> str:

@@ -1,20 +1,23 @@
 """Carrying out plans."""
 
+import multiprocessing
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from joblib import cpu_count
-from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from ogi import limits
 from ogi.errors import OgiError
 from ogi.runner import cluster, local
-from ogi.runner.plan import Job, Plan, check_redo, check_room, plan_study
+from ogi.runner.plan import Need, Plan, check_redo, check_room, in_order, plan_in_folder, plan_in_memory
+from ogi.runner.pool import Pool, finish
+from ogi.runner.tasks import Task
 from ogi.spec.study import Study
-from ogi.store.files import locked
+from ogi.store import discards
+from ogi.store.lock import locked
 
 Progress = Callable[[float], None]  # Told the share of the work that is done, from any thread.
 
@@ -22,23 +25,18 @@ Progress = Callable[[float], None]  # Told the share of the work that is done, f
 @dataclass(frozen=True)
 class Workers:
     jobs: int
-    client: Any = None
+    remote: cluster.Cluster | None = None
 
-    def finish(self, jobs: list[Job], pulse: local.Pulse) -> local.Finished:
-        tasks = {position: job.task for position, job in enumerate(jobs)}
-        if self.client:
-            yield from cluster.on_cluster(tasks, self.client)
-            return
-        users = {position: task for position, task in tasks.items() if task.is_users}
-        if self.jobs > 1 and len(users) > 1:
-            try:
-                yield from local.on_processes(users, self.jobs)
-            except TerminatedWorkerError:
-                raise OgiError(
-                    "a worker died while it ran a user's policy; it may have crashed or run out of memory"
-                ) from None
-            tasks = {position: task for position, task in tasks.items() if position not in users}
-        yield from local.on_threads(tasks, self.jobs, pulse)
+    def shifts(self, needs: list[Need]) -> Iterator[tuple[AbstractContextManager[Pool], Callable[[Task], bool]]]:
+        """Pools to use in turn, each with a test for its tasks."""
+        is_split = len(list(islice(in_order([needs], lambda task: task.is_users), 2))) > 1
+        if self.remote:
+            yield nullcontext(self.remote), lambda task: True
+        elif self.jobs > 1 and is_split and not multiprocessing.current_process().daemon:
+            yield local.processes(self.jobs), lambda task: task.is_users
+            yield local.Threads(self.jobs), lambda task: not task.is_users
+        else:
+            yield local.Threads(self.jobs), lambda task: True
 
 
 @contextmanager
@@ -48,61 +46,83 @@ def workers(jobs: int | None, scheduler: str | None, note: Callable[[str], None]
         jobs = cpu_count()
     elif jobs not in range(1, limits.JOBS + 1):
         raise OgiError(f"jobs must be from 1 to {limits.JOBS:,}, or -1 for every core, not {jobs}")
-    with ExitStack() as stack:
-        client = stack.enter_context(cluster.connected(scheduler, note)) if scheduler else None
-        yield Workers(int(jobs), client)
+    with cluster.connected(scheduler, note) if scheduler else nullcontext() as connection:
+        yield Workers(int(jobs), connection)
 
 
 @contextmanager
 def planned(studies: list[Study], out: Path | None, overwrite: bool, redo: Collection[str]) -> Iterator[list[Plan]]:
-    """Every study is checked, and its folder locked, before the first one starts."""
+    """Every study is locked and checked, and then all that is to be discarded goes, before the first one starts."""
     names = [study.name for study in studies]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise OgiError(f"two specs have the name '{repeated}'; give each its own")
+    if out is None:
+        yield [plan_in_memory(study) for study in studies]
+        return
     with ExitStack() as locks:
-        for name in names if out else []:
-            locks.enter_context(locked(Path(out or "") / name))
-        plans = [plan_study(study, out, overwrite, redo) for study in studies]
-        if out:
-            check_redo(plans, redo)
-            check_room(plans, out)
+        for name in names:
+            locks.enter_context(locked(out / name))
+        intent = discards.intended(out, names, overwrite, redo)
+        plans = [plan_in_folder(study, out / study.name, intent[study.name]) for study in studies]
+        check_redo(plans, redo)
+        check_room(plans, out, [name for name in names if intent[name].everything])
+        discards.carry_out(out, intent)
         yield plans
 
 
 def execute(plan: Plan, team: Workers, progress: Progress = lambda share: None) -> None:
-    jobs = plan.jobs()
-    meter = _Meter(jobs, progress)
-    try:
+    by_experiment = plan.needs()
+    needs = [need for own in by_experiment for need in own]
+    meter = _Meter(needs, progress)
+    with _writing(plan):
         plan.begin()
-        with closing(team.finish(jobs, meter.pulse)) as finished:
-            for position, part in finished:
-                jobs[position].writer.add(jobs[position].series, part)
-                meter.pulse(position, limits.TOTAL_PULLS)
-        for writer in plan.writers:
-            writer.end()
-    except BaseException as error:
+    try:
+        for opening, is_for_it in team.shifts(needs):
+            with opening as pool:
+                gauges = ((task, need, meter.gauge(task, need)) for task, need in in_order(by_experiment, is_for_it))
+                for (need, gauge), part in finish(pool, ((task, gauge, (need, gauge)) for task, need, gauge in gauges)):
+                    with _writing(plan):
+                        need.writer.add(need.series, part)
+                    gauge(limits.TOTAL_PULLS)
+    except BaseException:
         for writer in plan.writers:
             with suppress(OSError):  # The last manifest that was saved still holds.
                 writer.end()
-        if isinstance(error, OSError):
-            raise OgiError(
-                f"cannot write to {plan.folder}: {error.strerror}. Nothing stored is lost; the same command resumes"
-            ) from error
         raise
+    with _writing(plan):
+        for writer in plan.writers:
+            writer.end()
+
+
+@contextmanager
+def _writing(plan: Plan) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OgiError(
+            f"cannot write to {plan.folder}: {error.strerror}. Nothing stored is lost; the same command resumes"
+        ) from error
 
 
 class _Meter:
-    """Weighs each task by its likely time, so that the time left is about right from the start."""
+    """Weighs each series by its likely time, so that the time left is about right from the start."""
 
-    def __init__(self, jobs: list[Job], progress: Progress) -> None:
-        self._left = [len(job.task.runs) * job.task.setting.horizon for job in jobs]
-        seconds = [job.task.seconds_per_run * len(job.task.runs) for job in jobs]
-        total = sum(seconds)
-        self._share_per_pull = [own / total / pulls for own, pulls in zip(seconds, self._left, strict=True)]
+    def __init__(self, needs: list[Need], progress: Progress) -> None:
+        self._seconds = {id(need): need.whole.seconds_per_run for need in needs}
+        self._total = sum(need.runs * self._seconds[id(need)] for need in needs)
         self._done, self._progress = 0.0, progress
 
-    def pulse(self, position: int, pulls: int) -> None:
-        pulls = min(pulls, self._left[position])
-        self._left[position] -= pulls
-        self._done += pulls * self._share_per_pull[position]
-        self._progress(self._done)
+    def gauge(self, task: Task, need: Need) -> Callable[[int], None]:
+        """A heartbeat for the task, which counts no more steps than it has."""
+        left, share_per_step = (
+            len(task.runs) * task.setting.horizon,
+            self._seconds[id(need)] / self._total / task.setting.horizon,
+        )
+
+        def heartbeat(steps: int) -> None:
+            nonlocal left
+            steps = min(steps, left)
+            left, self._done = left - steps, self._done + steps * share_per_step
+            self._progress(self._done)
+
+        return heartbeat

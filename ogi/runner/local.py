@@ -4,76 +4,133 @@ import os
 import signal
 import threading
 import time
-import warnings
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from functools import cache
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from joblib import Parallel, delayed
+import numpy as np
+import psutil
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
+from ogi.engine.course import Heartbeat
+from ogi.errors import OgiError
 from ogi.runner.tasks import Task
 from ogi.store.parts import FinishedPart
 
-Finished = Generator[tuple[int, FinishedPart], None, None]  # Each part comes with its task's position.
-Pulse = Callable[[int, int], None]  # Told a task's position, and the pulls that it has just made.
+_TASKS_PER_WORKER, _IDLE_SECONDS = 2, 300
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_executors: dict[int, Any] = {}  # The last one is kept, since starting processes takes seconds.
 
 
 class _Stopped(BaseException):
-    """Not an Exception, so that it is never blamed on a user's policy."""
+    """Not an Exception, so that it is never blamed on a user's code."""
 
 
-def unordered(calls: Iterable[Any], **options: Any) -> Finished:
-    results = Parallel(return_as="generator_unordered", batch_size=1, **options)(calls)
-    try:
-        for result in results:  # noqa: UP028 (`yield from` would close it outside the filter below)
-            yield result
-    finally:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # joblib warns of the tasks that stopping early leaves undone.
-            results.close()
+class Threads:
+    """Even one job gets a thread of its own, and nothing waits for it, so Ctrl-C never waits for the compiler."""
 
+    def __init__(self, jobs: int) -> None:
+        self._jobs, self._threads, self._is_stopped = jobs, ThreadPool(jobs), False
 
-def on_threads(tasks: dict[int, Task], jobs: int, pulse: Pulse) -> Finished:
-    stopped = threading.Event()
+    def poll(self) -> int:
+        return _TASKS_PER_WORKER * self._jobs
 
-    def run(position: int) -> tuple[int, FinishedPart] | None:
-        def heartbeat(pulls: int) -> None:
-            if stopped.is_set():
+    def submit(self, task: Task, heartbeat: Heartbeat) -> Future[FinishedPart]:
+        def beat(steps: int) -> None:
+            if self._is_stopped:
                 raise _Stopped
-            pulse(position, pulls)
+            heartbeat(steps)
 
-        try:
-            return position, tasks[position].run(heartbeat)
-        except _Stopped:
-            return None
+        def run() -> None:
+            try:
+                future.set_result(task.run(beat))
+            except BaseException as error:
+                future.set_exception(error)
 
-    # Even one job gets a thread of its own, so that Ctrl-C never has to wait for the compiler.
-    options = {"n_jobs": max(jobs, 2), "pre_dispatch": 1 if jobs == 1 else 2 * jobs}
+        future = Future[FinishedPart]()
+        self._threads.apply_async(run)
+        return future
+
+    def __enter__(self) -> "Threads":
+        return self
+
+    def __exit__(self, *fault: object) -> None:
+        self._is_stopped = True
+        self._threads.terminate()
+
+
+class Processes:
+    """Each task counts its steps in a slot of a file that both sides map into memory."""
+
+    def __init__(self, executor: Any, slots: int, folder: Path) -> None:
+        self._executor, self._path, self._running = executor, folder / "steps", dict[int, tuple[Any, Heartbeat]]()
+        self._steps, self._told = np.memmap(self._path, np.int64, "w+", shape=slots), np.zeros(slots, np.int64)
+
+    def poll(self) -> int:
+        for slot, (_, heartbeat) in self._running.items():
+            steps = int(self._steps[slot] - self._told[slot])
+            self._told[slot] += steps
+            heartbeat(steps)
+        return len(self._told)
+
+    def submit(self, task: Task, heartbeat: Heartbeat) -> Any:
+        slot = next(
+            slot for slot in range(len(self._told)) if slot not in self._running or self._running[slot][0].done()
+        )
+        self._steps[slot] = self._told[slot] = 0
+        self._running[slot] = (
+            self._executor.submit(_run_in_child, task, self._path, slot, os.getpid(), os.getcwd()),
+            heartbeat,
+        )
+        return self._running[slot][0]
+
+
+@contextmanager
+def processes(jobs: int) -> Iterator[Processes]:
+    for other in _executors.keys() - {jobs}:
+        _executors.pop(other).shutdown(wait=False)
+    executor = _executors.pop(jobs, None) or ProcessPoolExecutor(
+        jobs, timeout=_IDLE_SECONDS, env=_ONE_THREAD | dict(os.environ)
+    )
     try:
-        yield from unordered(map(delayed(run), tasks), backend="threading", **options)
-    finally:
-        stopped.set()
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            yield Processes(executor, _TASKS_PER_WORKER * jobs, Path(folder))
+    except BaseException as error:
+        executor.shutdown(kill_workers=True)
+        if isinstance(error, BrokenProcessPool):
+            raise OgiError(
+                "a worker died while it ran a user's policy; it may have crashed or run out of memory"
+            ) from None
+        raise
+    _executors[jobs] = executor
 
 
-def on_processes(tasks: dict[int, Task], jobs: int) -> Finished:
-    calls = (delayed(_run_in_child)(position, task, os.getpid()) for position, task in tasks.items())
-    return unordered(calls, backend="loky", n_jobs=jobs)
+def _run_in_child(task: Task, path: Path, slot: int, parent: int, folder: str) -> FinishedPart:
+    _follow(parent)
+    os.chdir(folder)  # The parent may have moved since this worker started.
+    steps = np.asarray(np.memmap(path, np.int64, "r+"))
 
+    def heartbeat(more: int) -> None:
+        steps[slot] += more
 
-def _run_in_child(position: int, task: Task, parent: int) -> tuple[int, FinishedPart]:
-    if os.getpid() != parent:  # joblib runs the calls in place where it cannot start processes.
-        _follow(parent)
-    return position, task.run(lambda pulls: None)
+    return task.run(heartbeat)
 
 
 @cache
 def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
 
-    def watch(first_parent: int) -> None:
-        while os.getppid() == first_parent:
-            time.sleep(0.2)
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, args=(parent if os.name == "posix" else os.getppid(),), daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

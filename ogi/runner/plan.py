@@ -1,9 +1,10 @@
 """What a study still needs, given what is stored. Planning changes no results, so it can refuse before any work."""
 
+import heapq
 import platform
 import shutil
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -17,106 +18,101 @@ from ogi.runner.reuse import Reuse
 from ogi.runner.tasks import Task, cut_into_tasks
 from ogi.spec.study import Experiment, Study
 from ogi.store import files
-from ogi.store.manifest import MANIFEST, ExperimentRecord, Manifest, StoredSeries, SweepManifest, SweepPoint, as_bytes
+from ogi.store.discards import Discard
+from ogi.store.manifest import MANIFEST, Manifest, StoredSeries, SweepManifest, SweepPoint, as_bytes
 from ogi.store.stored import StoredStudy
 from ogi.store.writers import FolderWriter, MemoryWriter, previous_manifest
 
+_BYTES_PER_ROW, _BYTES_PER_ARM = 10, 14  # A little above what parquet needs. An arm's row has more columns.
 
-class Job(NamedTuple):
-    task: Task
+
+class Need(NamedTuple):
+    """The runs that one series lacks."""
+
+    whole: Task
+    gaps: list[range]
     writer: MemoryWriter
     series: StoredSeries
 
+    @property
+    def runs(self) -> int:
+        return sum(map(len, self.gaps))
 
-@dataclass(frozen=True)
+    def tasks(self) -> Iterator[tuple[Task, "Need"]]:
+        return ((task, self) for task in cut_into_tasks(self.whole, self.gaps))
+
+
+@dataclass
 class Plan:
     study: Study
     folder: Path | None
-    overwrite: bool
-    writers: list[MemoryWriter]  # One for each experiment.
-    notes: tuple[str, ...] = ()
-    stored_labels: tuple[str, ...] = ()
-    redone: tuple[Path, ...] = ()
+    writers: list[MemoryWriter] = field(default_factory=list)  # One for each experiment.
+    reuses: list[Reuse] = field(default_factory=list)
+    stored_labels: list[str] = field(default_factory=list)
 
-    @property
-    def sweep(self) -> SweepManifest:
-        points = [SweepPoint(folder=experiment.name, values=experiment.point) for experiment in self.study.experiments]
-        newest = max(writer.manifest.format_version for writer in self.writers)
-        return SweepManifest(format_version=newest, name=self.study.name, title=self.study.title, points=points)
-
-    @property
-    def new_bytes(self) -> int:
-        return sum(
-            len(gap) * (10 * len(experiment.setting.checkpoints) + 24 * experiment.setting.arms)
-            for experiment, _, _, gaps in self._gaps()
-            for gap in gaps
-        )
-
-    def _gaps(self) -> list[tuple[Experiment, MemoryWriter, int, list[range]]]:
+    def needs(self) -> list[list[Need]]:
+        """By experiment."""
         return [
-            (experiment, writer, position, writer.manifest.series[position].missing(experiment.runs))
+            [
+                Need(Task.whole(experiment, own), series.missing(experiment.runs, experiment.metrics), writer, series)
+                for own, series in zip(experiment.series, writer.manifest.series, strict=False)
+            ]
             for experiment, writer in zip(self.study.experiments, self.writers, strict=True)
-            for position in range(len(experiment.series))
         ]
-
-    def jobs(self) -> list[Job]:
-        """In each experiment early runs come first, so that if it is left unfinished its policies share most runs."""
-        jobs = [
-            Job(task, writer, writer.manifest.series[position])
-            for experiment, writer, position, gaps in self._gaps()
-            for task in cut_into_tasks(
-                Task(experiment.setting, experiment.series[position], (), range(experiment.runs)), gaps
-            )
-        ]
-        order = {writer: number for number, writer in enumerate(self.writers)}
-        return sorted(jobs, key=lambda job: (order[job.writer], job.task.runs.start))
 
     def stored(self) -> StoredStudy:
         points = [
             (one.point, writer.stored()) for one, writer in zip(self.study.experiments, self.writers, strict=True)
         ]
-        return StoredStudy(self.study.name, self.study.title, self.folder, points, self.study.is_sweep, self.notes)
+        notes = tuple(dict.fromkeys(note for reuse in self.reuses for note in reuse.notes))
+        return StoredStudy(self.study.name, self.study.title, self.folder, points, self.study.is_sweep, notes)
 
     def begin(self) -> None:
-        if self.folder and self.overwrite:
-            for point in files.sweep_points(self.folder):
-                files.remove_results(point)
         if self.folder and self.study.is_sweep:
-            if self.overwrite:
-                files.remove_results(self.folder)
-            files.write_whole(self.folder, MANIFEST, as_bytes(self.sweep))
-        for folder in self.redone:
-            files.remove_derived(folder)
+            points = [SweepPoint(folder=one.name, values=one.point) for one in self.study.experiments]
+            newest = max(writer.manifest.format_version for writer in self.writers)
+            sweep = SweepManifest(format_version=newest, name=self.study.name, title=self.study.title, points=points)
+            files.write_whole(self.folder, MANIFEST, as_bytes(sweep))
+        for reuse, writer in zip(self.reuses, self.writers, strict=False):
+            assert isinstance(writer, FolderWriter)
+            for series, label in reuse.new_labels:
+                writer.relabel(series, label)
         for writer in self.writers:
             writer.begin()
 
 
-def plan_study(study: Study, out: Path | None, overwrite: bool = False, redo: Collection[str] = ()) -> Plan:
-    """The caller holds the lock on the study's folder."""
-    if out is None:
-        rows = sum(
-            one.runs * len(one.series) * (one.setting.arms + len(one.setting.checkpoints)) for one in study.experiments
+def in_order(needs: list[list[Need]], wanted: Callable[[Task], bool]) -> Iterator[tuple[Task, Need]]:
+    """Tasks, made as they are asked for. Early runs come first, so an unfinished experiment's policies share most."""
+    for own in needs:
+        yield from heapq.merge(
+            *(need.tasks() for need in own if wanted(need.whole)), key=lambda pair: pair[0].runs.start
         )
-        if rows > limits.ROWS_IN_MEMORY:
-            raise OgiError(
-                f"{rows:,} rows are over the limit of {limits.ROWS_IN_MEMORY:,} in memory; give a folder as out"
-            )
-        return Plan(study, None, False, [MemoryWriter(_wanted(experiment)) for experiment in study.experiments])
-    folder = out / study.name
-    if study.is_sweep and isinstance(previous_manifest(folder, overwrite), Manifest):
+
+
+def plan_in_memory(study: Study) -> Plan:
+    plan = Plan(study, None, [MemoryWriter(_wanted(experiment)) for experiment in study.experiments])
+    if (
+        rows := sum(need.runs * need.whole.rows_per_run for own in plan.needs() for need in own)
+    ) > limits.ROWS_IN_MEMORY:
+        raise OgiError(f"{rows:,} rows are over the limit of {limits.ROWS_IN_MEMORY:,} in memory; give a folder as out")
+    return plan
+
+
+def plan_in_folder(study: Study, folder: Path, discard: Discard) -> Plan:
+    """The caller holds the lock on the folder."""
+    plan = Plan(study, folder)
+    if study.is_sweep and isinstance(previous_manifest(folder, discard.everything), Manifest):
         raise refusal(folder, ["they are a single experiment, and this is a sweep"])
-    writers, notes, labels, redone = list[MemoryWriter](), list[str](), list[str](), []
     for experiment in study.experiments:
         reuse = Reuse(experiment, _wanted(experiment), folder / experiment.name if study.is_sweep else folder)
-        if isinstance(stored := previous_manifest(reuse.folder, overwrite), SweepManifest):
+        if isinstance(stored := previous_manifest(reuse.folder, discard.everything), SweepManifest):
             raise refusal(folder, ["they are a sweep, and this is not"])
-        own = [series.label for series in stored.series] if stored else []
         if stored:
-            reuse.carry_over(stored, redo)
-        writers.append(FolderWriter(reuse.wanted, reuse.folder))
-        notes, labels = notes + reuse.notes, labels + own
-        redone += [reuse.folder] if overwrite or set(own) & set(redo) else []
-    return Plan(study, folder, overwrite, writers, tuple(notes), tuple(labels), tuple(redone))
+            plan.stored_labels += [series.label for series in stored.series]
+            reuse.carry_over(stored, discard.labels)
+        plan.reuses.append(reuse)
+        plan.writers.append(FolderWriter(reuse.wanted, reuse.folder))
+    return plan
 
 
 def check_redo(plans: list[Plan], redo: Collection[str]) -> None:
@@ -126,15 +122,14 @@ def check_redo(plans: list[Plan], redo: Collection[str]) -> None:
         raise OgiError(f"--redo: no policy has the label '{label}'; {suggestion(label, known)}")
 
 
-def check_room(plans: list[Plan], out: Path) -> None:
-    freed = sum(
-        path.stat().st_size
-        for plan in plans
-        if plan.overwrite and plan.folder
-        for path in plan.folder.rglob("part-*.parquet")
+def check_room(plans: list[Plan], out: Path, cleared: list[str]) -> None:
+    freed = sum(path.stat().st_size for name in cleared for path in (out / name).rglob("part-*.parquet"))
+    needs = [need for plan in plans for own in plan.needs() for need in own]
+    needed = sum(
+        need.runs * (_BYTES_PER_ROW * need.whole.rows_per_run + _BYTES_PER_ARM * need.whole.setting.arms)
+        for need in needs
     )
-    needed, free = sum(plan.new_bytes for plan in plans), shutil.disk_usage(out).free + freed
-    if needed > free:
+    if needed > (free := shutil.disk_usage(out).free + freed):
         raise OgiError(
             f"the results need about {needed / 1e6:,.1f} MB, and {out} has {free / 1e6:,.1f} MB free; "
             "make room, or lower runs or checkpoints"
@@ -142,21 +137,11 @@ def check_room(plans: list[Plan], out: Path) -> None:
 
 
 def _wanted(experiment: Experiment) -> Manifest:
-    plain = {key: getattr(experiment, key) for key in ("name", "title", "description", "runs", "metrics")}
-    spec = ExperimentRecord.model_validate(
-        plain | {"setting": experiment.setting.record(), "plot": experiment.plot.record()}
-    )
-    series = [
-        StoredSeries(
-            label=one.label,
-            name=one.name,
-            parameters=one.parameters,
-            revisions=one.revisions(experiment.setting),
-            code_digest=one.code_digest,
-        )
-        for one in experiment.series
-    ]
-    return Manifest(spec=spec, versions=dict(_versions()), series=series)
+    spec = {key: getattr(experiment, key) for key in ("name", "title", "description", "runs", "metrics", "arm_names")}
+    spec |= {"setting": experiment.setting.record(), "plot": experiment.plot.record()}
+    spec["world_digest"] = experiment.world and experiment.world.function.code.digest
+    series = [one.record(experiment.setting) for one in experiment.series]
+    return Manifest.model_validate({"spec": spec, "versions": _versions(), "series": series})
 
 
 @cache

@@ -3,20 +3,24 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from ogi import limits
 from ogi.engine.course import Course, Heartbeat
 from ogi.engine.loop import Player
 from ogi.engine.user_loop import Block, block_size
-from ogi.environment.fates import drawn_means, fixed_means
+from ogi.environment.fates import FateSource, drawn_means, fixed_means
 from ogi.environment.outcome import Outcome, joined, metric_of
 from ogi.errors import OgiError
 from ogi.families.law import parameters_of
 from ogi.setting import Setting
 from ogi.spec.series import Series
+from ogi.spec.study import Experiment
 from ogi.store.parts import Cube, FinishedPart, encode
-from ogi.user_code.policy import UserPolicy
+from ogi.user_code.function import UserFunction
+from ogi.user_code.world import World
 
 _SHORTEST_SECONDS, _MOST_TASKS_PER_SERIES, _LONGEST_SECONDS = 0.25, 400, 60.0
 _MOST_ROWS = 250_000
@@ -26,22 +30,29 @@ _MOST_ROWS = 250_000
 class Task:
     setting: Setting
     series: Series
+    runs: range
     metrics: tuple[str, ...] = ()
-    runs: range = range(1)
+    world: World | None = None
+
+    @staticmethod
+    def whole(experiment: Experiment, series: Series) -> "Task":
+        return Task(experiment.setting, series, range(experiment.runs), experiment.metrics, experiment.world)
 
     @property
     def is_users(self) -> bool:
-        return isinstance(self.series.policy, UserPolicy)
+        return isinstance(self.series.policy, UserFunction)
 
     @property
     def course(self) -> Course:
-        setting = self.setting
-        if setting.means:
+        setting, at_once = self.setting, self.world.runs_at_once(self.setting) if self.world else limits.RUNS
+        if self.world:
+            fates: FateSource = partial(self.world.fates, setting)
+        elif setting.means:
             fates = fixed_means(setting.means)
         else:
             laws = setting.truth or setting.prior
             fates = drawn_means(laws[0].draws, parameters_of(laws, setting.arms), setting.seed)
-        return Course(self.series.problem(setting), fates, setting.seed, setting.checkpoints, self.metrics)
+        return Course(self.series.problem(setting), fates, setting.seed, setting.checkpoints, self.metrics, at_once)
 
     @property
     def rows_per_run(self) -> int:
@@ -54,10 +65,10 @@ class Task:
         """A rough guess."""
         policy, problem = self.series.policy, self.series.problem(self.setting)
         per_pull = (
-            30.0 + 10.0 * problem.arms if isinstance(policy, UserPolicy) else policy.nanoseconds_per_pull(problem)
+            30.0 + 10.0 * problem.arms if isinstance(policy, UserFunction) else policy.nanoseconds_per_pull(problem)
         )
-        refits = problem.horizon / problem.batch * (problem.prior is None)
-        return (self.setting.pulls * per_pull + 100.0 * self.rows_per_run) * 1e-9 + refits * 3e-4
+        per_pull += 10.0 * problem.arms * bool(self.world and not self.world.is_steady)
+        return problem.seconds_per_run(per_pull) + 1e-7 * self.rows_per_run + 3e-5 * bool(self.world)
 
     def run(self, heartbeat: Heartbeat) -> FinishedPart:
         outcome, seconds = self.play(heartbeat)
@@ -66,7 +77,7 @@ class Task:
     def play(self, heartbeat: Heartbeat = lambda steps: None) -> tuple[Outcome, float]:
         """With the CPU seconds that it took, which leave out compiling."""
         policy, course = self.series.policy, self.course
-        if isinstance(policy, UserPolicy):
+        if isinstance(policy, UserFunction):
             return self._play_users(policy, course, heartbeat)
         player = Player(course, policy.build(course.problem), heartbeat)
         try:
@@ -74,7 +85,7 @@ class Task:
         except ArithmeticError as error:
             raise OgiError(f"{self.series.label} cannot play this experiment: {error}") from error
 
-    def _play_users(self, policy: UserPolicy, course: Course, heartbeat: Heartbeat) -> tuple[Outcome, float]:
+    def _play_users(self, policy: UserFunction, course: Course, heartbeat: Heartbeat) -> tuple[Outcome, float]:
         size, outcomes, seconds = block_size(course), [], 0.0
         for number in range(self.runs.start // size, math.ceil(self.runs.stop / size)):
             block = Block(course, number)
@@ -87,7 +98,7 @@ class Task:
         setting = self.setting
         steps, arms = {"t": setting.checkpoints}, {"arm": range(setting.arms)}
         at_horizon = {"mean": outcome.means, "pulls": outcome.pulls.astype(np.int64), "reward": outcome.rewards}
-        if setting.world or setting.plays > 1:  # Then the means alone do not say which pulls were best.
+        if setting.stores_best_pulls:
             at_horizon["best_pulls"] = outcome.best_pulls.astype(np.int64)
         cubes = {"regret": Cube({**steps}, {"regret": outcome.regret}), "arms": Cube({**arms}, at_horizon)}
         for name in self.metrics:

@@ -1,6 +1,7 @@
 """A file of arms, as each arm's pulls and summed reward."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -90,11 +91,7 @@ def _read(
     arm, by, layout = columns.pop("arm"), columns.pop("by", None), layouts[0]
     if "arm" not in how.columns:
         _check_is_no_id(arm, unused, layout)
-    advice = "remove the thousands separators, or give the decimal mark with --decimal . or --decimal ,"
-    decimal = how.decimal or decimal_mark(
-        sheet, [(own, role not in family.measured_roles) for role, own in columns.items()], advice
-    )
-    values = checked_numbers(sheet, columns, family, layouts, decimal, how.blank_is_zero)
+    decimal, values = _numbers(sheet, columns, family, layouts, how)
     groups = (
         np.split(order := np.argsort(by.codes, kind="stable"), np.flatnonzero(np.diff(by.codes[order])) + 1)
         if by
@@ -108,6 +105,23 @@ def _read(
     if numeric := [column.heading for column in unused if column.heading and _is_numeric(column, decimal)]:
         account += f"; these columns of numbers were not used: {listed(numeric, 10)}"
     return CountsFile(name, tests, account, warnings + [doubt for test in tests.values() for doubt in _doubts(test)])
+
+
+def _numbers(
+    sheet: Sheet, columns: dict[str, Column], family: Family, layouts: list[Layout], how: Reading
+) -> tuple[str, dict[str, Floats]]:
+    """The decimal mark, and by role a number for each row."""
+    read = partial(checked_numbers, sheet, columns, family, layouts, blank_is_zero=how.blank_is_zero)
+
+    def fits(mark: str) -> bool:
+        with suppress(OgiError):
+            return bool(read(mark))
+        return False
+
+    advice = "remove the thousands separators, or give the decimal mark with --decimal . or --decimal ,"
+    kinds = [(column, role not in family.measured_roles) for role, column in columns.items()]
+    decimal = how.decimal or decimal_mark(sheet, kinds, advice, fits)
+    return decimal, read(decimal)
 
 
 def _is_numeric(column: Column, decimal: str) -> bool:

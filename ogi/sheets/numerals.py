@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,10 +38,13 @@ def numbers(column: Column, decimal: str) -> NDArray[np.float64]:
     return column.map(lambda cell: reading(cell, decimal))
 
 
-def decimal_mark(sheet: Sheet, columns: Iterable[tuple[Column, bool]], advice: str) -> str:
+def decimal_mark(
+    sheet: Sheet, columns: Iterable[tuple[Column, bool]], advice: str, fits: Callable[[str], bool] = lambda mark: True
+) -> str:
     """The mark that the whole file uses, from each column and whether it holds counts.
 
-    A cell such as 0,5 or 1,234.5 settles it. Cells such as 1,234 do not, and are refused unless the delimiter does.
+    A cell such as 0,5 or 1,234.5 settles it. Cells such as 1,234 do not. They are refused unless the delimiter
+    settles it, or only one mark `fits`: 4 impressions cannot give 120 clicks.
     """
     proofs: dict[str | None, tuple[Column, str]] = {}
     doubts: dict[str | None, tuple[Column, str]] = {}
@@ -60,6 +63,8 @@ def decimal_mark(sheet: Sheet, columns: Iterable[tuple[Column, bool]], advice: s
         (row, cell), (other_row, other) = sorted(located(*proof) for proof in proofs.values())
         raise OgiError(f"row {row} has '{cell}' but row {other_row} has '{other}'; use one decimal mark throughout")
     if not proofs and (None in doubts or len(doubts) > 1):
+        if len(fitting := list(filter(fits, _OTHER_MARK))) == 1:
+            return fitting[0]
         row, cell = located(*(doubts.get(None) or next(iter(doubts.values()))))
         raise OgiError(f"row {row}: '{cell}' could be {reading(cell, '.'):g} or {reading(cell, ','):g}; {advice}")
     return next(iter(proofs or doubts), None) or "."

@@ -20,6 +20,7 @@ class Case(NamedTuple):
     arms: int
     horizon: int
     policy: str
+    others: tuple[tuple[str, str], ...] = ()  # The row's other cells, by heading. Some may be parameters.
 
 
 class Value(NamedTuple):
@@ -61,7 +62,12 @@ def _values(sheet: Sheet) -> Published:
         if not policy:
             raise OgiError(f"row {row}: the policy is empty")
         arms, horizon, regret, se = (_number(row, name, columns[name].at(at), decimal) for name in _NUMBERS)
-        if (case := Case(family, int(arms), int(horizon), policy)) in published:
+        cells = {name: column.at(at) for name, column in columns.items() if name not in _COLUMNS and column.at(at)}
+        others = tuple(
+            (name, cell if math.isnan(number := reading(cell, decimal)) else f"{number:.15g}")
+            for name, cell in cells.items()
+        )
+        if (case := Case(family, int(arms), int(horizon), policy, others)) in published:
             raise OgiError(f"row {row} repeats an earlier row's family, arms, horizon and policy")
         published[case] = Value(regret, se)
     return published

@@ -18,7 +18,7 @@ from ogi.errors import OgiError
 from ogi.text_file import read_text
 
 Keys = tuple[str | int, ...]
-_TEXT_KEYS = ("label", "name", "title", "description", "baseline")
+_TEXT_KEYS = ("label", "name", "title", "description", "baseline", "xlabel", "ylabel", "control")
 
 
 class Unquoted(str):
@@ -31,6 +31,7 @@ class Document:
     path: Path | None = None
     places: dict[Keys, int | str] = field(default_factory=dict)  # A line, or the flag that set the value.
     problems: list[tuple[int | str | None, str]] = field(default_factory=list)
+    users_frames: list[tuple[str, int, str]] = field(default_factory=list)
     arm_names: list[str] = field(default_factory=list)  # From a file of arms that it names.
 
     @property
@@ -43,11 +44,17 @@ class Document:
     def complain(self, keys: Keys, cause: str) -> None:
         self.problems.append((self.place_of(keys), cause))
 
+    def complain_of(self, keys: Keys, error: OgiError) -> None:
+        self.complain(keys, str(error))
+        self.users_frames += error.users_frames
+
     def raise_problems(self) -> None:
         """All of them at once, in the order of their lines."""
         if self.problems:
             ordered = sorted(dict.fromkeys(self.problems), key=lambda item: item[0] if isinstance(item[0], int) else 0)
-            raise OgiError("\n".join(self._located(place, cause) for place, cause in ordered))
+            error = OgiError("\n".join(self._located(place, cause) for place, cause in ordered))
+            error.users_frames = self.users_frames
+            raise error
 
     def _located(self, place: int | str | None, cause: str) -> str:
         if isinstance(place, str):
@@ -67,6 +74,8 @@ def read_document(path: Path) -> Document:
 
 def plain_values(value: Any) -> Any:
     """A copy of a spec given in Python, with lists for its tuples, ranges and arrays."""
+    if callable(value):
+        return value
     if isinstance(value, Mapping):
         return {str(key): plain_values(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):

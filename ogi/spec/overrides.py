@@ -45,7 +45,7 @@ def _assign(container: Any, keys: Keys, steps: list[str], value: Any) -> list[Ke
             continue
         if isinstance(container, dict) and container.get(slot) is None:
             container[slot] = {}
-        elif keys == ("policies",) and not isinstance(container[slot], dict):
+        elif (keys == ("policies",) or (*keys, slot) == ("world",)) and not isinstance(container[slot], dict):
             container[slot] = {"name": container[slot]}
         elif (*keys, slot) == ("policies",) and not isinstance(container[slot], list):
             container[slot] = [container[slot]]

@@ -1,14 +1,43 @@
-"""The `plot` key of a spec."""
+"""The `plot` key of a spec, whose entries the flags of `ogi plot` override."""
 
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
 
 from ogi.checks import Strict
+from ogi.environment.outcome import METRICS
+from ogi.spec.validation import Title, one_of
+
+Inches = Annotated[float, Field(ge=1, le=40)]
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+_Metrics: Any = Annotated[list[one_of(["regret", *METRICS, "distribution", "rejects"])], BeforeValidator(_as_list)]  # type: ignore[misc]
 
 
 class PlotOptions(Strict):
-    log_x: bool = False
+    metric: _Metrics | None = None  # By default, all that are stored.
+    log_x: bool | None = None  # By default time is linear, and a sweep is logarithmic if its values spread widely.
     bound: bool = False
     baseline: str | None = None
+    control: Annotated[str, BeforeValidator(str)] | None = None
+    width: Inches | None = None
+    height: Inches | None = None
+    font_size: Annotated[float, Field(ge=3, le=72)] | None = None
+    title: Title | None = None
+    xlabel: Title | None = None
+    ylabel: Title | None = None
+    bare: bool = False
+    math: bool = False
 
     def record(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "PlotOptions":
+        """ogi 0.1.0 wrote all three of its keys, given or not."""
+        is_first = record.keys() == {"log_x", "bound", "baseline"}
+        return cls(**{key: value for key, value in record.items() if value or not is_first})

@@ -12,20 +12,23 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ogi import limits
+from ogi.environment.outcome import METRICS
 from ogi.errors import OgiError, suggestion
 from ogi.setting import Setting
 from ogi.spec.document import Document, Keys, plain_values, read_document, yaml_value
 from ogi.spec.overrides import override
 from ogi.spec.plot_options import PlotOptions
-from ogi.spec.read_setting import KEYS, read_key, read_setting
+from ogi.spec.read_setting import KEYS, read_setting, read_world
 from ogi.spec.series import Series, read_series
 from ogi.spec.shipped import find_spec
-from ogi.spec.validation import Name, Title, check_keys, count, typed
+from ogi.spec.validation import Name, Title, check_keys, count, entries, one_of, read_key, typed
+from ogi.user_code.world import World
 
 Source = str | PathLike[str] | Mapping[str, Any]
 _SWEEPABLE = (*KEYS, "runs", "policies")
-_KEYS = ("name", "title", "description", *_SWEEPABLE, "sweep", "plot")
+_KEYS = ("name", "title", "description", *_SWEEPABLE, "metrics", "sweep", "plot")
 _Runs, _Description = count(1, limits.RUNS), Annotated[str, Field(max_length=2000)]
+_Metric = one_of(["regret", *METRICS])
 DEFAULT_RUNS = 1000
 
 
@@ -39,7 +42,9 @@ class Experiment:
     series: list[Series]
     plot: PlotOptions
     point: dict[str, Any]  # The swept values, if any.
-    metrics: tuple[str, ...] = ()
+    metrics: tuple[str, ...]
+    world: World | None
+    arm_names: list[str]
 
 
 @dataclass(frozen=True)
@@ -98,11 +103,20 @@ def _points(document: Document) -> list[dict[str, Any]]:
 
 
 def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -> Experiment | None:
-    document = replace(whole, values=plain_values(whole.values))
+    document = replace(whole, values=plain_values(whole.values), arm_names=[])
     swept: list[Keys] = []
     for key, value in point.items():
         swept += override(document, key, plain_values(value), whole.place_of(("sweep", key)))
     setting, runs = read_setting(document), read_key(document, "runs", _Runs, DEFAULT_RUNS)
+    world = read_world(document, setting) if setting else None
+    if setting and world:
+        setting = setting.model_copy(
+            update={"world": {"name": world.function.name} | world.function.recorded_parameters()}
+        )
+    named = [
+        typed(document, keys, item, _Metric)
+        for keys, item in entries(document, ("metrics",), document.values.get("metrics") or None)
+    ]
     series = read_series(document, setting, swept)
     description, plot = (
         read_key(document, "description", _Description, ""),
@@ -110,7 +124,7 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
     )
     if not (setting and runs and plot):
         return None
-    if (pulls := setting.horizon * runs * len(series)) > limits.TOTAL_PULLS:
+    if (pulls := setting.pulls * runs * len(series)) > limits.TOTAL_PULLS:
         document.complain(("runs",), f"this is {pulls:.1e} pulls in all, and the limit is {limits.TOTAL_PULLS:.0e}")
     if plot.baseline is not None and plot.baseline not in [one.label for one in series]:
         _complain_of_baseline(document, plot.baseline, series)
@@ -118,7 +132,14 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
     if shown:
         name = ",".join(_slug(f"{key}={value}", 200 // len(shown)) for key, value in shown.items())
         title = ", ".join([str(title), *(f"{key} {value}" for key, value in shown.items())])
-    return Experiment(name, title, " ".join((description or "").split()), setting, runs, series, plot, shown)
+    metrics = tuple(metric for metric in METRICS if metric in [*named, *(plot.metric or [])])
+    if (rows := setting.arms * len(setting.checkpoints) * ("pulls" in metrics)) > limits.ROWS_PER_RUN:
+        document.complain(
+            ("metrics",),
+            f"pulls needs arms · checkpoints = {rows:,} rows a run, and the limit is {limits.ROWS_PER_RUN:,}",
+        )
+    description = " ".join((description or "").split())
+    return Experiment(name, title, description, setting, runs, series, plot, shown, metrics, world, document.arm_names)
 
 
 def _complain_of_baseline(document: Document, baseline: str, series: list[Series]) -> None:

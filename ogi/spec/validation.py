@@ -53,9 +53,12 @@ def _one_line(text: str) -> str:
 def _folder_name(name: str) -> str:
     if re.search(r'[/\\:*?"<>|]|^[. ]|[. ]$', name) or len(name.encode()) > 200:
         raise ValueError(f"'{name}' must be a plain folder name: no / \\ : * ? \" < > |, and no dot at either end")
+    if re.fullmatch(r"(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\..*)?", name, re.IGNORECASE):
+        raise ValueError(f"'{name}' is a device on Windows, where no folder can have that name")
     return name
 
 
+@cache
 def count(low: int, high: int) -> Any:
     return Annotated[int, Field(ge=low, le=high), BeforeValidator(whole_number)]
 
@@ -134,3 +137,23 @@ def _cause(name: str, error: Any) -> str:
         if error["type"] in _WANTED
         else f"{name}: {error['msg']}"
     )
+
+
+def read_key(document: Document, key: str, kind: Any, default: Any = ...) -> Any:
+    """A top-level value, which is required if it has no default. None if it is at fault."""
+    if (value := document.values.get(key)) is not None:
+        return typed(document, (key,), value, kind)
+    if default is ...:
+        document.complain((key,), f"{key} is missing")
+        return None
+    return default
+
+
+def entries(document: Document, keys: Keys, value: Any, most: int = limits.ARMS) -> list[tuple[Keys, Any]]:
+    """Of a value that may be one item or a list."""
+    if not isinstance(value, list):
+        return [] if value is None else [(keys, value)]
+    if not 1 <= len(value) <= most:
+        document.complain(keys, f"{dotted(keys)} must list from 1 to {most:,} values, not {len(value):,}")
+        return []
+    return [((*keys, number), item) for number, item in enumerate(value)]

@@ -2,36 +2,38 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from ogi.errors import OgiError
 from ogi.store.manifest import MANIFEST, PART_FILE, TABLES, Manifest, Part, StoredSeries, read_manifest
 
 WORKSPACE = ".ogi"
 SUMMARY = "summary.csv"
-FIGURE_NAMES, FIGURE_FORMATS = ("regret", "difference", "sweep"), ("png", "pdf", "svg")
+FIGURE_FORMATS = ("png", "pdf", "svg")
 FIGURE_MARK = "ogi figure"  # In each figure's metadata, to tell it from a user's file of the same name.
+_FIGURE_NAME = re.compile(
+    r"(regret|best_arm|pulls|reward|simple_regret|distribution|rejects)|(\w+_)?(difference|sweep)"
+)
+_RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """The system drops this lock when its process ends, however that happens."""
-    (folder / WORKSPACE).mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / WORKSPACE / "lock").acquire(timeout=0)
-    except Timeout:
-        raise OgiError(f"{folder} is in use by another ogi simulate; wait for it, or choose another name") from None
-    with held:
-        yield
+def patiently(change: Callable[[], object]) -> None:
+    """On Windows a file cannot be replaced or removed while a scanner or a reader has it open, which is seldom long."""
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
 
 
-def write_whole(folder: Path, name: str, content: bytes) -> None:
-    """The file appears complete or not at all. The caller holds the lock."""
-    draft, path = folder / WORKSPACE / "draft", folder / name
+def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
+    """The file appears complete or not at all, and a failure leaves the old one."""
+    draft = draft or path.with_name(f".{path.name}.{os.getpid()}")
     for parent in (draft.parent, path.parent):
         parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -39,9 +41,21 @@ def write_whole(folder: Path, name: str, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
+    except OSError as error:
+        raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(folder: Path, name: str, content: bytes) -> None:
+    """The caller holds the lock. The draft stays out of the tables' folders, which hold only finished parts."""
+    replace_file(folder / name, content, folder / WORKSPACE / "draft")
+
+
+def is_users_file(figure: Path) -> bool:
+    return figure.is_file() and FIGURE_MARK.encode() not in figure.read_bytes()
 
 
 def part_files(folder: Path) -> list[Path]:
@@ -80,7 +94,7 @@ def sweep_points(folder: Path) -> list[Path]:
 def remove_results(folder: Path) -> None:
     """The manifest goes last, so that a folder left half emptied is still known to be ogi's."""
     for path in part_files(folder):
-        path.unlink()
+        patiently(path.unlink)
     remove_derived(folder)
     (folder / MANIFEST).unlink(missing_ok=True)
     for emptied in (*(folder / name for name in (*TABLES, WORKSPACE)), folder):
@@ -91,7 +105,11 @@ def remove_results(folder: Path) -> None:
 def remove_derived(folder: Path) -> None:
     """The summary and the figures, which must not outlive the results that they show."""
     if (folder / MANIFEST).exists():
-        (folder / SUMMARY).unlink(missing_ok=True)
-        for path in (folder / f"{name}.{suffix}" for name in FIGURE_NAMES for suffix in FIGURE_FORMATS):
-            if path.is_file() and FIGURE_MARK.encode() in path.read_bytes():
-                path.unlink()
+        figures = [
+            path
+            for suffix in FIGURE_FORMATS
+            for path in folder.glob(f"*.{suffix}")
+            if _FIGURE_NAME.fullmatch(path.stem)
+        ]
+        for path in [*folder.glob(SUMMARY), *(path for path in figures if not is_users_file(path))]:
+            patiently(path.unlink)

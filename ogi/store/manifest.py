@@ -24,6 +24,9 @@ PART_FILE = re.compile(r"part-[0-9a-f]{12}-\d{8}-\d{8}\.parquet")
 _FIRST_SETTING = {"family", "arms", "horizon", "prior", "noise_sd", "means", "truth", "checkpoints", "batch", "seed"}
 _FIRST_LAWS = {"bernoulli": {"alpha", "beta"}, "gaussian": {"mean", "sd"}}
 _FIRST_PLOT = {"log_x", "bound", "baseline"}
+_FIRST_POLICIES = {"ogi", "thompson", "bayes_ucb", "ids", "gittins", "gittins_doubling", "gittins_approx", "optimal"}
+_FIRST_POLICIES |= {"knowledge_gradient", "kl_ucb", "ucb1", "greedy", "uniform"}
+_FIRST_PARAMETERS = {"lookahead", "offset", "discount", "information"}
 
 
 class DamagedManifest(OgiError):
@@ -43,6 +46,7 @@ class StoredSeries(BaseModel):
     label: str
     name: str
     parameters: dict[str, Any]
+    options: dict[str, Any] = {}  # Those that any policy may have.
     revisions: dict[str, int] = {}  # Of the engine, the family and the policy. ogi 0.1.0 recorded none.
     code_digest: str | None = None  # Of a user's policy.
     retired: bool = False  # No longer in the spec. Its parts are kept, in case it comes back.
@@ -86,6 +90,7 @@ class ExperimentRecord(BaseModel):
     plot: dict[str, Any]
     metrics: list[str] = []
     arm_names: list[str] = []
+    world_digest: str | None = None
 
 
 class Manifest(BaseModel):
@@ -104,8 +109,14 @@ class Manifest(BaseModel):
             and all(law.keys() == _FIRST_LAWS.get(setting["family"]) for law in laws)
             and self.spec.plot.keys() <= _FIRST_PLOT
             and {*tables, *self.spec.metrics} <= {*BASIC_TABLES}
+            and all(map(_is_of_first_format, self.series))
         )
         return 1 if nothing_new else 2
+
+
+def _is_of_first_format(series: StoredSeries) -> bool:
+    built_in = series.name in _FIRST_POLICIES and series.parameters.keys() <= _FIRST_PARAMETERS
+    return not series.options and (built_in or series.code_digest is not None)
 
 
 class SweepPoint(BaseModel):

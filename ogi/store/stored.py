@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from ogi.errors import OgiError
+from ogi.store.discards import is_being_discarded
 from ogi.store.files import drop_damaged
 from ogi.store.manifest import MANIFEST, Manifest, Part, StoredSeries, read_manifest
 from ogi.store.parts import decode
@@ -32,15 +33,25 @@ class StoredExperiment:
         self, series: StoredSeries, table: str, columns: list[str] | None = None
     ) -> Iterator[tuple[Part, pa.Table]]:
         """In the order of their runs."""
-        for part in sorted(series.parts, key=lambda part: part.start):
-            name = f"{table}/{series.file_name(part)}"
-            try:
-                content = self.read_file(name)
-            except FileNotFoundError:
-                content = b""
-            if hashlib.sha256(content).hexdigest() != part.sha256[table]:
-                raise OgiError(f"{self.folder}/{name} has changed since these results were opened; load them again")
-            yield part, decode(content, columns)
+        return (
+            (part, self.table(series, part, table, columns))
+            for part in sorted(series.parts, key=lambda part: part.start)
+        )
+
+    def table(self, series: StoredSeries, part: Part, table: str, columns: list[str] | None = None) -> pa.Table:
+        name = f"{table}/{series.file_name(part)}"
+        if table not in part.sha256:
+            where = self.folder or self.manifest.spec.name
+            raise OgiError(
+                f"{where} has no {table} for '{series.label}'; add `metrics: [{table}]` to the spec, and simulate again"
+            )
+        try:
+            content = self.read_file(name)
+        except FileNotFoundError:
+            content = b""
+        if hashlib.sha256(content).hexdigest() != part.sha256[table]:
+            raise OgiError(f"{self.folder}/{name} has changed since these results were opened; load them again")
+        return decode(content, columns)
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,9 @@ class StoredStudy:
 
 
 def open_study(folder: Path) -> StoredStudy:
+    if is_being_discarded(folder):
+        note = f"{folder} is unfinished: its old results were being discarded; ogi simulate finishes that"
+        return StoredStudy(folder.name, folder.name, folder, [], notes=(note,))
     manifest = read_manifest(folder)
     if isinstance(manifest, Manifest):
         return StoredStudy(manifest.spec.name, manifest.spec.title, folder, [({}, _open_experiment(manifest, folder))])

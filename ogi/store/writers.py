@@ -1,6 +1,7 @@
 """Where finished parts go: to a folder, or to memory."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from ogi.errors import OgiError
@@ -15,7 +16,7 @@ from ogi.store.manifest import (
     as_bytes,
     read_manifest,
 )
-from ogi.store.parts import FinishedPart
+from ogi.store.parts import FinishedPart, labelled
 from ogi.store.stored import StoredExperiment
 
 _SAVING_SHARE = 0.02  # Of the time. A large manifest is saved less often.
@@ -45,8 +46,7 @@ class MemoryWriter:
     def add(self, series: StoredSeries, finished: FinishedPart) -> None:
         """It replaces any part that has the same runs in fewer tables."""
         new = finished.part
-        for table, content in finished.files.items():
-            self._put(f"{table}/{series.file_name(new)}", content)
+        self._put_part(series, finished)
         series.keep([new, *(old for old in series.parts if old.stop <= new.start or new.stop <= old.start)])
 
     def end(self) -> None:
@@ -54,6 +54,10 @@ class MemoryWriter:
 
     def stored(self) -> StoredExperiment:
         return StoredExperiment(self.manifest, self._files.__getitem__, None, [])
+
+    def _put_part(self, series: StoredSeries, finished: FinishedPart) -> None:
+        for table, content in finished.files.items():
+            self._put(f"{table}/{series.file_name(finished.part)}", content)
 
     def _put(self, name: str, content: bytes) -> None:
         self._files[name] = content
@@ -70,6 +74,18 @@ class FolderWriter(MemoryWriter):
         super().__init__(manifest)
         self.folder, self._next_save = folder, 0.0
 
+    def relabel(self, series: StoredSeries, label: str) -> None:
+        """Before `begin`. The old files stay listed on disk until all the new ones are in place."""
+        renamed, stored = series.model_copy(update={"label": label}), self.stored()
+        parts = []
+        for part in series.parts:
+            tables = {name: stored.table(series, part, name).drop_columns("policy") for name in part.sha256}
+            finished = labelled(label, range(part.start, part.stop), tables, part.cpu_seconds)
+            self._put_part(renamed, finished)
+            parts.append(finished.part)
+        files.remove_derived(self.folder)
+        series.label, series.parts = label, parts
+
     def begin(self) -> None:
         self.end()
         for table in BASIC_TABLES:
@@ -78,7 +94,8 @@ class FolderWriter(MemoryWriter):
     def add(self, series: StoredSeries, finished: FinishedPart) -> None:
         super().add(series, finished)
         if time.monotonic() >= self._next_save:
-            self._save()
+            with suppress(PermissionError):  # A reader is holding the manifest. A later save will list this part too.
+                self._save()
 
     def end(self) -> None:
         self._save()
@@ -90,7 +107,7 @@ class FolderWriter(MemoryWriter):
         }
         for path in files.part_files(self.folder):
             if (path.parent.name, path.name) not in listed:
-                path.unlink()
+                files.patiently(path.unlink)
 
     def stored(self) -> StoredExperiment:
         return StoredExperiment.in_folder(self.manifest, self.folder, [])

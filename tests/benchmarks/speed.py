@@ -29,6 +29,10 @@ def by_index(arms, t, rng):
     return arms.index(remaining=arms.horizon - t + 1)
 
 
+def drifting(rng, arms, horizon):
+    return np.linspace(rng.random(arms), rng.random(arms), horizon)
+
+
 def case(family, policy, runs=20_000, arms=10, horizon=1000, **others):
     policy = policy if isinstance(policy, dict) else {"name": policy}
     sizes = {"arms": arms, "horizon": horizon, "runs": runs, "checkpoints": 1}
@@ -60,6 +64,9 @@ PULLS = [  # The row, its spec, and the target in draws.
         for name in ("knowledge_gradient", "kl_ucb", "gittins_approx")
         for family in BOTH
     ],
+    ("Bernoulli Thompson, delay 25", case("bernoulli", "thompson", delay=25), 40),
+    ("Bernoulli Thompson, 3 plays", case("bernoulli", "thompson", plays=3), 40),
+    ("Bernoulli Thompson, a changing world", case("bernoulli", "thompson", 5000, world=drifting), 40),
     ("Poisson OGI(1)", case("poisson", "ogi"), 12),
     ("Bernoulli finite horizon, with tables", case("bernoulli", "finite_horizon", 40_000), 25),
     ("Gaussian finite horizon, with tables", case("gaussian", "finite_horizon", 40_000), 15),
@@ -103,7 +110,11 @@ def plain_nanoseconds(setting, policy):
     parameters = {key: value for key, value in policy.items() if key != "name"}
     runs, steps = (1, 200) if policy["name"] == "ids" else (20, 1000) if not parameters else (10, 300)
     means = np.random.default_rng(0).random((runs, setting.arms))
-    plain = partial(getattr(policies, policy["name"]), **parameters)
+    rng = np.random.default_rng(0)
+
+    def plain(arms, t, streams):
+        return getattr(policies, policy["name"])(arms, t, rng, **parameters)
+
     return (
         seconds(lambda: loop.play(setting.model_copy(update={"horizon": steps}), plain, means), 1)
         / (runs * steps)

@@ -7,7 +7,7 @@ from ogi.policies.registry import POLICIES
 from ogi.spec.study import read_study
 from tests.support import run_ogi
 
-COMMANDS = ["", "simulate", "plot", "summary", "report", "list", "copy", "index"]
+COMMANDS = ["", "simulate", "plot", "summary", "report", "list", "copy", "index", "next"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -6,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import write_spec
+from tests.support import run_ogi, write_spec
 
 LABELS = ["$5_off & 10%", "[red]", "_control", "=1+1", "$a^b$ {x} #~\\", "ε-greedy | <∞>", "*--"]
 
@@ -94,3 +95,51 @@ def test_the_report_shows_a_disagreement_as_one(cli):
     assert "(small/regret.png)" in page
     Path("results/README.md").write_text("My notes")
     assert cli("report", "results").refused("not written by ogi")
+
+
+def test_the_report_draws_its_own_figures_from_the_runs_that_it_tabulates(cli):
+    cli("simulate", write_spec(runs=10))
+    cli("report", "results")
+    before = Path("results/small/regret.png").read_bytes()
+    cli("simulate", write_spec(runs=200))
+    cli("report", "results")
+    assert Path("results/small/regret.png").read_bytes() != before
+
+
+def test_a_published_value_is_matched_by_the_policys_parameters_too(cli):
+    cli("simulate", write_spec(arms=2, horizon=20, policies=[{"name": "ogi", "offset": [0, 50, 100]}]))
+    Path("theirs.csv").write_text(
+        "family,arms,horizon,policy,regret,se,offset,delay\n"
+        + "".join(f"bernoulli,2,20,ogi,1,9,{rest}\n" for rest in (",", "50.0,0", "0,3"))
+    )
+    cli("report", "results", "--published", "theirs.csv")
+    page = Path("results/README.md").read_text("utf-8")
+    assert [line.split(" | ")[1] for line in page.splitlines() if line.startswith("| small")] == [
+        "OGI(1), offset 100",
+        "OGI(1), offset 50",
+    ]
+    assert "2 agree with ours, 0 disagree and 1 have no experiment" in page
+
+
+def test_narrow_tables(cli):
+    cli("simulate", write_spec(sweep={"arms": [2, 9]}, policies=["greedy", "uniform"]))
+    assert list(cli("summary", "results/small", "--columns", "mean, median", "--format", "json").records[0]) == [
+        "arms",
+        "policy",
+        "mean",
+        "q50",
+    ]
+    assert cli("summary", "results", "--columns", "maen").refused("did you mean 'mean'")
+    _, _, heading, _, best, other, *_ = cli(
+        "summary", "results/small", "--compact", "--format", "latex"
+    ).out.splitlines()
+    assert heading == r"policy & arms 2 & arms 9 \\"
+    assert (best.count(r"\textbf"), other.count(r"\textbf"), other.count(r"\pm")) == (2, 0, 2)
+    assert cli("summary", "results", "--compact", "--format", "markdown").out.count("**") == 4
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(cli):
+    cli("simulate", write_spec(policies=[{"name": "ogi", "label": "OGI(∞)"}]))
+    assert (
+        "OGI(∞)" in run_ogi("summary", "results", env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="utf-8").out
+    )

@@ -48,6 +48,9 @@ def test_a_run_does_not_depend_on_its_block(name):
         ({"truth": {"alpha": 3, "beta": 40}}, stats.beta(3, 40)),
         ({"family": "gaussian", "prior": [{}, {}, {"mean": 5, "sd": 3}]}, stats.norm(5, 3)),
         ({"family": "gaussian", "truth": {"mean": -1, "sd": 2}}, stats.norm(-1, 2)),
+        ({"truth": {"low": 0.25, "high": 0.75}}, stats.uniform(0.25, 0.5)),
+        ({"family": "gaussian", "truth": {"alpha": 2, "beta": 5}}, stats.beta(2, 5)),
+        ({"family": "poisson", "prior": {"shape": 0.5, "rate": 4}}, stats.gamma(0.5, scale=1 / 4)),
     ],
 )
 def test_true_means_follow_the_truth_or_else_the_prior(changes, law):

@@ -103,3 +103,20 @@ def test_a_random_policy_does_not_depend_on_the_number_of_runs():
 def test_faults_are_reported_at_the_users_line(policy, cause):
     with pytest.raises(ogi.OgiError, match=f"test_user_loop.py:{policy.__code__.co_firstlineno}: <lambda> {cause}"):
         ogi.simulate(spec(policies=[policy]))
+
+
+@pytest.mark.parametrize(("batch", "delay"), [(1, 0), (1, 3), (4, 0), (4, 2)])
+def test_the_latest_known_pull(batch, delay):
+    def in_turn(arms, t, rng):
+        known = (t - 1) // batch * batch - delay
+        assert arms.batch == batch
+        assert (arms.last_arm == (known % 3 if known > 0 else -1)).all()
+        np.testing.assert_array_equal(arms.last_reward, float(known % 3 == 1) if known > 0 else np.nan)
+        return np.broadcast_to(np.arange(3) == t % 3, arms.mean.shape)
+
+    assert len(ogi.simulate(spec(means=[0, 1, 0], batch=batch, delay=delay, policies=[in_turn]), jobs=1).arms) == 120
+
+
+def test_an_index_that_is_solved_in_full():
+    row = paired("ogi", lambda arms, t, rng: arms.index(1 - 1 / (t + 100)), family="poisson")
+    assert (row.difference, row.difference_se) == (0, 0)

@@ -24,7 +24,7 @@ CASES = {
     for family in FAMILIES
     for variant, policy in VARIANTS.items()
     for shape, changes in (SHAPES | LONG if variant in ("ogi", "bayes_ucb", "kl_ucb") else SHAPES).items()
-    if variant != "optimal"
+    if variant != "optimal" and (variant != "ucb_tuned" or family == "bernoulli")
 } | {"bernoulli optimal short": spec(policies=["optimal"], runs=20, seed=11, arms=2)}
 
 

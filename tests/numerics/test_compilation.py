@@ -1,10 +1,14 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
+from typing import NamedTuple
 
 import pytest
 
+import ogi
+from ogi.numerics.compilation import compiled_methods
 from tests.support import ROOT
 
 COUNTING = """
@@ -34,16 +38,6 @@ def package_copy(tmp_path):
     return tmp_path
 
 
-def test_an_edit_to_a_callee_is_never_served_from_the_cache(package_copy):
-    work = "print(ogi.gaussian_index(0, 1, 0.9))"
-    before = compilations(work, cwd=package_copy)
-    callee = package_copy / "ogi" / "numerics" / "normal.py"
-    callee.write_text(callee.read_text("utf-8").replace("return 0.5 * math.erfc", "return 0.4 * math.erfc"), "utf-8")
-    after = compilations(work, cwd=package_copy)
-    assert before[0] > 0
-    assert after[1].split()[0] != before[1].split()[0]
-
-
 def test_it_works_with_nowhere_to_cache(package_copy):
     (package_copy / "file").touch()
     for package in (package_copy / "ogi").rglob("__init__.py"):
@@ -52,3 +46,42 @@ def test_it_works_with_nowhere_to_cache(package_copy):
     _, printed = compilations("print(ogi.gaussian_index(0, 1, 0.9))", cwd=package_copy, env=os.environ | nowhere)
     assert float(printed.split()[0]) == pytest.approx(0.901461596263)
     assert not list(package_copy.rglob("*.nbi"))
+
+
+INDEX = "print(ogi.gaussian_index(0, 1, 0.9))"
+
+
+def test_an_edit_is_never_served_from_the_cache_even_if_made_after_import(package_copy):
+    edit = "p = pathlib.Path('ogi/numerics/normal.py'); p.write_text(p.read_text().replace('return 0.5', 'return 0.4'))"
+    compilations(INDEX, cwd=package_copy)
+    _, old = compilations(f"import pathlib; ogi.gaussian_index; {edit}; {INDEX}", cwd=package_copy)
+    count, new = compilations(INDEX, cwd=package_copy)
+    assert count > 0
+    assert float(old.split()[0]) == pytest.approx(0.901461596263) != float(new.split()[0])
+
+
+def test_the_cache_mends_itself_and_is_kept_apart_by_processor(package_copy):
+    def cached():
+        return sorted(package_copy.rglob("*.nb[ic]"))
+
+    compilations(INDEX, cwd=package_copy)
+    index, code = first = sorted(cached(), key=lambda path: path.suffix, reverse=True)
+    outdated = index.with_name(re.sub("_[0-9a-f]{16}", "_" + "0" * 16, index.name, count=1))
+    outdated.touch()
+    (package_copy / "ogi" / "numerics" / "._beta.py").write_bytes(b"\xff")
+    for victim, size in [(index, 0), (code, 300)]:
+        victim.write_bytes(victim.read_bytes()[:size])
+        assert compilations(INDEX, cwd=package_copy)[1].startswith("0.90146")
+    assert set(cached()) == set(first)
+    assert compilations(INDEX, cwd=package_copy, env=os.environ | {"NUMBA_CPU_NAME": "generic"})[0] > 0
+    assert len(cached()) == 4
+
+
+def test_methods_of_one_name_must_take_the_same_arguments():
+    class Clashing(NamedTuple):
+        def learn(self, arm):
+            pass
+
+    assert ogi.bernoulli_index  # This brings in a `learn` that takes three.
+    with pytest.raises(TypeError, match=r"Clashing\.learn"):
+        compiled_methods(Clashing)

@@ -38,8 +38,8 @@ def rewards_of(setting, run, arm, mean):
     return mean + setting.noise_sd[arm % len(setting.noise_sd)] * noise
 
 
-def posteriors(setting, pulls, reward):
-    first, second = np.array([list(vars(law).values()) for law in setting.prior]).T
+def posteriors(setting, pulls, reward, prior=None):
+    first, second = np.array([list(vars(law).values()) for law in setting.prior]).T if prior is None else prior
     arms = SimpleNamespace(pulls=pulls, reward=reward, horizon=setting.horizon)
     if setting.family.name == "bernoulli":
         arms.alpha, arms.beta = first + reward, second + (pulls - reward)
@@ -55,20 +55,54 @@ def posteriors(setting, pulls, reward):
     return arms
 
 
-def play(setting, policy, means, counts_pending=True):
-    """The arm pulled in each run at each step, given each run's true means."""
-    runs, rng = range(len(means)), np.random.default_rng(setting.seed)
-    rewards = np.array([[rewards_of(setting, run, arm, mean) for arm, mean in enumerate(means[run])] for run in runs])
-    choices = [generator(setting.seed, run, 0, CHOICES) for run in runs]
-    pulls, reward, chosen = np.zeros(means.shape), np.zeros(means.shape), np.zeros((len(runs), setting.horizon), int)
+def play(setting, policy, means, counts_pending=True, forgetting=0, min_share=0, prior=None, rewards=None):
+    """The arms pulled, by run, step and play. `means` are by run and arm; `rewards`, if given, by run, step and arm.
+
+    `prior` is a function of the known pulls and rewards. A policy's `rng` is the list of the runs' own streams.
+    """
+    runs, batch, shape = range(len(means)), setting.batch, means.shape
+    if rewards is None:
+        in_turn = np.array(
+            [[rewards_of(setting, run, arm, mean) for arm, mean in enumerate(means[run])] for run in runs]
+        )
+    streams, every_run = [generator(setting.seed, run, 0, CHOICES) for run in runs], np.array(runs)[:, None]
+    chosen, earned = (np.zeros((len(runs), setting.horizon, setting.plays), kind) for kind in (int, float))
+    made, pending, arrived, known = np.zeros(shape, int), np.zeros(shape), np.zeros((2, *shape)), np.zeros((2, *shape))
+    unread = np.zeros(shape)
     for t in range(1, setting.horizon + 1):
-        if (t - 1) % setting.batch == 0:
-            seen = posteriors(setting, pulls.copy(), reward.copy())
-        pending = (pulls - seen.pulls) * counts_pending
-        scores = policy(posteriors(setting, seen.pulls + pending, seen.reward + pending * seen.mean), t, rng)
-        for run in runs:
-            tied = np.flatnonzero(scores[run] == scores[run].max())
-            arm = chosen[run, t - 1] = tied[int(choices[run].random() * len(tied)) if len(tied) > 1 else 0]
-            reward[run, arm] += rewards[run, arm, int(pulls[run, arm])]
-            pulls[run, arm] += 1
+        own_prior = prior(*known) if prior else None
+        shown = pending * counts_pending
+        seen = posteriors(
+            setting, known[0] + shown, known[1] + shown * posteriors(setting, *known, own_prior).mean, own_prior
+        )
+        size = min(batch, setting.horizon - (t - 1) // batch * batch)
+        if (t - 1) % batch < setting.arms * min(np.ceil(min_share * size - 1e-9), size // setting.arms):
+            chosen[:, t - 1] = (t - 1) % batch % setting.arms
+        else:
+            for run, scores in enumerate(np.array(policy(seen, t, streams), float)):
+                for play in range(setting.plays):
+                    tied = np.flatnonzero(scores == scores.max())
+                    arm = chosen[run, t - 1, play] = tied[
+                        int(streams[run].random() * len(tied)) if len(tied) > 1 else 0
+                    ]
+                    scores[arm] = -np.inf
+        pulled = every_run, chosen[:, t - 1]
+        earned[:, t - 1] = in_turn[*pulled, made[pulled]] if rewards is None else rewards[every_run, t - 1, pulled[1]]
+        made[pulled] += 1
+        pending[pulled] += 1
+        if t > setting.delay:
+            late = every_run, chosen[:, t - 1 - setting.delay]
+            arrived[0][late] += 1
+            arrived[1][late] += earned[:, t - 1 - setting.delay]
+            unread[late] += 1
+        if t % batch == 0:
+            known, pending, unread = arrived.copy(), pending - unread, np.zeros(shape)
+        known, arrived = known * (1 - forgetting), arrived * (1 - forgetting)
     return chosen
+
+
+def regret_of(chosen, means):
+    """By run and step. `means` are by run, step (or one for all) and arm."""
+    means = np.broadcast_to(means, (*chosen.shape[:2], means.shape[-1]))
+    best = np.sort(means)[..., -chosen.shape[2] :].sum(axis=2)
+    return (best - np.take_along_axis(means, chosen, axis=2).sum(axis=2)).cumsum(axis=1)

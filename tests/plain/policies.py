@@ -24,8 +24,8 @@ def ogi(arms, t, rng, lookahead=1, offset=100):
     return indices.bernoulli_index(arms.alpha, arms.beta, discount, lookahead) if discount else arms.mean
 
 
-def bayes_ucb(arms, t, rng):
-    chance = 1 / max(t, 2)
+def bayes_ucb(arms, t, rng, c=0):
+    chance = 1 / max(t, 2) / np.log(arms.horizon) ** c
     if _is_bernoulli(arms):
         # Minus the log of the distance from 1, rounded so that equal quantiles of different laws tie.
         return -np.log(special.betaincinv(arms.beta, arms.alpha, chance)).round(11)
@@ -38,16 +38,42 @@ def greedy(arms, t, rng):
     return arms.mean
 
 
-def ucb1(arms, t, rng):
-    pulls, scale = np.maximum(arms.pulls, 1), getattr(arms, "noise_sd", 1.0)
-    return np.where(arms.pulls > 0, arms.reward / pulls + scale * np.sqrt(2 * np.log(t) / pulls), np.inf)
+def _after_one_pull_each(arms, index):
+    pulls = np.where(arms.pulls > 0, arms.pulls, 1)
+    return np.where(arms.pulls > 0, index(arms.reward / pulls, pulls), np.inf)
 
 
-def kl_ucb(arms, t, rng):
+def ucb1(arms, t, rng, scale=2):
+    return _after_one_pull_each(arms, lambda x, n: x + getattr(arms, "noise_sd", 1) * np.sqrt(scale * np.log(t) / n))
+
+
+def kl_ucb(arms, t, rng, c=0):
+    budget = np.log(t) + c * np.log(max(np.log(t), 1))
     if hasattr(arms, "noise_sd"):
-        return ucb1(arms, t, rng)
-    pulls, bound = np.maximum(arms.pulls, 1), indices.poisson_kl_bound if _is_poisson(arms) else indices.kl_bound
-    return np.where(arms.pulls > 0, bound(arms.reward / pulls, np.log(t) / pulls), np.inf)
+        return _after_one_pull_each(arms, lambda x, n: x + arms.noise_sd * np.sqrt(2 * budget / n))
+    bound = indices.poisson_kl_bound if _is_poisson(arms) else indices.kl_bound
+    return _after_one_pull_each(arms, lambda x, n: bound(x, budget / n))
+
+
+def moss(arms, t, rng):
+    scale, share = getattr(arms, "noise_sd", 1), arms.horizon / arms.mean.shape[1]
+    return _after_one_pull_each(arms, lambda x, n: x + scale * np.sqrt(np.maximum(0, np.log(share / n)) / n))
+
+
+def ucb_tuned(arms, t, rng):
+    def index(x, n):
+        return x + np.sqrt(np.log(t) / n * np.minimum(1 / 4, x * (1 - x) + np.sqrt(2 * np.log(t) / n)))
+
+    return _after_one_pull_each(arms, index)
+
+
+def gp_ucb(arms, t, rng):
+    return arms.mean + np.sqrt(0.9 * np.log(t)) * arms.sd
+
+
+def epsilon_greedy(arms, t, rng, epsilon=0.1):
+    explores = np.array([[stream.random() < epsilon] for stream in rng])
+    return _after_one_pull_each(arms, lambda x, n: np.where(explores, 0, x))
 
 
 def knowledge_gradient(arms, t, rng):

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 import ogi
+from ogi.families.family import Family
+from ogi.families.registry import FAMILIES
 from ogi.policies.registry import POLICIES
 from tests.support import spec
 
 VARIANTS = [{"name": name} for name in POLICIES] + [{"name": "ogi", "lookahead": depth} for depth in (3, "inf")]
+BERNOULLI_ONLY = ("optimal", "ucb_tuned")
 EDGES = {
     "bernoulli": [
         {"arms": None, "means": [0, 1]},
@@ -36,7 +39,7 @@ EDGES = {
         (family, policy)
         for family in EDGES
         for policy in VARIANTS
-        if family == "bernoulli" or policy["name"] != "optimal"
+        if family == "bernoulli" or policy["name"] not in BERNOULLI_ONLY
     ],
     ids=str,
 )
@@ -48,7 +51,7 @@ def play(request):
             spec(**{"family": family, "arms": 2, "horizon": 30, "policies": [policy]} | changes), jobs=1
         )
 
-    run.family, run.name = family, policy["name"]
+    run.family, run.name, run.policy = family, policy["name"], policy
     return run
 
 
@@ -96,10 +99,67 @@ def test_batches(play):
     assert blind[0].equals(blind[1])
 
 
-@pytest.mark.parametrize("policy", [policy for policy in VARIANTS if policy["name"] != "optimal"], ids=str)
+@pytest.mark.parametrize("policy", [policy for policy in VARIANTS if policy["name"] not in BERNOULLI_ONLY], ids=str)
 def test_scaling_gaussian_rewards_changes_no_pull(policy):
     def pulls(scale):
         return ogi.simulate(spec(family="gaussian", prior={"sd": scale}, noise_sd=scale, policies=[policy])).arms.pulls
 
     assert pulls(1e-6).equals(pulls(1))
     assert pulls(1e6).equals(pulls(1))
+
+
+def seasons(rng, arms, horizon):
+    return np.linspace(rng.random(arms), rng.random(arms), horizon)
+
+
+IGNORING = ["kl_ucb", "ucb1", "ucb_tuned", "moss", "epsilon_greedy", "uniform"]
+FEATURES = {  # What each changes in the spec and in the policy, and the policies that refuse it.
+    "delay": ({"delay": 4}, {}, ["optimal"]),
+    "world": ({"world": seasons}, {}, []),
+    "uniform truth": ({"truth": {"low": 0.2, "high": 0.6}}, {}, []),
+    "forgetting": ({}, {"forgetting": 0.2}, ["optimal"]),
+    "forgetting all": ({}, {"forgetting": 1}, ["optimal"]),
+    "counts_pending": ({"batch": 5}, {"counts_pending": True}, ["optimal"]),
+    "ignores pending": ({"batch": 5, "delay": 3}, {"counts_pending": False}, ["optimal"]),
+    "min_share": ({"batch": 10}, {"min_share": 0.3}, ["optimal"]),
+    "prior": ({}, {"prior": [{}, {}]}, IGNORING),
+    "fitted prior": ({"batch": 10}, {"prior": "fitted"}, [*IGNORING, "optimal"]),
+}
+
+
+@pytest.mark.parametrize("feature", FEATURES)
+def test_every_feature_works_or_is_refused_by_name(play, feature):
+    changes, options, refusers = FEATURES[feature]
+    changes = changes | {"policies": [play.policy | options], "runs": 4}
+    if play.name in refusers:
+        with pytest.raises(ogi.OgiError, match=f"{play.name} cannot play this experiment"):
+            play(**changes)
+        return
+    results = play(**changes)
+    assert (results.arms.groupby("run").pulls.sum() == 30).all()
+    assert (results.regret.groupby("run").regret.diff().dropna() >= 0).all()
+    assert results.arms.pulls.min() >= 9 or feature != "min_share"
+
+
+@pytest.mark.parametrize("policy", VARIANTS, ids=str)
+def test_several_plays_are_of_different_arms(policy):
+    every_arm = spec(arms=2, plays=2, horizon=30, policies=[policy])
+    if policy["name"] in ("ids", "optimal"):
+        with pytest.raises(ogi.OgiError, match=f"{policy['name']} cannot play .* plays: 1"):
+            ogi.simulate(every_arm)
+        return
+    results = ogi.simulate(every_arm)
+    assert (results.arms.pulls == 30).all()
+    assert (results.regret.regret == 0).all()
+
+
+@pytest.mark.parametrize("name", BERNOULLI_ONLY)
+def test_a_family_that_a_policy_cannot_play_is_refused_by_name(name):
+    with pytest.raises(ogi.OgiError, match=f"{name} cannot play this experiment"):
+        ogi.simulate(spec(family="poisson", arms=2, policies=[name]))
+
+
+def test_a_family_that_lacks_what_a_policy_needs_is_refused_by_name(monkeypatch):
+    monkeypatch.setattr(type(FAMILIES["poisson"]), "kl_index", Family.kl_index)
+    with pytest.raises(ogi.OgiError, match="kl_ucb cannot play this experiment: it does not support Poisson arms"):
+        ogi.simulate(spec(family="poisson", policies=["kl_ucb"]))

@@ -57,9 +57,11 @@ def test_a_fixed_discount_turns_linear_and_doubling_does_not():
     assert means["doubling", 1000] / means["doubling", 500] < 1.5
 
 
-@pytest.mark.parametrize("row", [row for row in reference("wider_regret.csv") if row.family == "poisson"], ids=str)
+@pytest.mark.parametrize("row", reference("wider_regret.csv"), ids=str)
 def test_wider_settings(row):
-    found = final(row.policy, family=row.family, arms=row.arms, horizon=row.horizon, runs=20_000)
+    found = final(
+        row.policy, family=row.family, arms=row.arms, horizon=row.horizon, plays=row.plays, delay=row.delay, runs=10_000
+    )
     assert agrees(found, row.regret, row.se)
 
 
@@ -68,7 +70,7 @@ def test_the_finite_horizon_policy_on_two_arms(row):
     assert agrees(final("whittle", arms=2, horizon=row.horizon, runs=200_000), row.regret)
 
 
-@pytest.mark.parametrize("row", reference("published_wider_regret.csv")[:3], ids=str)
+@pytest.mark.parametrize("row", reference("published_wider_regret.csv"), ids=str)
 def test_published_wider(row):
     assert agrees(
         final(row.policy, family=row.family, arms=row.arms, horizon=row.horizon, runs=10_000), row.regret, row.se

@@ -48,13 +48,20 @@ POLICIES = [
     ("kl_ucb", {}),
     ("knowledge_gradient", {}),
     ("gittins_approx", {}),
+    ("moss", {}),
+    ("ucb_tuned", {}),
+    ("gp_ucb", {}),
+    ("epsilon_greedy", {"epsilon": 0.3}),
+    ("ucb1", {"scale": 0.5}),
+    ("kl_ucb", {"c": 3}),
+    ("bayes_ucb", {"c": 2}),
 ]
 CASES = [
     pytest.param(family, changes, name, parameters, id=f"{family} {case} {name} {parameters}")
     for family, settings in SETTINGS.items()
     for case, changes in settings.items()
     for name, parameters in POLICIES
-    if family == "bernoulli" or "lookahead" not in parameters
+    if family == "bernoulli" or not ("lookahead" in parameters or name == "ucb_tuned")
 ]
 
 
@@ -66,9 +73,8 @@ def assert_same_pulls(name, parameters, runs, horizon, **changes):
         one.setting, partial(getattr(plain, name), **parameters), outcome.means, definition.counts_pending
     )
     # The arms' means differ, so the same regret at every step means the same pull at every step.
-    gaps = outcome.means.max(axis=1, keepdims=True) - np.take_along_axis(outcome.means, chosen, axis=1)
-    np.testing.assert_allclose(outcome.regret, gaps.cumsum(axis=1), rtol=1e-10)
-    assert (outcome.pulls == [np.bincount(row, minlength=one.setting.arms) for row in chosen]).all()
+    np.testing.assert_allclose(outcome.regret, loop.regret_of(chosen, outcome.means[:, None]), rtol=1e-10)
+    assert (outcome.pulls == [np.bincount(row.ravel(), minlength=one.setting.arms) for row in chosen]).all()
 
 
 @pytest.mark.parametrize(("family", "changes", "name", "parameters"), CASES)

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -93,6 +94,18 @@ def test_a_worker_with_another_version(cli, cluster, tmp_path):
     assert cli("simulate", write_spec(), "--scheduler", cluster.address).refused(
         "has ogi 0.0.1", f"client has ogi {ogi.__version__}"
     )
+
+
+def test_it_waits_for_workers_and_tells_of_a_lost_scheduler(cli, cluster):
+    def lose_the_scheduler():
+        wait_until(Path("results/small/regret").exists)
+        time.sleep(1)
+        cluster.scheduler.kill()
+
+    distributed.Client(cluster.address, timeout=60).close()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(lose_the_scheduler)
+        assert cli("simulate", write_spec(), "--scheduler", cluster.address).refused("no workers; waiting", "was lost")
 
 
 def test_an_unreachable_scheduler(cli):

@@ -51,7 +51,7 @@ def gone(children):
 
 
 def test_the_same_command_finishes_after_ctrl_c_and_kills(cli):
-    path = write_spec(runs=9000, horizon=600, policies=["ogi", "ids"])
+    path = write_spec(runs=24_000, horizon=200, policies=["ogi", "ids"])
     cli("simulate", path, "--out", "fresh")
     for number, delay in [(signal.SIGINT, 0), (signal.SIGKILL, 0), (signal.SIGKILL, 0.13), (signal.SIGTERM, 0.01)]:
         before = parts()

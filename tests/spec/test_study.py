@@ -35,7 +35,7 @@ def test_shipped_configs_are_valid(name):
 def test_defaults(read):
     one = read(BASE).experiments[0]
     assert (one.name, one.runs, one.setting.prior, one.setting.noise_sd) == ("mine", 1000, [NormalLaw()], [1.0])
-    assert one.series[0].parameters == {"lookahead": 1, "offset": 100}
+    assert one.series[0].policy.recorded_parameters() == {"lookahead": 1, "offset": 100}
 
 
 def test_a_spec_as_people_type_it(read):
@@ -55,7 +55,7 @@ policies:
     assert (one.setting.arms, one.setting.horizon, one.runs) == (10, 1000, 100_000)
     assert one.setting.prior == [BetaLaw(alpha=2, beta=1000)]
     assert labels(one) == ["Bayes-UCB", "no", "1.10", "null"]
-    assert [series.parameters for series in one.series[1:3]] == [
+    assert [series.policy.recorded_parameters() for series in one.series[1:3]] == [
         {"lookahead": depth, "offset": 100} for depth in ("inf", 10)
     ]
 
@@ -243,3 +243,38 @@ def test_any_spec_is_read_or_refused_with_its_file(tmp_path_factory, changes, ta
     except OgiError as error:
         outcome = str(error).startswith(str(path))
     assert outcome
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"truth": {"mean": 0.5}}, "the means of Bernoulli arms lie from 0 to 1"),
+        ({"truth": {"low": 0.5, "high": 2}}, "lie from 0 to 1"),
+        ({"truth": {"low": 0.5, "high": 0.2}}, "is above high"),
+        ({"prior": {"low": 0.1}}, "prior is a Uniform law"),
+        ({"plays": 4}, "plays must be at most 3"),
+        ({"metrics": ["best"]}, "did you mean 'best_arm'"),
+        ({"name": "nul.txt"}, "a device on Windows"),
+        ({"name": "CON"}, "a device on Windows"),
+        ({"policies": [{"name": "ogi", "forgetting": 2}]}, "forgetting must be at most 1"),
+        ({"policies": [{"name": "ogi", "prior": [{}, {}]}]}, "has 2 laws, but there are 3 arms"),
+        ({"policies": [{"name": "ogi", "min_share": 0.1}]}, "a batch of at least the number of arms"),
+        ({"policies": [{"name": "ogi", "min_share": 0.4}], "batch": 10}, "more than the whole batch"),
+    ],
+    ids=str,
+)
+def test_refusals_of_environments_and_options(changes, cause):
+    with pytest.raises(OgiError, match=cause):
+        experiment(**changes)
+
+
+def test_options_show_in_labels(read):
+    policies = (
+        "[{name: whittle, prior: [fitted, {sd: 2}]}, {name: ucb1, counts_pending: no, label: U, forgetting: [0, .1]}]"
+    )
+    assert labels(read(BASE, f"policies={policies}").experiments[0]) == [
+        "Finite horizon, prior fitted",
+        "Finite horizon, prior N(0, sd 2)",
+        "U, forgetting 0",
+        "U, forgetting 0.1",
+    ]

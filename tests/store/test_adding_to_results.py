@@ -1,4 +1,5 @@
 import errno
+import itertools
 import json
 import os
 import shutil
@@ -8,7 +9,9 @@ import pandas as pd
 import pytest
 
 import ogi
-from ogi.store.files import locked
+from ogi.runner.tasks import Task
+from ogi.store import files
+from ogi.store.lock import locked
 from tests.support import same_tables, tables, write_spec
 
 SMALL = Path("results/small")
@@ -223,3 +226,52 @@ def test_every_spec_is_checked_before_the_first_runs(cli, simulate):
     simulate()
     assert cli("simulate", "gaussian_short", write_spec(seed=3)).refused("seed was 0")
     assert not Path("results/gaussian_short/manifest.json").exists()
+
+
+def test_a_new_label_computes_nothing(simulate, monkeypatch):
+    policies = ["ogi", {"name": "thompson", "label": "TS"}]
+    simulate("--out", "fresh", policies=policies)
+    simulate()
+    monkeypatch.setattr(Task, "play", None)
+    assert "'Thompson' are now labelled 'TS'" in simulate(policies=policies).err
+    assert same_tables(SMALL, "fresh/small")
+
+
+def test_a_file_that_another_program_holds_for_a_moment(simulate, monkeypatch):
+    """As on Windows. Excel holds the summary for good."""
+    replace, refusals = Path.replace, itertools.cycle([True, False])
+
+    def held(draft, path):
+        if path.name == "summary.csv" or next(refusals):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", held)
+    monkeypatch.setattr(files.time, "sleep", lambda seconds: None)
+    outcome = simulate()
+    assert (outcome.status, "summary.csv is open elsewhere" in outcome.err) == (0, True)
+    assert ogi.load(SMALL).summary().runs.tolist() == [40, 40]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"family": "poisson"},
+        {"delay": 1},
+        {"truth": {"low": 0.1}},
+        {"metrics": ["reward"]},
+        {"plot": {"bare": True}},
+        {"policies": ["moss"]},
+        {"policies": [{"name": "ucb1", "scale": 1}]},
+        {"policies": [{"name": "ogi", "forgetting": 0.1}]},
+        {"sweep": {"delay": [0, 1]}},
+    ],
+    ids=str,
+)
+def test_anything_new_is_format_2(simulate, changes):
+    simulate("--out", "old", delay=0, plays=1, policies=["ucb1", {"name": "bayes_ucb", "forgetting": 0}])
+    simulate(**changes)
+    versions = [
+        json.loads(Path(out, "small/manifest.json").read_bytes())["format_version"] for out in ("old", "results")
+    ]
+    assert versions == [1, 2]

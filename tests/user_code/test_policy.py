@@ -1,12 +1,13 @@
+import importlib
 import subprocess
 import sys
-from functools import partial
+import traceback
 from pathlib import Path
 
 import pytest
 
 import ogi
-from ogi.user_code.live_object import pack_live_object
+from ogi.user_code.live_object import _is_users
 from tests.support import same_tables, spec, write_spec
 
 SOURCE = """from __future__ import annotations
@@ -112,20 +113,101 @@ class Mine:
 """
 
 
-def digest_in_notebook(source):
+def in_notebook(source, folder, **options):
     cells = {"__name__": "__main__"}
     exec(source, cells)
-    return pack_live_object(partial(cells["Mine"]())).digest
+    return ogi.simulate(spec(family="gaussian", policies=[cells["Mine"]()]), folder, 1, **options)
+
+
+TUPLE = """from typing import NamedTuple
+class Mine(NamedTuple):
+    boost: float = 2
+    def __call__(self, arms, t, rng): return arms.mean + self.boost * arms.sd
+"""
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("[1.0]", "[2.0]"), ("sd *", "sd /"), ("boost = 2", "boost = 3"), ("mean +", "mean -")]
+    ("source", "old", "new"),
+    [
+        (NOTEBOOK, "[1.0]", "[2.0]"),
+        (NOTEBOOK, "sd *", "sd ** 2 *"),
+        (NOTEBOOK, "boost = 2", "boost = 3"),
+        (TUPLE, "mean +", "mean -"),
+    ],
+    ids=["data", "helper", "attribute", "tuple"],
 )
-def test_a_callables_digest_follows_all_that_it_uses(old, new):
+def test_a_callable_is_judged_by_what_it_does(tmp_path, source, old, new):
+    in_notebook(source, tmp_path)
+    with pytest.warns(ogi.OgiWarning, match="its code has changed, but a replay gives the same results"):
+        assert (
+            in_notebook(source.replace("return arms.mean", "return 0 + arms.mean"), tmp_path, runs=50).summary().runs[0]
+            == 50
+        )
+    with pytest.raises(ogi.OgiError, match="a replay gives other results"):
+        in_notebook(source.replace(old, new), tmp_path)
+
+
+def test_a_module_imported_inside_the_function_is_followed_to_the_workers(tmp_path, monkeypatch):
+    def mine(arms, t, rng, width=1):
+        import late_helper
+
+        return arms.mean + width * late_helper.SIGN * arms.sd
+
+    def simulate(sign, **options):
+        (tmp_path / "late_helper.py").write_text(f"SIGN = {sign}")
+        sys.modules.pop("late_helper", None)
+        importlib.invalidate_caches()
+        return ogi.simulate(spec(policies=[{"name": mine, "width": [1, 2]}]), **options).regret
+
+    monkeypatch.syspath_prepend(tmp_path)
+    simulate("1", out=tmp_path, jobs=2)
+    with pytest.raises(ogi.OgiError, match="a replay gives other results"):
+        simulate("-1.0", out=tmp_path)
+    assert simulate("-1.0", jobs=2).equals(simulate("-1.0", jobs=1))
+
+
+def test_an_unrelated_edit_reuses_the_results_and_a_changed_data_file_does_not(cli, write):
+    Path("width.txt").write_text("1")
+    reading = SOURCE.replace("width * bonus", "float(open('width.txt').read()) * bonus")
+    Path("lab/mine.py").write_text(reading)
+    cli("simulate", path := write("mine.py:optimist"))
+    Path("lab/mine.py").write_text(reading + "def unrelated(): pass")
+    assert "so they are reused" in cli("simulate", path).err
+    assert "reused" not in cli("simulate", path).err
+    Path("width.txt").write_text("3")
+    assert cli("simulate", path).refused("data that it reads", "--redo 'optimist'")
+
+
+def test_a_library_on_the_python_path_is_not_taken_for_the_users_code(tmp_path):
+    (tmp_path / "lib" / "fast-1.0.dist-info").mkdir(parents=True)
+    assert not _is_users("fast.core", str(tmp_path / "lib" / "fast" / "core.py"))
+    assert _is_users("fast.core", str(tmp_path / "lab" / "fast" / "core.py"))
+
+
+def test_a_notebook_sees_the_users_frames_and_none_of_ours():
+    def helper():
+        return {}["gone"]
+
+    def faulty(arms, t, rng, width=1):
+        return helper()
+
+    for jobs in (1, 2):
+        with pytest.raises(ogi.OgiError) as caught:
+            ogi.simulate(spec(policies=[{"name": faulty, "width": [1, 2]}]), jobs=jobs)
+        shown = "".join(traceback.format_exception(caught.value))
+        assert "in faulty\n    return helper()" in shown
+        assert len(shown.splitlines()) < 16
+
+
+def test_a_function_that_has_a_parameter_named_like_an_option_still_gets_it():
+    def mine(arms, t, rng, prior, forgetting=0):
+        assert (prior, forgetting) in [("a", 0.5), ("b", 0.5)]
+        assert (arms.pulls.sum(axis=1) == t - 1).all()
+        return arms.mean
+
     assert (
-        digest_in_notebook(NOTEBOOK)
-        == digest_in_notebook("mean = (unrelated for unrelated in [])\n" + NOTEBOOK)
-        != digest_in_notebook(NOTEBOOK.replace(old, new))
+        len(ogi.simulate(spec(policies=[{"name": mine, "prior": ["a", "b"], "forgetting": 0.5}]), jobs=1).summary())
+        == 2
     )
 
 

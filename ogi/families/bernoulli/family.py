@@ -88,6 +88,9 @@ class Bernoulli(Family):
         total, successes = np.tril_indices(pulls + 1)
         return {"successes": successes, "failures": total - successes}, np.array([total, successes])
 
+    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
+        return means * (1.0 - means)
+
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         return special.rel_entr(means, other) + special.rel_entr(1.0 - means, 1.0 - other)
 

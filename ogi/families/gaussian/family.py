@@ -95,6 +95,9 @@ class Gaussian(Family):
         counts = np.arange(pulls + 1)
         return {"pulls": counts}, np.array([counts, counts * prior[0]])
 
+    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
+        return np.broadcast_to(noise_sd**2, means.shape)
+
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         return 0.5 * ((other - means) / noise_sd) ** 2
 

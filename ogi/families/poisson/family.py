@@ -93,6 +93,9 @@ class Poisson(Family):
         possible = (made > 0) | (events == 0)
         return {"events": events[possible], "pulls": made[possible]}, np.array([made, events])[:, possible]
 
+    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
+        return means
+
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         return special.kl_div(means, other)
 

@@ -1,32 +1,35 @@
-"""A policy that the user wrote: finding it, checking its parameters, and blaming its faults on the right line."""
+"""A policy or a world that the user wrote: finding it, checking its parameters, and blaming the right line."""
 
 import inspect
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import cloudpickle
+import joblib
 
 from ogi.errors import BadReturn, OgiError, suggestion
 from ogi.user_code.live_object import LiveObject, pack_live_object
 from ogi.user_code.source_file import SourceFile, read_source_file
 from ogi.words import in_words
 
+POLICY_ARGUMENTS, WORLD_ARGUMENTS = ("arms", "t", "rng"), ("rng", "arms", "horizon")
+OPAQUE_VALUE = re.compile(r"\S+ [0-9a-f]{8}")  # How a parameter is recorded if JSON cannot hold it.
+
 
 @dataclass(frozen=True)
-class UserPolicy:
+class UserFunction:
     name: str
     code: SourceFile | LiveObject
-    parameters: dict[str, Any]
+    arguments: tuple[str, ...]  # What ogi calls it with.
     home: tuple[str, int]  # The file and line of its definition.
+    parameters: dict[str, Any] = field(default_factory=dict)
     counts_pending: bool = True
-
-    @property
-    def digest(self) -> str:
-        return self.code.digest
 
     def recorded_parameters(self) -> dict[str, Any]:
         return {key: _recorded(value) for key, value in self.parameters.items()}
@@ -47,26 +50,37 @@ class UserPolicy:
             raise OgiError(f"{self.home[0]} has no function or class '{self.name}'; {suggestion(self.name, own)}")
         return members[self.name]
 
+    def taken(self, keys: Iterable[str]) -> list[str]:
+        """Those of these parameters that it takes. A class takes its constructor's and its `__call__`'s."""
+        with self.blamed():
+            takers = _takers(self.target())
+            return [key for key in keys if any(_accepts(taker, key) for taker in takers)]
+
+    def bound(self, parameters: dict[str, Any]) -> "UserFunction":
+        """With these parameters, checked."""
+        function = replace(self, parameters=parameters)
+        with self.blamed():
+            for key in parameters.keys() - set(self.taken(parameters)):
+                names = [name for taker in _takers(self.target()) for name in inspect.signature(taker).parameters]
+                known = suggestion(key, [name for name in names if name not in ("self", *self.arguments)])
+                raise OgiError(f"{self._at(*self.home)} has no parameter '{key}'; {known}")
+            return replace(function, counts_pending=bool(getattr(function._instance()[0], "counts_pending", True)))
+
     def start(self) -> Callable[..., Any]:
-        """A function of (arms, t, rng) with no history."""
+        """A function of its `arguments` alone, with no history."""
+        target, parameters = self._instance()
+        return partial(target, **parameters)
+
+    def _instance(self) -> tuple[Any, dict[str, Any]]:
         target, parameters = self.target(), dict(self.parameters)
-        self._check_parameter_names(target)
         if inspect.isclass(target):
             target = target(**{key: parameters.pop(key) for key in self.parameters if _accepts(target, key)})
         try:
-            inspect.signature(target).bind("arms", "t", "rng", **parameters)
+            inspect.signature(target).bind(*self.arguments, **parameters)
         except TypeError as error:
-            raise OgiError(f"{self._at(*self.home)} must be callable as (arms, t, rng, ...): {error}") from None
-        return partial(target, **parameters)
-
-    def _check_parameter_names(self, target: Any) -> None:
-        """A class takes those that its constructor names, and passes the rest to `__call__`."""
-        takers: list[Any] = [target, target.__call__] if inspect.isclass(target) else [target]
-        for key in self.parameters:
-            if not any(_accepts(taker, key) for taker in takers):
-                names = [name for taker in takers for name in inspect.signature(taker).parameters]
-                known = suggestion(key, [name for name in names if name not in ("self", "arms", "t", "rng")])
-                raise OgiError(f"{self._at(*self.home)} has no parameter '{key}'; {known}")
+            wanted = ", ".join(self.arguments)
+            raise OgiError(f"{self._at(*self.home)} must be callable as ({wanted}, ...): {error}") from None
+        return target, parameters
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -76,32 +90,38 @@ class UserPolicy:
         except BadReturn as error:
             raise OgiError(f"{self._at(*self.home)} {error}") from None
         except (Exception, SystemExit) as error:
-            frames = traceback.walk_tb(error.__traceback__)
-            places = [(file, line) for frame, line in frames if (file := self.code.file_of(frame.f_code))]
-            if not places and isinstance(error, OgiError):
+            frames = [
+                (file, line, frame.f_code.co_name)
+                for frame, line in traceback.walk_tb(error.__traceback__)
+                if (file := self.code.file_of(frame.f_code))
+            ]
+            if not frames and isinstance(error, OgiError):
                 raise
-            place = places[-1] if places else self.home
-            raise OgiError(f"{self._at(*place)} raised {type(error).__name__}: {error}") from error
+            fault = OgiError(
+                f"{self._at(*(frames[-1][:2] if frames else self.home))} raised {type(error).__name__}: {error}"
+            )
+            fault.users_frames = frames
+            raise fault from error
 
     def _at(self, file: str, line: int) -> str:
         return f"{file}:{line}: {self.name}"
 
 
-def user_policy(source: Any, parameters: dict[str, Any], folder: Path) -> UserPolicy:
+def user_function(source: Any, arguments: tuple[str, ...], folder: Path) -> UserFunction:
     """`source` is a callable, or FILE.py:NAME relative to `folder`, which is run."""
     if callable(source):
         name = getattr(_unwrapped(source), "__name__", type(source).__name__)
-        policy = UserPolicy(name, pack_live_object(source), parameters, _home(source) or (name, 1))
-    elif match := re.fullmatch(r"(.+\.py)\s*:\s*(\w+)", source.strip()):
-        path = folder / match[1]
-        policy = UserPolicy(match[2], read_source_file(path), parameters, (str(path), 1))
-        with policy.blamed():
-            policy = replace(policy, home=_home(policy.target()) or policy.home)
-    else:
-        raise OgiError(f"name a policy in a file as FILE.py:FUNCTION, not '{source}'")
-    with policy.blamed():
-        started: Any = policy.start()
-    return replace(policy, counts_pending=bool(getattr(started.func, "counts_pending", True)))
+        return UserFunction(name, pack_live_object(source), arguments, _home(source) or (name, 1))
+    if not (match := re.fullmatch(r"(.+\.py)\s*:\s*(\w+)", str(source).strip())):
+        raise OgiError(f"name a function in a file as FILE.py:FUNCTION, not '{source}'")
+    path = folder / match[1]
+    function = UserFunction(match[2], read_source_file(path), arguments, (str(path), 1))
+    with function.blamed():
+        return replace(function, home=_home(function.target()) or function.home)
+
+
+def _takers(target: Any) -> list[Any]:
+    return [target, target.__call__] if inspect.isclass(target) else [target]
 
 
 def _recorded(value: Any) -> Any:
@@ -114,7 +134,12 @@ def _recorded(value: Any) -> Any:
         return str(value)
     if value is None or isinstance(value, str | int | float):
         return value
-    return f"{getattr(value, '__name__', type(value).__name__)} {pack_live_object(value).digest[:8]}"
+    digest = (
+        pack_live_object(value).digest
+        if inspect.isroutine(value)
+        else joblib.hash(cloudpickle.dumps(value) if callable(value) else value)
+    )
+    return f"{getattr(value, '__name__', type(value).__name__)} {digest[:8]}"
 
 
 def _unwrapped(target: Any) -> Any:

@@ -1,0 +1,71 @@
+"""From a file to a decision for each of its tests, as `ogi next` and `ogi.next_batch` both need it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ogi import limits
+from ogi.advice.dealing import Progress
+from ogi.advice.decision import Decision, Request, decide
+from ogi.advice.flags import prior_and_noise, read_file
+from ogi.checks import whole
+from ogi.errors import OgiError
+
+
+@dataclass(frozen=True)
+class Consultation:
+    account: str  # What was read.
+    warnings: list[str]
+    heading: str | None  # Of the column that tells the tests apart.
+    decisions: dict[str, Decision]
+    rehearsals: dict[str, list[dict[str, Any]]]
+    top: int | None
+
+    def about(self, test: str, text: str) -> str:
+        return f"{self.heading} {test}: {text}" if self.heading else text
+
+    def joined(self, records: Mapping[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
+        """Those of all the tests, each with its test first."""
+        rows = [(test, record) for test, own in records.items() for record in own]
+        return [
+            {"test" if self.heading in record else self.heading: test} | record if self.heading else record
+            for test, record in rows
+        ]
+
+    @property
+    def records(self) -> dict[str, list[dict[str, Any]]]:
+        return {test: decision.records[: self.top] for test, decision in self.decisions.items()}
+
+
+def consult(
+    source: Any,
+    request: Request,
+    flags: Mapping[str, Any],
+    by: str | None,
+    top: int | None,
+    rehearse: bool,
+    progress: Progress = lambda share: None,
+) -> Consultation:
+    """`flags` are those of the file and the prior."""
+    file = read_file(source, flags, by)
+    top = None if top is None else int(whole("--top", top, 1, limits.ARMS))
+    found = Consultation(file.account, list(file.warnings), by, {}, {}, top)
+    for number, (test, counts) in enumerate(file.tests.items()):
+
+        def own_progress(share: float, number: int = number) -> None:
+            progress((number + share) / len(file.tests))
+
+        try:
+            decision = found.decisions[test] = decide(
+                counts, *prior_and_noise(counts.family, flags), request, own_progress
+            )
+            if rehearse:
+                from ogi.advice import rehearsal  # It loads the simulator, which a plain split can do without.
+
+                found.rehearsals[test] = rehearsal.rehearse(decision, request.seed, own_progress)
+        except OgiError as error:
+            raise OgiError(found.about(test, str(error))) from None
+        hidden = sum(record["pulls_next"] for record in decision.records[top:]) if top else 0
+        more = [f"{hidden:,} of the pulls go to arms that --top does not show"] * bool(hidden)
+        found.warnings.extend(found.about(test, text) for text in decision.warnings + more)
+    return found

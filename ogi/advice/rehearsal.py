@@ -1,0 +1,70 @@
+"""What the advice should gain, found by playing out the remaining pulls on true means drawn from the posteriors."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ogi.advice.dealing import Progress
+from ogi.advice.decision import Decision
+from ogi.advice.standing import learnt
+from ogi.analysis.estimates import estimate
+from ogi.engine.course import Course
+from ogi.engine.loop import Player
+from ogi.environment.fates import drawn_means
+from ogi.environment.outcome import Outcome
+from ogi.errors import OgiError
+from ogi.policies.definition import Definition
+from ogi.policies.greedy import Greedy
+from ogi.policies.thompson import Thompson
+from ogi.policies.uniform import Uniform
+from ogi.problem import Problem
+
+_FEWEST_RUNS, _MOST_RUNS, _USUAL_SECONDS, _MOST_SECONDS = 50, 2000, 8.0, 600.0
+
+
+def rehearse(decision: Decision, seed: int, progress: Progress) -> list[dict[str, Any]]:
+    """For each rival, the advice's gain in total reward, paired run by run, with its 95% interval."""
+    problem = decision.played
+    entrants = {
+        "advice": (decision.rule, problem),
+        "an even split": (
+            Uniform(),
+            replace(
+                problem, min_share=1.0 / problem.arms, prior=problem.prior_given(problem.history), counts_pending=False
+            ),
+        ),
+        "Thompson sampling": (Thompson(), replace(problem, counts_pending=False)),
+        "greedy": (Greedy(), replace(problem, counts_pending=False)),
+    }
+    costs = [own.seconds_per_run(rule.nanoseconds_per_pull(own)) for rule, own in entrants.values()]
+    runs = int(np.clip(_USUAL_SECONDS / sum(costs), _FEWEST_RUNS, _MOST_RUNS))
+    if runs * sum(costs) > _MOST_SECONDS:
+        raise OgiError(f"--rehearse would take over {_MOST_SECONDS:.0f} seconds; lower --remaining")
+    done, regrets = 0.0, {}
+    for (name, (rule, own)), cost in zip(entrants.items(), costs, strict=True):
+
+        def heartbeat(steps: int, share: float = cost / sum(costs) / runs / problem.horizon) -> None:
+            nonlocal done
+            progress(done := done + steps * share)
+
+        regrets[name] = play_out(rule, own, runs, seed, heartbeat).regret[:, -1]
+    gains = {name: estimate([regrets[name] - regrets["advice"]]) for name in list(entrants)[1:]}
+    return [
+        {
+            "over": name,
+            "gain": float(gain.mean),
+            "low": float(gain.mean - gain.margin),
+            "high": float(gain.mean + gain.margin),
+            "runs": runs,
+        }
+        for name, gain in gains.items()
+    ]
+
+
+def play_out(rule: Definition, problem: Problem, runs: int, seed: int, heartbeat: Any = lambda steps: None) -> Outcome:
+    """Recorded after the first batch, and at the end."""
+    family = problem.family
+    truths = drawn_means(family.law.draws, np.array(family.parameters(learnt(problem)[0].beliefs)), seed)
+    course = Course(problem, truths, seed, sorted({problem.batch, problem.horizon}), ["pulls"])
+    return Player(course, rule.build(problem), heartbeat).play(range(runs))

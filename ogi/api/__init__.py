@@ -1,0 +1,1 @@
+"""The Python interface, which `ogi` offers by name."""

@@ -1,0 +1,67 @@
+"""`ogi next` from Python."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from ogi.advice.consultation import consult
+from ogi.advice.decision import Request
+from ogi.advice.flags import known_flags
+from ogi.api.boundary import public, warn
+from ogi.errors import OgiError, suggestion
+
+
+@public
+def next_batch(
+    path_or_dataframe: str | PathLike[str] | pd.DataFrame,
+    batch: int,
+    remaining: int | None = None,
+    *,
+    policy: str = "finite_horizon",
+    min_share: float = 0.0,
+    lower_is_better: bool = False,
+    by: str | None = None,
+    top: int | None = None,
+    rehearse: bool = False,
+    seed: int = 0,
+    **flags: Any,
+) -> pd.DataFrame:
+    """Split the coming batch of pulls among the arms, given their counts so far.
+
+    Args:
+        path_or_dataframe: The counts, in any layout that `ogi next` reads.
+        batch: The pulls to split.
+        remaining: Every pull still to come, this batch included. By default, as many follow it as came before.
+        policy: The name of a built-in policy.
+        min_share: The least share of the batch that each arm gets.
+        lower_is_better: For costs, errors and the like.
+        by: A column that tells many tests apart. Each gets a batch of its own.
+        top: Return only this many arms of each test.
+        rehearse: Also simulate the remaining pulls.
+        seed: Breaks ties.
+        flags: Other flags of the command, as in `prior_alpha=3`, `noise_sd=12`, `trials_column="Seen"` or `skip=["A"]`.
+
+    Returns:
+        A row for each arm, with `arm`, `pulls_next`, `mean`, `interval_low`, `interval_high`, `p_best` and
+        `expected_loss`. Its `attrs` hold what was read and assumed, as "notes", and any "rehearsal".
+
+    Example:
+        >>> counts = pd.DataFrame({"variant": ["A", "B"], "clicks": [120, 141], "impressions": [4000, 4100]})
+        >>> next_batch(counts, 1000, remaining=1000)["pulls_next"].tolist()
+        [1000, 0]
+    """
+    for name in flags.keys() - known_flags():
+        raise OgiError(f"next_batch has no argument '{name}'; {suggestion(name, known_flags())}")
+    found = consult(
+        path_or_dataframe, Request(batch, remaining, policy, min_share, lower_is_better, seed), flags, by, top, rehearse
+    )
+    warn(*found.warnings)
+    frame = pd.DataFrame(found.joined(found.records))
+    assumed = [found.about(test, text) for test, decision in found.decisions.items() for text in decision.assumptions]
+    frame.attrs = {"notes": [f"Read {found.account}", *assumed]} | (
+        {"rehearsal": found.joined(found.rehearsals)} if rehearse else {}
+    )
+    return frame

@@ -1,0 +1,36 @@
+"""How faults and notes leave ogi for a script or a notebook."""
+
+import traceback
+import warnings
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from ogi.errors import OgiError, OgiWarning
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """An `OgiError` is a fault of the input, so it shows the user's frames and none of ours."""
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        try:
+            return function(*arguments, **keywords)
+        except OgiError as error:
+            if frames := [traceback.FrameSummary(*frame) for frame in error.users_frames]:
+                error.add_note("".join(traceback.format_list(frames)).rstrip())
+            raise error.with_traceback(None) from None
+
+    return call
+
+
+def warn(*notes: str) -> None:
+    for note in notes:
+        warnings.warn(note, OgiWarning, stacklevel=4)
+
+
+def as_labels(labels: Iterable[str]) -> list[str]:
+    return [labels] if isinstance(labels, str) else list(labels)

@@ -1,0 +1,77 @@
+"""Simulating and loading from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ogi.analysis.findings import Findings
+from ogi.api.boundary import as_labels, public, warn
+from ogi.api.results import Results
+from ogi.errors import OgiError
+from ogi.runner.execution import execute, planned, workers
+from ogi.spec.study import read_study
+from ogi.store.stored import open_study, result_folders
+
+
+@public
+def simulate(
+    spec: str | PathLike[str] | Mapping[str, Any],
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    *,
+    runs: int | None = None,
+    horizon: int | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    redo: Sequence[str] = (),
+) -> Results:
+    """Run an experiment, or finish or extend a stored one.
+
+    Args:
+        spec: A path, a shipped config's name, or a dict, whose policies and world may be callables.
+        out: A folder. Results go to `out/<name>`, adding to what is there. Without it they stay in memory.
+        jobs: The workers on this machine. By default there is one for each core.
+        runs, horizon, seed: In place of the spec's.
+        set: Other changes to the spec, by dotted keys, such as {"prior.sd": 2}.
+        scheduler: The address of a Dask scheduler to send the work to.
+        overwrite: Discard the stored results first.
+        redo: Discard those of the policies with these labels first.
+
+    Example:
+        >>> spec = {"family": "bernoulli", "arms": 3, "horizon": 50, "policies": ["ogi", "thompson"]}
+        >>> simulate(spec, runs=100).summary()["policy"].tolist()
+        ['OGI(1)', 'Thompson']
+    """
+    flags = {key: value for key, value in {"runs": runs, "horizon": horizon, "seed": seed}.items() if value is not None}
+    study = read_study(spec, [(key, value, f"the argument {key}") for key, value in {**(set or {}), **flags}.items()])
+    folder = None if out is None else Path(out).expanduser()
+    with workers(jobs, scheduler, warn) as team, planned([study], folder, overwrite, as_labels(redo)) as (plan,):
+        execute(plan, team)
+        results = Results(plan.stored())
+        if folder:
+            Findings(plan.stored()).save_summaries()
+    warn(*results.notes)
+    return results
+
+
+@public
+def load(folder: str | PathLike[str]) -> Results:
+    """Open stored results. An `OgiWarning` tells if they are unfinished or damaged.
+
+    Args:
+        folder: That of one experiment or one sweep.
+
+    Example:
+        ogi.load("results/gaussian_long").summary()
+    """
+    found = result_folders(Path(folder).expanduser())
+    if len(found) > 1:
+        raise OgiError(f"{folder} holds several experiments; load one of {', '.join(map(str, found))}")
+    results = Results(open_study(found[0]))
+    warn(*results.notes)
+    return results

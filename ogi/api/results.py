@@ -1,0 +1,158 @@
+"""Results as tables and figures."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ogi.analysis.estimates import curve_columns, summary_table
+from ogi.analysis.findings import Findings
+from ogi.analysis.trial import Trial
+from ogi.api.boundary import as_labels, public
+from ogi.environment.outcome import METRICS
+from ogi.errors import OgiError
+from ogi.spec.validation import one_of, validated
+from ogi.store.stored import StoredStudy
+from ogi.tables import as_records
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_Metric = one_of(["regret", *METRICS])
+
+
+class Results:
+    """The results of one spec, from `ogi.simulate` or `ogi.load`.
+
+    In a sweep, each table starts with a column for each swept key. `regret` and `arms` hold every finished run, while
+    `summary`, `curve` and `plot` use the runs that the policies share.
+
+    Attributes:
+        name, folder: The spec's name, and where the results are stored, if they are.
+        notes: What to know before trusting the numbers, such as that they are unfinished.
+    """
+
+    def __init__(self, study: StoredStudy) -> None:
+        self._study, self._findings = study, Findings(study)
+        self.name, self.folder, self.notes = study.name, study.folder, self._findings.notes
+
+    @cached_property
+    def regret(self) -> pd.DataFrame:
+        """policy, run, t, regret."""
+        return self._table("regret")
+
+    @cached_property
+    def arms(self) -> pd.DataFrame:
+        """policy, run, arm, mean (true), pulls and reward (summed) at the horizon, and any name from a file of arms."""
+        return self._table("arms")
+
+    @property
+    def experiments(self) -> list[Results]:
+        """Each point of a sweep on its own."""
+        specs = [(stored.manifest.spec, stored) for _, stored in self._study.points]
+        return [Results(StoredStudy(spec.name, spec.title, stored.folder, [({}, stored)])) for spec, stored in specs]
+
+    @public
+    def summary(
+        self, baseline: str | None = None, *, control: int | str | None = None, level: float = 0.05
+    ) -> pd.DataFrame:
+        """Final regret, with a row for each policy.
+
+        Args:
+            baseline: A policy's label. Adds the differences from it, paired run by run.
+            control: An arm's number or name. Adds `reward` and `rejects`, as of a trial against that arm.
+            level: The level of that trial's test.
+
+        Example:
+            results.summary(baseline="Thompson")
+        """
+        return pd.DataFrame(self._findings.summary(baseline, None if control is None else Trial(control, level)))
+
+    @public
+    def curve(self, metric: str = "regret") -> pd.DataFrame:
+        """A metric's mean over the runs at each checkpoint: policy, t, mean and se, and for "pulls" also arm.
+
+        Args:
+            metric: "regret", or one of the spec's `metrics`.
+
+        Example:
+            results.curve("best_arm")
+        """
+        self._findings.require_runs()
+        metric, points = validated(metric, _Metric, "metric"), self._findings.points
+        columns = [values | curve_columns(one, series, metric) for values, one in points for series in one.series]
+        return pd.DataFrame([record for own in columns for record in as_records(own)])
+
+    @public
+    def plot(
+        self,
+        ax: Axes | None = None,
+        metric: str = "regret",
+        *,
+        baseline: str | None = None,
+        policies: Sequence[str] = (),
+        log_x: bool | None = None,
+        bound: bool | None = None,
+        control: int | str | None = None,
+        math: bool | None = None,
+    ) -> Axes:
+        """Draw a labelled line for each policy, over time or against the swept value, and return the axes.
+
+        Args:
+            ax: Axes to draw on, in their own style. Without them, new ones are made and given a heading.
+            metric: "regret", "distribution", "rejects", or one of the spec's `metrics`.
+            baseline: A policy's label. Draws the differences from it.
+            policies: Only the policies with these labels.
+            log_x, bound, control, math: As in a spec's `plot`, which gives their defaults.
+
+        Example:
+            results.plot(ax, metric="best_arm").set_title("Ten arms")
+        """
+        from ogi.plots.charts import chart, options_for, sweep_chart
+
+        findings = Findings(self._study, as_labels(policies))
+        findings.require_runs()
+        if bound and (baseline is not None or self._study.is_sweep):
+            raise OgiError("a bound is on regret over time, so it goes with neither a baseline nor a sweep")
+        first, given = (
+            findings.points[0][1],
+            {"metric": metric, "log_x": log_x, "bound": bound, "control": control, "math": math},
+        )
+        options = options_for(first, given).model_copy(update={"baseline": baseline})
+        metric = (options.metric or [metric])[0]
+        drawing = sweep_chart(findings, metric, options) if self._study.is_sweep else chart(first, metric, options)
+        return drawing.draw(ax or _new_axes(), ax is None)
+
+    def _table(self, name: str) -> pd.DataFrame:
+        frames = []
+        for values, stored in self._study.points:
+            current = [series for series in stored.manifest.series if not series.retired]
+            if parts := [content for series in current for _, content in stored.tables(series, name)]:
+                frame, names = pa.concat_tables(parts).to_pandas(), stored.manifest.spec.arm_names
+                if names and "arm" in frame:
+                    frame["name"] = frame["arm"].map(dict(enumerate(names)))
+                frames.append(frame.assign(**values)[[*values, *frame.columns]])
+        if not frames:
+            self._findings.require_runs()
+        return pd.concat(frames, ignore_index=True)
+
+    def __repr__(self) -> str:
+        if not self._findings.points:
+            return f"<ogi.Results {self.name}: no finished runs>"
+        return f"{self._study.title}\n{summary_table(self._findings.summary()).text()}"
+
+    def _repr_html_(self) -> str | None:
+        if not self._findings.points:
+            return None
+        return f"<p><b>{html.escape(self._study.title)}</b></p>\n{summary_table(self._findings.summary()).html()}"
+
+
+def _new_axes() -> Any:
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]

@@ -1,0 +1,210 @@
+"""Charts of stored results: each metric over time or against a swept value, and what a run ends with."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ogi.analysis.bounds import lower_bound
+from ogi.analysis.captions import set_up
+from ogi.analysis.comparison import Comparison
+from ogi.analysis.estimates import curve, final_regrets
+from ogi.analysis.findings import Findings
+from ogi.analysis.trial import Trial
+from ogi.errors import OgiError, OgiWarning
+from ogi.plots.curves import Chart, Curve
+from ogi.plots.looks import ARM_COLOURS, BOUND_LOOK, arm_look, looks
+from ogi.spec.plot_options import PlotOptions
+from ogi.spec.validation import validated
+from ogi.store.manifest import StoredSeries
+
+_QUANTITIES = {
+    "regret": "Mean regret",
+    "best_arm": "Pulls of a best arm",
+    "reward": "Mean reward",
+    "simple_regret": "Simple regret",
+}
+_MOST_TICKS, _WIDE_SPREAD = 12, 20
+
+
+def options_for(comparison: Comparison, given: Mapping[str, Any]) -> PlotOptions:
+    """The spec's, less a baseline that is not being drawn, and then whatever is given."""
+    own = comparison.plot.record() | {"baseline": comparison.default_baseline}
+    return validated(own | {key: value for key, value in given.items() if value is not None}, PlotOptions)
+
+
+def charts(findings: Findings, given: Mapping[str, Any]) -> Iterator[tuple[Path, Chart]]:
+    """Every chart of a study, each with its path less the suffix."""
+    for _, comparison in findings.points:
+        options, folder = options_for(comparison, given), comparison.stored.folder or Path()
+        for metric in options.metric or ["regret", *comparison.spec.metrics]:
+            yield folder / metric, chart(comparison, metric, options.model_copy(update={"baseline": None}))
+            if options.baseline is not None and metric in _QUANTITIES:
+                yield folder / _named(metric, "difference"), chart(comparison, metric, options)
+    for metric in (options.metric or ["regret", *comparison.spec.metrics]) if findings.study.is_sweep else []:
+        folder = findings.study.folder or Path()
+        if metric in _QUANTITIES:
+            yield (
+                folder / _named(metric, "sweep"),
+                sweep_chart(findings, metric, options.model_copy(update={"baseline": None})),
+            )
+        if metric in _QUANTITIES and options.baseline is not None:
+            yield folder / _named(metric, "difference"), sweep_chart(findings, metric, options)
+
+
+def _named(metric: str, kind: str) -> str:
+    return kind if metric == "regret" else f"{metric}_{kind}"
+
+
+def chart(comparison: Comparison, metric: str, options: PlotOptions) -> Chart:
+    if metric in _QUANTITIES:
+        return _over_time(comparison, metric, options)
+    if options.baseline is not None:
+        raise OgiError(f"a baseline goes with {', '.join(_QUANTITIES)}, but not with {metric}")
+    return {"pulls": _arm_shares, "distribution": _distribution, "rejects": _trial}[metric](comparison, options)
+
+
+def _caption(words: str, baseline: StoredSeries | None) -> str:
+    return f"{words}. Bands are 95% intervals{', paired run by run' if baseline else ''}."
+
+
+def _y_label(quantity: str, baseline: StoredSeries | None) -> str:
+    return f"{quantity} minus that of {baseline.label:.40}" if baseline else quantity
+
+
+def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Chart:
+    steps, own, curves = np.array(comparison.setting.checkpoints), looks(comparison.series), []
+    baseline = None if options.baseline is None else comparison.baseline(options.baseline)
+    for series in comparison.series:
+        found = curve(comparison, series, metric, baseline)
+        points = np.array([steps, found.mean, found.margin])
+        starts_at_zero = metric == "regret" and not options.log_x
+        curves.append(
+            Curve(series.label, own[series.label], *(np.insert(points, 0, 0.0, axis=1) if starts_at_zero else points))
+        )
+    try:
+        if options.bound and metric == "regret" and not baseline:
+            bound = lower_bound(comparison.setting)
+            curves.append(Curve(bound.name, BOUND_LOOK, steps, bound.at(steps)))
+    except OgiError as error:
+        warnings.warn(f"{comparison.where} is drawn without a bound: {error}", OgiWarning, stacklevel=2)
+    words = _caption(set_up(comparison.setting, comparison.runs), baseline)
+    return Chart(
+        comparison.spec.title,
+        words,
+        "Step",
+        _y_label(_QUANTITIES[metric], baseline),
+        curves,
+        options,
+        True,
+        metric == "best_arm",
+    )
+
+
+def _arm_shares(comparison: Comparison, options: PlotOptions) -> Chart:
+    """Of the pulls since the checkpoint before, for the arms that are pulled most."""
+    setting, steps = comparison.setting, np.array(comparison.setting.checkpoints)
+    pulls = [curve(comparison, series, "pulls").mean.reshape(len(steps), -1) for series in comparison.series]
+    arms = np.sort(np.argsort(-sum(own[-1] for own in pulls), kind="stable")[: len(ARM_COLOURS)])
+    names, curves = comparison.spec.arm_names or [f"arm {arm}" for arm in range(setting.arms)], []
+    for number, (series, own) in enumerate(zip(comparison.series, pulls, strict=True)):
+        shares = np.diff(own, axis=0, prepend=0.0) / np.diff(steps, prepend=0)[:, None] / setting.plays
+        curves += [
+            Curve(f"{series.label}: {names[arm]}", arm_look(place, number), steps, shares[:, arm])
+            for place, arm in enumerate(arms)
+        ]
+    words = f"{set_up(setting, comparison.runs)}." + f" The {len(arms)} arms that are pulled most." * (
+        len(arms) < setting.arms
+    )
+    return Chart(comparison.spec.title, words, "Step", "Share of pulls", curves, options, True, True)
+
+
+def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
+    shares, own = np.linspace(0.0, 1.0, 401), looks(comparison.series)
+    curves = [
+        Curve(one.label, own[one.label], np.quantile(final_regrets(comparison, one), shares), shares)
+        for one in comparison.series
+    ]
+    words = f"{set_up(comparison.setting, comparison.runs)}."
+    return Chart(
+        comparison.spec.title, words, "Final regret", "Runs with at most this regret", curves, options, is_share=True
+    )
+
+
+def _trial(comparison: Comparison, options: PlotOptions) -> Chart:
+    if options.control is None:
+        raise OgiError("rejects needs a control arm; name it with --control")
+    own, curves = looks(comparison.series), []
+    for series in comparison.series:
+        found = Trial(options.control).outcome(comparison, series)
+        curves.append(
+            Curve(series.label, own[series.label]._replace(linestyle=""), [found["rejects"]], [found["reward"]])
+        )
+    words = f"{set_up(comparison.setting, comparison.runs)}. A one-sided test at 5% against arm {options.control}."
+    return Chart(
+        comparison.spec.title,
+        words,
+        "Share of runs that reject",
+        "Mean total reward",
+        curves,
+        options.model_copy(update={"log_x": False}),
+    )
+
+
+def sweep_chart(findings: Findings, metric: str, options: PlotOptions) -> Chart:
+    """The last value against the first swept key, with a curve for each policy and each value of the other keys."""
+    if metric not in _QUANTITIES:
+        raise OgiError(f"{metric} is drawn for one experiment, not for a sweep; pick one from results.experiments")
+    (first_values, first), baseline = findings.points[0], None
+    key, *others = first_values
+    places = _places([values[key] for values, _ in findings.points])
+    points: dict[str, list[tuple[float, float, float]]] = defaultdict(list)
+    owners: dict[str, StoredSeries] = {}
+    for values, comparison in findings.points:
+        baseline = None if options.baseline is None else comparison.baseline(options.baseline)
+        for series in comparison.series:
+            label = ", ".join([series.label, *(f"{other} {values[other]}" for other in others)])
+            found = curve(comparison, series, metric, baseline)
+            points[label].append((places[values[key]], found.mean[-1], found.margin[-1]))
+            owners.setdefault(label, series.model_copy(update={"label": label}))
+    own = looks(list(owners.values()))
+    curves = [Curve(label, own[label], *np.array(sorted(rows)).T) for label, rows in points.items()]
+    least, most = min(places.values()), max(places.values())
+    log_x = least > 0 and (most >= _WIDE_SPREAD * least if options.log_x is None else options.log_x)
+    runs = min(comparison.runs for _, comparison in findings.points)
+    words, quantity = (
+        _caption(set_up(first.setting, runs, first_values), baseline),
+        "Final regret" if metric == "regret" else _QUANTITIES[metric],
+    )
+    options = options.model_copy(update={"log_x": log_x})
+    return Chart(
+        findings.study.title,
+        words,
+        key,
+        _y_label(quantity, baseline),
+        curves,
+        options,
+        False,
+        metric == "best_arm",
+        _ticks(places, log_x),
+    )
+
+
+def _places(values: list[Any]) -> dict[Any, float]:
+    """Numbers stand at their values, and anything else in order."""
+    numeric = not any(isinstance(value, str) for value in values)
+    return {value: float(value if numeric else place) for place, value in enumerate(dict.fromkeys(values))}
+
+
+def _ticks(places: dict[Any, float], log_x: bool) -> dict[float, str]:
+    """At the swept values, less those that would crowd the one before."""
+    ordered = sorted(places, key=places.__getitem__)
+    along = (np.log if log_x else np.array)([places[value] for value in ordered])
+    ticks, last = {}, -np.inf
+    for value, position in zip(ordered, along, strict=True):
+        if position - last >= np.ptp(along) / _MOST_TICKS:
+            ticks[places[value]], last = value if isinstance(value, str) else f"{value:,g}", position
+    return ticks

@@ -1,0 +1,32 @@
+"""GP-UCB (Srinivas, Krause, Kakade and Seeger 2010) on independent arms, as Russo and Van Roy tune it."""
+
+import math
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from ogi.indices.floors import MeanFloor
+from ogi.indices.index import Index, Trend
+from ogi.numerics.compilation import compiled_methods
+from ogi.policies.definition import Definition, Policy
+from ogi.policies.selection.select import select
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
+
+
+@compiled_methods
+class SdBound(NamedTuple):
+    scale: float
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        return posteriors.beliefs[arm].mean + math.sqrt(self.scale * math.log(t)) * posteriors.posterior_sd(arm)
+
+
+class GpUcb(Definition):
+    """The highest posterior mean + sqrt(scale · ln t) · posterior sd."""
+
+    title = "GP-UCB"
+    scale: Annotated[float, Field(ge=0, le=1e12)] = 0.9
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, Index(SdBound(self.scale), Trend.RISING, MeanFloor()))

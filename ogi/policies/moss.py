@@ -1,0 +1,32 @@
+"""MOSS (Audibert and Bubeck 2009). It ignores the prior."""
+
+import math
+from typing import NamedTuple
+
+from ogi.indices.index import Index, Trend
+from ogi.numerics.compilation import compiled_methods
+from ogi.policies.definition import Definition, Policy
+from ogi.policies.selection.select import select
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
+
+
+@compiled_methods
+class MinimaxBound(NamedTuple):
+    steps_per_arm: float
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        if belief.pulls == 0.0:
+            return math.inf
+        bonus = math.sqrt(max(0.0, math.log(self.steps_per_arm / belief.pulls)) / belief.pulls)
+        return belief.reward / belief.pulls + posteriors.reward_scale(arm) * bonus
+
+
+class Moss(Definition):
+    """Each arm once, then the highest average reward + sqrt(max(0, ln(T / (arms · n))) / n)."""
+
+    title, uses_prior = "MOSS", False
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, Index(MinimaxBound(problem.steps[-1] / problem.arms), Trend.STEADY))

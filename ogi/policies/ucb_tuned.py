@@ -1,0 +1,40 @@
+"""UCB1-Tuned (Auer, Cesa-Bianchi and Fischer 2002). It ignores the prior."""
+
+import math
+from typing import NamedTuple
+
+from ogi.indices.index import Index, Trend
+from ogi.numerics.compilation import compiled_methods
+from ogi.policies.definition import Definition, Policy
+from ogi.policies.selection.select import select
+from ogi.posteriors import Posteriors
+from ogi.problem import Problem
+
+
+@compiled_methods
+class TunedBound(NamedTuple):
+    unused: int = 0
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        if belief.pulls == 0.0:
+            return math.inf
+        average, budget = belief.reward / belief.pulls, math.log(t) / belief.pulls
+        return average + math.sqrt(budget * min(0.25, max(average * (1.0 - average), 0.0) + math.sqrt(2.0 * budget)))
+
+
+class UcbTuned(Definition):
+    """Each arm once, then the highest average reward + sqrt(ln t / n · min(1/4, variance + sqrt(2 ln t / n)))."""
+
+    title, uses_prior = "UCB-Tuned", False
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, Index(TunedBound(), Trend.RISING))
+
+    def refusal(self, problem: Problem) -> str | None:
+        binary = problem.family.is_binary
+        return (
+            None
+            if binary
+            else f"its bound on the variance is for rewards of 0 or 1, not for {problem.family.title} arms"
+        )

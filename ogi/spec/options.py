@@ -1,0 +1,84 @@
+"""What a spec may change about any policy, a user's own included."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ogi.checks import Share
+from ogi.families.law import Law, parameters_of
+from ogi.problem import Problem
+from ogi.setting import Setting
+from ogi.spec.document import Document, Keys
+from ogi.spec.read_laws import names_file, read_laws, shared
+from ogi.spec.validation import between, dotted, typed
+from ogi.words import canonical, in_words
+
+FITTED = "fitted"
+_KINDS = {"forgetting": between(0, 1), "counts_pending": bool, "min_share": Share}
+OPTIONS = ("prior", *_KINDS)
+
+
+@dataclass(frozen=True)
+class Options:
+    given: dict[str, Any]  # A prior is FITTED, or a list of laws.
+
+    def applied_to(self, problem: Problem) -> Problem:
+        changes = dict(self.given)
+        if "prior" in changes:
+            changes["prior"] = None if changes["prior"] == FITTED else parameters_of(changes["prior"], problem.arms)
+        return replace(problem, **changes)
+
+    def record(self, counts_pending: bool) -> dict[str, Any]:
+        """Without those that change nothing, given whether the policy counts pending pulls anyway."""
+        idle = {"forgetting": 0.0, "min_share": 0.0, "counts_pending": counts_pending}
+        changed = {key: value for key, value in self.given.items() if value != idle.get(key)}
+        return {
+            key: [dict(law) for law in value] if isinstance(value, list) else value for key, value in changed.items()
+        }
+
+    def in_words(self, names: list[str]) -> list[str]:
+        return [_in_words(name, value) for name, value in self.given.items() if name in names]
+
+
+def _in_words(name: str, value: Any) -> str:
+    if isinstance(value, list):
+        return f"prior {value[0]}" if len(value) == 1 else "own priors"
+    return in_words(name, str(value).lower() if isinstance(value, bool) else value)
+
+
+def is_one_value(name: str, value: Any) -> bool:
+    """A list of laws is one prior, with a law for each arm. Any other list gives a series for each item."""
+    return not isinstance(value, list) or (
+        name == "prior" and bool(value) and all(isinstance(item, dict) for item in value)
+    )
+
+
+def read_options(document: Document, keys: Keys, values: dict[str, Any], setting: Setting | None) -> Options | None:
+    known_problems = len(document.problems)
+    given = {
+        name: typed(document, (*keys, name), value, _KINDS[name])
+        if name in _KINDS
+        else _prior(document, (*keys, name), value, setting)
+        for name, value in values.items()
+        if value is not None
+    }
+    return Options(given) if len(document.problems) == known_problems and None not in given.values() else None
+
+
+def _prior(document: Document, keys: Keys, value: Any, setting: Setting | None) -> str | list[Law] | None:
+    if canonical(value) == FITTED or not setting:
+        return FITTED if setting else None
+    laws = read_laws(document, keys, value, setting.family, setting.noise_sd)
+    if laws and (isinstance(value, list) or names_file(value)) and len(laws) != setting.arms:
+        cause = f"has {len(laws):,} laws, but there are {setting.arms:,} arms; to compare priors, list the policy again"
+        document.complain(keys, f"{dotted(keys)} {cause}")
+    return laws and shared(laws)
+
+
+def share_refusal(problem: Problem) -> str | None:
+    if not problem.min_share:
+        return None
+    if problem.min_share * problem.arms > 1.0 + 1e-9:
+        return f"min_share {problem.min_share:g} for each of {problem.arms:,} arms is more than the whole batch"
+    if problem.plays > 1 or problem.batch < problem.arms:
+        return "min_share is a share of each batch, so it needs one play, and a batch of at least the number of arms"
+    return None

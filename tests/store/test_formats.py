@@ -1,0 +1,44 @@
+"""Results written by a released ogi open, whole, in every later version. Never regenerate these files."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+import ogi
+from tests.support import DATA
+
+FOLDER = DATA / "format_1"
+OPENED = {
+    "format_1/tiny": (3 * 6 * 4, 3 * 6 * 2),
+    "format_1/tiny_sweep": (2 * 6 * 4, 6 * (2 + 3)),
+    "format_2/tiny": (2 * 4 * 3, 2 * 4 * 2),
+}
+
+
+@pytest.mark.parametrize(("name", "rows"), OPENED.items())
+def test_it_opens_whole(name, rows):
+    results, stored = ogi.load(DATA / name), pd.read_csv(DATA / name / "summary.csv")
+    assert not results.notes
+    assert (len(results.regret), len(results.arms)) == rows
+    pd.testing.assert_frame_equal(results.summary()[stored.columns], stored)
+
+
+def test_it_is_drawn(cli):
+    assert cli("plot", FOLDER, "--out", "figures", "--bound").out.count(".png") == 4
+
+
+def test_format_2_has_its_metrics():
+    assert ogi.load(DATA / "format_2").curve("pulls").groupby("t")["mean"].sum().tolist() == [8, 16, 24]
+
+
+def test_results_of_0_1_0_take_more_runs_and_a_new_policy(tmp_path):
+    shutil.copytree(FOLDER / "tiny", tmp_path / "grown" / "tiny")
+    larger = {"name": "tiny", "family": "bernoulli", "horizon": 20, "checkpoints": 4, "runs": 9, "means": [0.6, 0.4]}
+    larger |= {"prior": [{}, {"alpha": 2, "beta": 0.5}], "policies": ["ogi", "thompson", "finite_horizon"]}
+    with pytest.warns(ogi.OgiWarning):
+        grown = ogi.simulate(larger, tmp_path / "grown")
+    assert grown.regret.equals(ogi.simulate(larger).regret)
+    assert {path.name for path in (FOLDER / "tiny" / "arms").iterdir()} < {
+        path.name for path in (grown.folder / "arms").iterdir()
+    }
