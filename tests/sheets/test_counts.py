@@ -80,7 +80,7 @@ def test_bad_rows(read, rows, cause):
         ("", "the file is empty"),
         ('arm,wins,losses,note\nA,1,9,"big\nB,2,9,"small\nC,3,3,', "a quote is never closed"),
         ("A,1,2\nB,3,4", "ogi needs successes and failures"),
-        ("arm;successes;trials\nA;1;1,234", "row 2: '1,234' could be 1234 or 1.234"),
+        ("arm;wins;losses\nA;1;1,234", "row 2: '1,234' could be 1234 or 1.234"),
         ("arm\tsuccesses\ttrials\nA\t1\t2.000", "row 2: '2.000' could be 2 or 2000"),
         ('arm,n,mean\nA,4,"1,234"', "could be 1234 or 1.234"),
         ("arm,successes,trials,\nA,1,1,234\nB,1,5,", "more cells than the header"),

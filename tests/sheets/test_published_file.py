@@ -20,7 +20,7 @@ def read(folder, text):
     ],
 )
 def test_files_as_spreadsheets_save_them(tmp_path, text):
-    assert read(tmp_path, text) == {("bernoulli", 10, 1000, "bayes_ucb"): (22.8, 0.3)}
+    assert read(tmp_path, text) == {("bernoulli", 10, 1000, "bayes_ucb", ()): (22.8, 0.3)}
 
 
 @pytest.mark.parametrize(
