@@ -5,13 +5,16 @@ INSTALLED := .venv/installed
 # RUNS sets the runs of the paper's four experiments. The others are sized in their configs.
 PAPER := gaussian_long bernoulli_long gaussian_short bernoulli_short
 OTHERS := lai_robbins fixed_discount two_arms open_bandit
+GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
+	heavy_tails trial headlines
 
-.PHONY: install test lint reproduce bench
+.PHONY: install test lint reproduce gallery bench
 
 install: $(INSTALLED)
 
+# --clear, since a failed attempt may have left the environment of another Python.
 $(INSTALLED): pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,dask]"
 	touch $@
 
@@ -29,8 +32,11 @@ reproduce: install
 	mkdir -p results/convergence
 	$(BIN)/ogi index convergence --discount 0.9 --discount 0.99 --discount 0.999 --format csv \
 		--plot results/convergence/convergence.png > results/convergence/convergence.csv
-	$(BIN)/ogi plot results/
-	$(BIN)/ogi report results/ --published tests/data/published_regret.csv
+	$(BIN)/ogi report results/ --published tests/data/published_regret.csv --published tests/data/published_wider_regret.csv
+
+gallery: install
+	$(BIN)/ogi simulate $(GALLERY:%=configs/%.yaml) --out results/gallery $(FLAGS)
+	$(BIN)/ogi report results/gallery
 
 bench: install
 	$(BIN)/python -m tests.benchmarks.speed

@@ -10,6 +10,7 @@ seed: 0
 checkpoints: 20
 policies:
   - ogi
+  - finite_horizon
   - ids
   - thompson
   - bayes_ucb

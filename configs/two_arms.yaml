@@ -8,6 +8,7 @@ seed: 0
 checkpoints: 40
 policies:
   - optimal
+  - finite_horizon
   - {name: ogi, lookahead: [1, 3, inf]}
   - gittins
   - gittins_doubling

@@ -1,0 +1,15 @@
+title: Regret against the delay of feedback
+description: After Chapelle and Li (2011), who found that Thompson sampling suffers less from delay than UCB does.
+family: bernoulli
+arms: 10
+horizon: 1000
+runs: 2000
+checkpoints: 1
+sweep:
+  delay: [0, 10, 30, 100, 200, 300]
+policies:
+  - finite_horizon
+  - thompson
+  - kl_ucb
+  - {name: kl_ucb, counts_pending: false, label: "KL-UCB, blind to pending pulls"}
+plot: {xlabel: Delay in steps}

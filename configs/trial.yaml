@@ -1,0 +1,16 @@
+title: A trial of 148 patients
+description: After Villar, Bowden and Wason (2015). Arm 0 is the control.
+family: bernoulli
+horizon: 148
+runs: 20000
+checkpoints: 1
+means: [0.3, 0.3]
+sweep:
+  means.1: [0.3, 0.5]
+policies:
+  - {name: uniform, label: Equal randomisation}
+  - thompson
+  - ucb1
+  - ogi
+  - finite_horizon
+plot: {metric: rejects, control: 0}

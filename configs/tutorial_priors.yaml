@@ -1,0 +1,12 @@
+title: An informed prior against a flat one
+description: After Russo, Van Roy, Kazerouni, Osband and Wen (2018), Figure 6.2.
+family: bernoulli
+prior:
+  - {alpha: 1, beta: 50}
+  - {alpha: 1, beta: 100}
+  - {alpha: 1, beta: 200}
+horizon: 1000
+runs: 10000
+policies:
+  - {name: thompson, label: "Thompson, informed"}
+  - {name: thompson, label: "Thompson, flat", prior: {alpha: 1, beta: 1}}

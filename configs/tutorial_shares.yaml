@@ -1,0 +1,9 @@
+title: Greedy gets stuck, and Thompson sampling does not
+description: After Russo, Van Roy, Kazerouni, Osband and Wen (2018), Figure 3.1.
+family: bernoulli
+means: [0.9, 0.8, 0.7]
+horizon: 1000
+runs: 10000
+metrics: [pulls]
+policies: [greedy, thompson]
+plot: {metric: pulls}
