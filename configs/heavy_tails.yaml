@@ -9,4 +9,4 @@ world: {name: heavy_tails_world.py:student, degrees: 3}
 sweep:
   world.degrees: [1.5, 2, 3, 5, 10, 30]
 policies: [finite_horizon, ogi, thompson, ucb1]
-plot: {xlabel: Degrees of freedom}
+plot: {log_x: true, xlabel: Degrees of freedom}

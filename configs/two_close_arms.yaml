@@ -6,4 +6,4 @@ horizon: 20000
 runs: 4000
 spacing: log
 policies: [ucb1, moss, ucb_tuned, kl_ucb, thompson]
-plot: {metric: [regret, distribution], bound: true}
+plot: {metric: [regret, distribution], log_x: true, bound: true}

@@ -1,7 +1,11 @@
 """What ogi raises and warns of when the fault is in its input, not in itself."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
+
+from ogi.words import listed
+
+_MOST_CHOICES = 40
 
 
 class OgiError(ValueError):
@@ -19,8 +23,19 @@ class BadReturn(Exception):
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about an unknown `word`: the choice that was probably meant, or else all of them."""
+    """The end of a message about an unknown `word`: the choice that was probably meant, or else a list."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if close := get_close_matches(word.casefold(), by_folded, n=1):
         return f"did you mean '{by_folded[close[0]]}'?"
-    return f"the choices are {', '.join(by_folded.values())}" if by_folded else "there are none to choose from"
+    return (
+        f"the choices are {listed(list(by_folded.values()), _MOST_CHOICES)}"
+        if by_folded
+        else "there are none to choose from"
+    )
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str], complaint: str) -> None:
+    """`complaint` has braces where the name goes."""
+    for name in names:
+        if name not in known:
+            raise OgiError(f"{complaint.format(name)}; {suggestion(name, known)}")

@@ -44,7 +44,8 @@ class Setting(Strict):
         return self.world is not None or self.plays > 1
 
     def problem(self) -> Problem:
-        noise_sd, prior = np.array(np.broadcast_to(self.noise_sd, self.arms)), parameters_of(self.prior, self.arms)
+        noise_sd = np.array(np.broadcast_to(self.noise_sd, self.arms))
+        prior = parameters_of(self.prior, self.arms)
         return Problem(
             self.family, prior, noise_sd, np.zeros((2, self.arms)), self.horizon, self.batch, self.delay, self.plays
         )
@@ -53,11 +54,8 @@ class Setting(Strict):
         """For the manifest. The keys that format 1 lacks are left out at their defaults."""
         unused = [key for key in _ONLY_IF_USED if getattr(self, key) == Setting.model_fields[key].default]
         record: dict[str, Any] = {key: value for key, value in self if key not in unused}
-        return (
-            record
-            | {"family": self.family.name}
-            | {key: record[key] and [dict(law) for law in record[key]] for key in _LAWS}
-        )
+        laws = {key: record[key] and [dict(law) for law in record[key]] for key in _LAWS}
+        return record | {"family": self.family.name} | laws
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Setting":

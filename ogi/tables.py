@@ -72,9 +72,11 @@ class Table:
         return f"{value:,}" if isinstance(value, int) else value if isinstance(value, str) else str(value)
 
     def text(self) -> str:
-        return self._tabulated(
-            "simple", lambda cell: printable(cell).replace("\n", r"\n") + " *" * isinstance(cell, Best)
-        )
+        def shown(cell: str) -> str:
+            line = printable(cell).replace("\n", r"\n")
+            return f"{line} *" if isinstance(cell, Best) else line
+
+        return self._tabulated("simple", shown)
 
     def html(self) -> str:
         return self._tabulated("html", str)
@@ -131,11 +133,10 @@ def style_for(resolution: float, largest: float) -> str:
     if not 0.0 < resolution < math.inf:
         return ".6g"
     decimals = max(0, 1 - math.floor(math.log10(resolution)))
-    return (
-        f".{decimals}f"
-        if decimals <= 9 and largest < 1e12
-        else f".{min(max(decimals + math.ceil(math.log10(max(largest, resolution))), 3), 15)}g"
-    )
+    if decimals <= 9 and largest < 1e12:
+        return f".{decimals}f"
+    digits = decimals + math.ceil(math.log10(max(largest, resolution)))
+    return f".{min(max(digits, 3), 15)}g"
 
 
 def markdown_text(text: str) -> str:
@@ -148,11 +149,8 @@ def printable(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return re.sub(
-        r"([-'])\{\}(?!\1)",
-        r"\1",
-        "".join(_LATEX.get(character, character) for character in " ".join(text.splitlines())),
-    )
+    escaped = "".join(_LATEX.get(character, character) for character in " ".join(text.splitlines()))
+    return re.sub(r"([-'])\{\}(?!\1)", r"\1", escaped)  # Only a doubled one would make a ligature.
 
 
 def _latex_number(text: str) -> str:

@@ -11,3 +11,11 @@ def canonical(name: Any) -> Any:
 
 def in_words(name: str, value: object) -> str:
     return f"{name} {value:.12g}" if isinstance(value, float) else f"{name} {value}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(items: list[Any], most: int = 5) -> str:
+    return ", ".join(map(str, items[:most])) + (f" and {len(items) - most:,} more" if len(items) > most else "")

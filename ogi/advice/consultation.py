@@ -27,10 +27,9 @@ class Consultation:
     def joined(self, records: Mapping[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
         """Those of all the tests, each with its test first."""
         rows = [(test, record) for test, own in records.items() for record in own]
-        return [
-            {"test" if self.heading in record else self.heading: test} | record if self.heading else record
-            for test, record in rows
-        ]
+        if not self.heading:
+            return [record for _, record in rows]
+        return [{"test" if self.heading in record else self.heading: test} | record for test, record in rows]
 
     @property
     def records(self) -> dict[str, list[dict[str, Any]]]:
@@ -56,16 +55,15 @@ def consult(
             progress((number + share) / len(file.tests))
 
         try:
-            decision = found.decisions[test] = decide(
-                counts, *prior_and_noise(counts.family, flags), request, own_progress
-            )
+            law, noise_sd = prior_and_noise(counts.family, flags)
+            decision = found.decisions[test] = decide(counts, law, noise_sd, request, own_progress)
             if rehearse:
                 from ogi.advice import rehearsal  # It loads the simulator, which a plain split can do without.
 
                 found.rehearsals[test] = rehearsal.rehearse(decision, request.seed, own_progress)
         except OgiError as error:
             raise OgiError(found.about(test, str(error))) from None
-        hidden = sum(record["pulls_next"] for record in decision.records[top:]) if top else 0
-        more = [f"{hidden:,} of the pulls go to arms that --top does not show"] * bool(hidden)
-        found.warnings.extend(found.about(test, text) for text in decision.warnings + more)
+        found.warnings.extend(found.about(test, text) for text in decision.warnings)
+        if top and (hidden := sum(record["pulls_next"] for record in decision.records[top:])):
+            found.warnings.append(found.about(test, f"{hidden:,} of the pulls go to arms that --top does not show"))
     return found

@@ -56,7 +56,8 @@ def deal(problem: Problem, policy: Policy, given: Integers, seed: int, in_lumps:
     starts from there with smaller lumps.
     """
     posteriors = learnt(problem)[0]
-    known, stream = np.array([*problem.history, posteriors.beliefs["mean"]]), records(1, STREAM)[0]
+    known = np.array([*problem.history, posteriors.beliefs["mean"]])
+    stream = records(1, STREAM)[0]
     hand = Hand(policy, posteriors, problem.counts_pending, known, given.copy(), stream, seed)
     run, lumps = kernel(_deal, hand, 1, 1, 1, True), [1]
     while in_lumps and lumps[0] * problem.arms * _LUMP_SHRINKAGE < problem.batch:

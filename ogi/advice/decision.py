@@ -9,9 +9,9 @@ from ogi import limits
 from ogi.advice.dealing import Progress, deal
 from ogi.advice.standing import chances_and_losses, description
 from ogi.checks import checked, whole
-from ogi.errors import OgiError, suggestion
+from ogi.errors import OgiError, refuse_unknown
 from ogi.families.law import Law
-from ogi.numerics.compilation import Integers
+from ogi.numerics.compilation import Floats, Integers
 from ogi.policies.definition import Definition
 from ogi.policies.registry import POLICIES, policy_name
 from ogi.problem import Problem
@@ -30,8 +30,7 @@ class Request:
     seed: int = 0
 
     def rule(self) -> Definition:
-        if policy_name(self.policy) not in POLICIES:
-            raise OgiError(f"there is no policy '{self.policy}'; {suggestion(policy_name(self.policy), POLICIES)}")
+        refuse_unknown([policy_name(self.policy)], POLICIES, "there is no policy '{}'")
         return POLICIES[policy_name(self.policy)]()
 
 
@@ -49,84 +48,74 @@ class Decision:
 def decide(
     counts: Counts, law: Law | None, noise_sd: list[float] | None, request: Request, progress: Progress
 ) -> Decision:
-    family, noise, rule = counts.family, noise_of(counts, noise_sd), request.rule()
-    batch, seed = (
-        int(whole("--batch", request.batch, 1, limits.NEXT_PULLS)),
-        int(whole("--seed", request.seed, 0, 2**53)),
-    )
-    horizon, horizon_words = _horizon(batch, request.remaining, pulls_so_far(counts))
-    share = float(checked("--min-share", request.min_share, 0.0, 1.0))
-    if share * len(counts.names) > 1.0 + 1e-9:
-        raise OgiError(f"--min-share {share:g} for each of {len(counts.names):,} arms is more than the whole batch")
-    asked = Problem(
-        family,
-        prior_of(counts, law),
-        noise.sds,
-        counts.totals,
-        horizon,
-        batch,
-        counts_pending=rule.counts_pending,
-        min_share=share,
-    )
-    prior = asked.prior_given(counts.totals)
-    shown = played = replace(asked, prior=np.broadcast_to(prior, counts.totals.shape))
-    if request.lower_is_better:
-        other, mirrored, totals, sds = family.mirrored(shown.prior_given(counts.totals), counts.totals, noise.sds)
-        played = replace(asked, family=other, prior=mirrored, history=totals, noise_sd=sds)
+    noise, rule = noise_of(counts, noise_sd), request.rule()
+    seed = int(whole("--seed", request.seed, 0, 2**53))
+    asked = _problem(counts, prior_of(counts, law), noise.sds, request)
+    shown = replace(asked, prior=np.broadcast_to(asked.prior_given(counts.totals), counts.totals.shape))
+    played = _mirrored(shown) if request.lower_is_better else shown
     if refusal := rule.refusal(played):
         raise OgiError(f"{policy_name(request.policy)} cannot split this batch: {refusal}")
 
-    least = played.least_pulls(batch)
+    least, lots = played.least_pulls(played.batch), np.random.default_rng(seed).random(played.arms)
     pulls = deal(played, rule.build(played), np.full(played.arms, least), seed, rule.ignores_step_in_batch, progress)
-    lots = np.random.default_rng(seed).random(played.arms)
-    (chances, losses), moments = chances_and_losses(played), description(shown)
-    columns = {"arm": np.array(counts.names, object), "pulls_next": _evened(pulls, played, lots)}
-    columns |= {key: moments[key] for key in ("mean", "interval_low", "interval_high")} | {
-        "p_best": chances,
-        "expected_loss": losses,
-    }
-    records = as_records(columns)
+    pulls, (chances, losses) = _evened(pulls, played, lots), chances_and_losses(played)
+    moments = {key: values for key, values in description(shown).items() if key != "sd"}
+    columns = {"arm": np.array(counts.names, object), "pulls_next": pulls} | moments
+    records = as_records(columns | {"p_best": chances, "expected_loss": losses})
+    order = np.lexsort([lots, losses, -pulls])
 
-    if asked.prior is None:
-        rounded: Any = {
-            name: float(f"{value:.4g}") for name, value in zip(family.law.model_fields, prior[:, 0], strict=True)
-        }
-        fitted = family.law.model_construct(**rounded)
-        prior_words = f"Prior: {fitted}, " + (
-            "fitted to all the arms' counts" if counts.totals[0].any() else "for want of any counts"
-        )
-    else:
-        prior_words = f"Prior: {law}, as given" if law else "Prior: none, since the file gives posteriors"
-    rule_words = f"Rule: {rule.label()}" + f", with at least {least:,} pulls for each arm" * bool(least)
-    rule_words += "; lower is better" * request.lower_is_better + ", judged on normal approximations" * (
-        played.family is not family
-    )
-    warnings = [noise.account, *(posterior_parameters(counts, law, noise.sds)[1] if law else [])]
-    warnings += [f"a batch of {batch:,} is too small to give every arm a pull"] * bool(share and not least)
-    refitting = replace(played, prior=None) if asked.prior is None and played.family is family else played
-    order = np.lexsort([lots, losses, -columns["pulls_next"]])
-    return Decision(
-        [records[arm] for arm in order],
-        order,
-        [prior_words, horizon_words, rule_words],
-        list(filter(None, warnings)),
-        shown,
-        refitting,
-        rule,
-    )
+    assumptions = [_prior_words(asked, shown, law), _horizon_words(asked, request), _rule_words(request, shown, played)]
+    warnings = noise.warnings + (posterior_parameters(counts, law, noise.sds)[1] if law else [])
+    if played.min_share and not least:
+        warnings.append(f"a batch of {played.batch:,} is too small to give every arm a pull")
+    if asked.prior is None and played.family is shown.family:
+        played = replace(played, prior=None)  # A rehearsal fits it again after each batch, as the user will.
+    return Decision([records[arm] for arm in order], order, assumptions, warnings, shown, played, rule)
 
 
-def _horizon(batch: int, remaining: int | None, so_far: int) -> tuple[int, str]:
-    if remaining is None:
-        horizon = min(batch + so_far, limits.HORIZON)
-        return horizon, f"Horizon: {horizon - batch:,} pulls after this batch, as many as so far (--remaining sets it)"
-    horizon = int(whole("--remaining", remaining, 1, limits.HORIZON))
-    if horizon < batch:
+def _problem(counts: Counts, prior: Floats | None, noise_sd: Floats, request: Request) -> Problem:
+    batch = int(whole("--batch", request.batch, 1, limits.NEXT_PULLS))
+    if request.remaining is None:
+        horizon = min(batch + pulls_so_far(counts), limits.HORIZON)
+    elif (horizon := int(whole("--remaining", request.remaining, 1, limits.HORIZON))) < batch:
         raise OgiError(f"--batch ({batch:,}) is more than --remaining ({horizon:,}), which includes this batch")
-    return horizon, f"Horizon: {horizon - batch:,} pulls after this batch"
+    share = float(checked("--min-share", request.min_share, 0.0, 1.0))
+    if share * len(counts.names) > 1.0 + 1e-9:
+        raise OgiError(f"--min-share {share:g} for each of {len(counts.names):,} arms is more than the whole batch")
+    problem = Problem(counts.family, prior, noise_sd, counts.totals, horizon, batch)
+    return replace(problem, counts_pending=request.rule().counts_pending, min_share=share)
 
 
-def _evened(pulls: Integers, problem: Problem, lots: Any) -> Integers:
+def _mirrored(problem: Problem) -> Problem:
+    """One whose best arm is this one's worst."""
+    prior = problem.prior_given(problem.history)
+    family, prior, history, noise_sd = problem.family.mirrored(prior, problem.history, problem.noise_sd)
+    return replace(problem, family=family, prior=prior, history=history, noise_sd=noise_sd)
+
+
+def _prior_words(asked: Problem, shown: Problem, law: Law | None) -> str:
+    if asked.prior is not None:
+        return f"Prior: {law}, as given" if law else "Prior: none, since the file gives posteriors"
+    parameters = ", ".join(f"{float(f'{value:.4g}'):g}" for value in shown.prior_given(shown.history)[:, 0])
+    source = "fitted to all the arms' counts" if asked.history[0].any() else "for want of any counts"
+    return f"Prior: {asked.family.law.title}({parameters}), {source}"
+
+
+def _horizon_words(problem: Problem, request: Request) -> str:
+    words = f"Horizon: {problem.horizon - problem.batch:,} pulls after this batch"
+    return f"{words}, as many as so far (--remaining sets it)" if request.remaining is None else words
+
+
+def _rule_words(request: Request, shown: Problem, played: Problem) -> str:
+    words = f"Rule: {request.rule().label()}"
+    if least := played.least_pulls(played.batch):
+        words += f", with at least {least:,} pulls for each arm"
+    if request.lower_is_better:
+        words += "; lower is better"
+    return words if played.family is shown.family else f"{words}, judged on normal approximations"
+
+
+def _evened(pulls: Integers, problem: Problem, lots: Floats) -> Integers:
     """Arms that nothing tells apart share their pulls equally. Those with the lowest lots get the odd ones."""
     traits = np.vstack([problem.prior_given(problem.history), problem.history, problem.noise_sd])
     order = np.lexsort([lots, *traits])

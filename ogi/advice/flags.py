@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ogi.checks import Sd
-from ogi.errors import OgiError, suggestion
+from ogi.errors import OgiError, refuse_unknown
 from ogi.families.family import Family
 from ogi.families.law import Law
 from ogi.families.registry import FAMILIES
@@ -15,21 +15,14 @@ from ogi.words import canonical
 
 
 def family_named(name: str) -> Family:
-    if canonical(name) not in FAMILIES:
-        raise OgiError(f"there is no family '{name}'; {suggestion(canonical(name), FAMILIES)}")
+    refuse_unknown([canonical(name)], FAMILIES, "there is no family '{}'")
     return FAMILIES[canonical(name)]
 
 
 def known_flags() -> list[str]:
     priors = [f"prior_{name}" for family in FAMILIES.values() for name in family.law.model_fields]
-    return [
-        *priors,
-        "noise_sd",
-        "family",
-        "skip",
-        *Reading.model_fields.keys() - {"columns"},
-        *(f"{role}_column" for role in HEADINGS),
-    ]
+    columns = [f"{role}_column" for role in HEADINGS]
+    return [*priors, "noise_sd", "family", "skip", *Reading.model_fields.keys() - {"columns"}, *columns]
 
 
 def _given(flags: Mapping[str, Any], prefix: str = "", suffix: str = "") -> dict[str, Any]:
@@ -39,24 +32,21 @@ def _given(flags: Mapping[str, Any], prefix: str = "", suffix: str = "") -> dict
 
 def read_file(source: Any, flags: Mapping[str, Any], by: str | None = None) -> CountsFile:
     given, skip = _given(flags), flags.get("skip") or ()
-    how = {name: given[name] for name in Reading.model_fields.keys() & given.keys()} | {
-        "columns": _given(flags, suffix="_column")
-    }
-    families = (
-        [family_named(given["family"])]
-        if "family" in given
-        else [one for one in FAMILIES.values() if one.has_noise_sd or "noise_sd" not in given]
-    )
-    return read_counts(
-        source, validated(how, Reading), families, by, (skip,) if isinstance(skip, str) else tuple(map(str, skip))
-    )
+    how = {name: given[name] for name in Reading.model_fields if name in given}
+    reading = validated(how | {"columns": _given(flags, suffix="_column")}, Reading)
+    if "family" in given:
+        families = [family_named(given["family"])]
+    else:
+        families = [family for family in FAMILIES.values() if family.has_noise_sd or "noise_sd" not in given]
+    return read_counts(source, reading, families, by, (skip,) if isinstance(skip, str) else tuple(map(str, skip)))
 
 
 def prior_and_noise(family: Family, flags: Mapping[str, Any]) -> tuple[Law | None, list[float] | None]:
     """Each is None if it is not given. Flags of another family are refused, not ignored."""
     parameters, noise_sd = _given(flags, prefix="prior_"), flags.get("noise_sd")
-    strays = [f"--prior-{name}" for name in parameters.keys() - family.law.model_fields.keys()]
-    for stray in strays + ["--noise-sd"] * (noise_sd is not None and not family.has_noise_sd):
-        raise OgiError(f"{stray} does not apply to {family.title} arms")
+    if strays := [name for name in parameters if name not in family.law.model_fields]:
+        raise OgiError(f"--prior-{strays[0]} does not apply to {family.title} arms")
+    if noise_sd is not None and not family.has_noise_sd:
+        raise OgiError(f"--noise-sd does not apply to {family.title} arms")
     noise = None if noise_sd is None else [validated(noise_sd, Sd, "--noise-sd")]
     return validated(parameters, family.law, "prior") if parameters else None, noise

@@ -31,10 +31,8 @@ def rank(
     progress: Progress = lambda share: None,
 ) -> list[dict[str, Any]]:
     """A record for each arm, by falling index. The first is the next arm; `seed` breaks ties."""
-    problem, seed = (
-        Problem(family, posteriors, noise_sd, np.zeros((2, len(names))), 1),
-        int(whole("seed", seed, 0, 2**53)),
-    )
+    problem = Problem(family, posteriors, noise_sd, np.zeros((2, len(names))), 1)
+    seed = int(whole("seed", seed, 0, 2**53))
     indices = asked.indices(family.states(posteriors[0], posteriors[1], noise_sd))
     columns = {
         "arm": np.array(names, object),
@@ -48,11 +46,10 @@ def rank(
         if size > (asked.remaining or size):
             raise OgiError(f"--next ({size:,}) is more than --remaining ({asked.remaining:,}), which includes it")
         problem = replace(problem, horizon=asked.remaining or size, batch=size)
-        policy = (
-            select(problem, discounted_index(problem, asked.lookahead, asked.schedule))
-            if asked.schedule
-            else FiniteHorizon().build(problem)
-        )
+        if asked.schedule:
+            policy = select(problem, discounted_index(problem, asked.lookahead, asked.schedule))
+        else:
+            policy = FiniteHorizon().build(problem)
         # The first pull is the arm already named, so that neither a tie nor a table's error contradicts the ranking.
         given = np.bincount(order[:1], minlength=len(names))
         columns["pulls_next"] = deal(problem, policy, given, seed, not asked.schedule, progress)

@@ -26,16 +26,13 @@ _FEWEST_RUNS, _MOST_RUNS, _USUAL_SECONDS, _MOST_SECONDS = 50, 2000, 8.0, 600.0
 def rehearse(decision: Decision, seed: int, progress: Progress) -> list[dict[str, Any]]:
     """For each rival, the advice's gain in total reward, paired run by run, with its 95% interval."""
     problem = decision.played
+    rival = replace(problem, counts_pending=False)
+    even = replace(rival, min_share=1.0 / problem.arms, prior=problem.prior_given(problem.history))
     entrants = {
         "advice": (decision.rule, problem),
-        "an even split": (
-            Uniform(),
-            replace(
-                problem, min_share=1.0 / problem.arms, prior=problem.prior_given(problem.history), counts_pending=False
-            ),
-        ),
-        "Thompson sampling": (Thompson(), replace(problem, counts_pending=False)),
-        "greedy": (Greedy(), replace(problem, counts_pending=False)),
+        "an even split": (Uniform(), even),
+        "Thompson sampling": (Thompson(), rival),
+        "greedy": (Greedy(), rival),
     }
     costs = [own.seconds_per_run(rule.nanoseconds_per_pull(own)) for rule, own in entrants.values()]
     runs = int(np.clip(_USUAL_SECONDS / sum(costs), _FEWEST_RUNS, _MOST_RUNS))

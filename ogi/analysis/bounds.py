@@ -26,13 +26,8 @@ def lower_bound(setting: Setting) -> RegretBound:
     if setting.means:
         return RegretBound("Lai-Robbins bound (asymptotic)", _lai_robbins(setting, np.array(setting.means)), 1)
     law, *others = setting.truth or setting.prior
-    if (
-        others
-        or len(setting.noise_sd) > 1
-        or not isinstance(law, setting.family.law)
-        or setting.world
-        or setting.plays > 1
-    ):
+    are_alike = not others and len(setting.noise_sd) == 1 and isinstance(law, setting.family.law)
+    if not are_alike or setting.world or setting.plays > 1:
         raise OgiError(
             "a lower bound needs fixed means, or one play with one law of the family and one noise sd for all the arms"
         )

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from ogi.setting import Setting
-from ogi.words import in_words
+from ogi.words import counted, in_words
 
 _LISTED = 6
 
@@ -22,25 +22,19 @@ def _one_or_many(values: list[Any], singular: str) -> str:
 def set_up(setting: Setting, runs: int, swept: Collection[str] = ()) -> str:
     """What a sweep varies is left out."""
     varied = {key.partition(".")[0] for key in swept if not key.startswith("world.")}
-    number = "" if "arms" in varied else f"{setting.arms:,} "
+    arm = "arm" if "family" in varied else f"{setting.family.title} arm"
+    world = {key: value for key, value in (setting.world or {}).items() if f"world.{key}" not in swept}
     phrases = {
-        "": f"{number}{setting.family.title} arm{'s' * (number != '1 ')}"
-        if "family" not in varied
-        else f"{number}arms",
+        "": f"{arm}s" if "arms" in varied else counted(setting.arms, arm),
         "means": setting.means and _one_or_many(setting.means, "mean"),
         "truth": setting.truth and _one_or_many(setting.truth, "true law"),
-        "world": setting.world
-        and ", ".join(
-            in_words("world" if key == "name" else key, value)
-            for key, value in setting.world.items()
-            if f"world.{key}" not in swept
-        ),
+        "world": ", ".join(in_words("world" if key == "name" else key, value) for key, value in world.items()),
         "prior": _one_or_many(setting.prior, "prior"),
         "noise_sd": setting.family.has_noise_sd and _one_or_many(setting.noise_sd, "noise sd"),
-        "horizon": f"{setting.horizon:,} step{'s' * (setting.horizon > 1)}",
+        "horizon": counted(setting.horizon, "step"),
         "plays": setting.plays > 1 and f"{setting.plays:,} plays a step",
         "delay": setting.delay and f"delay {setting.delay:,}",
         "batch": setting.batch > 1 and f"batches of {setting.batch:,}",
-        "runs": f"{runs:,} run{'s' * (runs > 1)}",
+        "runs": counted(runs, "run"),
     }
     return "; ".join(str(phrase) for key, phrase in phrases.items() if phrase and key not in varied)

@@ -19,10 +19,8 @@ class Comparison:
 
     def __init__(self, stored: StoredExperiment, labels: Sequence[str] = ()) -> None:
         self.stored, self.spec = stored, stored.manifest.spec
-        self.setting, self.plot = (
-            Setting.from_record(self.spec.setting.model_dump()),
-            PlotOptions.from_record(self.spec.plot),
-        )
+        self.setting = Setting.from_record(self.spec.setting.model_dump())
+        self.plot = PlotOptions.from_record(self.spec.plot)
         self.where = str(stored.folder or self.spec.name)
         self._asked = bool(labels)
         current = [series for series in stored.manifest.series if not series.retired]
@@ -70,7 +68,7 @@ class Comparison:
         """By its name, or its number from 0."""
         names = [*self.spec.arm_names, *map(str, range(self.setting.arms))]
         if str(name) not in names:
-            raise OgiError(f"{self.where} has no arm '{name}'; {suggestion(str(name), names[:20])}")
+            raise OgiError(f"{self.where} has no arm '{name}'; {suggestion(str(name), names)}")
         return name if isinstance(name, int) else names.index(str(name)) % self.setting.arms
 
     def by_run(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[ByRun]]:
@@ -83,7 +81,8 @@ class Comparison:
         """The shared runs in blocks of one size, so that two series line up and no sum depends on the parts' sizes."""
         waiting: list[ByRun] = []
         for (values,) in self.by_run(series, metric, metric):
-            size, joined = max(1, _VALUES_PER_BLOCK // values.shape[1]), np.concatenate([*waiting, values])
+            size = max(1, _VALUES_PER_BLOCK // values.shape[1])
+            joined = np.concatenate([*waiting, values])
             whole = len(joined) // size * size
             yield from (joined[start : start + size] for start in range(0, whole, size))
             waiting = [joined[whole:]]

@@ -22,18 +22,8 @@ _HEADINGS = {
     "difference_low": "95% from",
     "difference_high": "to",
 }
-_REGRETS = (
-    "mean",
-    "se",
-    "q25",
-    "q50",
-    "q75",
-    "q95",
-    "difference",
-    "difference_se",
-    "difference_low",
-    "difference_high",
-)
+_DIFFERENCES = ("difference", "difference_se", "difference_low", "difference_high")
+_REGRETS = ("mean", "se", "q25", "q50", "q75", "q95", *_DIFFERENCES)
 
 
 class Estimate(NamedTuple):
@@ -69,7 +59,8 @@ def curve(comparison: Comparison, series: StoredSeries, metric: str, baseline: S
 
 
 def curve_columns(comparison: Comparison, series: StoredSeries, metric: str) -> Columns:
-    found, steps = curve(comparison, series, metric), np.array(comparison.setting.checkpoints)[:, None]
+    found = curve(comparison, series, metric)
+    steps = np.array(comparison.setting.checkpoints)[:, None]
     arms = {"arm": np.arange(comparison.setting.arms)} if metric == "pulls" else {}
     names = {"name": np.array(comparison.spec.arm_names, object)} if arms and comparison.spec.arm_names else {}
     means = {"mean": found.mean.reshape(len(steps), -1), "se": found.se.reshape(len(steps), -1)}
@@ -96,21 +87,14 @@ def summarise(comparison: Comparison, baseline: str | None = None, trial: Trial 
     records = []
     for series in comparison.series:
         regrets = final_regrets(comparison, series)
-        final, percents = estimate([regrets]), (25, 50, 75, 95)
+        final = estimate([regrets])
         record = {"policy": series.label, "runs": final.runs, "mean": float(final.mean), "se": float(final.se)}
-        record |= {
-            f"q{percent}": value
-            for percent, value in zip(percents, np.percentile(regrets, percents).tolist(), strict=True)
-        }
+        record |= {f"q{percent}": float(np.percentile(regrets, percent)) for percent in (25, 50, 75, 95)}
         record |= {"best_arm_share": best_arm_share(comparison, series), "cpu_seconds": series.cpu_seconds}
         if reference is not None:
             paired = estimate([regrets - reference])
-            record |= {
-                "difference": float(paired.mean),
-                "difference_se": float(paired.se),
-                "difference_low": float(paired.mean - paired.margin),
-                "difference_high": float(paired.mean + paired.margin),
-            }
+            values = paired.mean, paired.se, paired.mean - paired.margin, paired.mean + paired.margin
+            record |= dict(zip(_DIFFERENCES, map(float, values), strict=True))
         records.append(record | (trial.outcome(comparison, series) if trial else {}))
     return records
 
@@ -119,12 +103,8 @@ def summary_table(records: list[dict[str, Any]]) -> Table:
     """Regrets are shown to the digits that their errors support."""
     errors = [record[key] for record in records for key in ("se", "difference_se") if record.get(key, 0.0) > 0.0]
     style = style_for(statistics.median(errors) if errors else 0.0, max(record["mean"] for record in records))
-    return Table(
-        records,
-        _HEADINGS,
-        dict.fromkeys(_REGRETS, style)
-        | {"best_arm_share": ".1%", "cpu_seconds": ".2f", "rejects": ".3f", "reward": style},
-    )
+    others = {"best_arm_share": ".1%", "cpu_seconds": ".2f", "rejects": ".3f", "reward": style}
+    return Table(records, _HEADINGS, dict.fromkeys(_REGRETS, style) | others)
 
 
 def compact_table(summaries: dict[str, list[dict[str, Any]]]) -> Table:
@@ -132,12 +112,10 @@ def compact_table(summaries: dict[str, list[dict[str, Any]]]) -> Table:
     rows: dict[str, dict[str, Any]] = {}
     for heading, records in summaries.items():
         least = min(record["mean"] for record in records)
-        style = "z" + style_for(
-            10.0 * min((record["se"] for record in records if record["se"] > 0), default=0.0), least
-        )
+        least_error = min((record["se"] for record in records if record["se"] > 0), default=0.0)
+        style = "z" + style_for(10.0 * least_error, least)
         for record in records:
-            text = f"{record['mean']:{style}}" + f" ± {record['se']:{style}}" * (record["runs"] > 1)
-            rows.setdefault(record["policy"], {"policy": record["policy"]})[heading] = (
-                Best(text) if record["mean"] == least else text
-            )
+            text = f"{record['mean']:{style}}" + (f" ± {record['se']:{style}}" if record["runs"] > 1 else "")
+            row = rows.setdefault(record["policy"], {"policy": record["policy"]})
+            row[heading] = Best(text) if record["mean"] == least else text
     return Table(list(rows.values()), styles=dict.fromkeys(summaries, ""))

@@ -19,7 +19,8 @@ class Findings:
 
     def __init__(self, study: StoredStudy, labels: Sequence[str] = ()) -> None:
         every = [(values, Comparison(stored, labels)) for values, stored in study.points]
-        self.study, self.points = study, [(values, comparison) for values, comparison in every if comparison.runs]
+        self.study = study
+        self.points = [(values, comparison) for values, comparison in every if comparison.runs]
         self.notes = [*study.notes, *(note for _, comparison in every for note in comparison.notes())]
 
     def require_runs(self) -> None:

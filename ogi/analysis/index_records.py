@@ -14,6 +14,7 @@ from ogi.indices.exact import States, odds_and_lookahead, parse_lookahead
 from ogi.indices.schedule import DEFAULT_OFFSET, Schedule, fixed, rising
 from ogi.posteriors import learn_all
 from ogi.tables import Columns
+from ogi.words import counted
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Question:
 
     def __str__(self) -> str:
         if self.remaining:
-            return f"Finite-horizon index with {self.remaining:,} pull{'s' * (self.remaining > 1)} left"
+            return f"Finite-horizon index with {counted(self.remaining, 'pull')} left"
         name = "Gittins index" if self.lookahead == math.inf else f"OGI({self.lookahead:.0f})"
         return f"{name} at discount {self.discount:.12g}" + (f" (step {self.step:,})" if self.step else "")
 
@@ -52,16 +53,11 @@ def question(
     tolerance: float | None = None,
     remaining: int | None = None,
 ) -> Question:
-    given = [
-        name
-        for name, value in {"--discount": discount, "--step": step, "--remaining": remaining}.items()
-        if value is not None
-    ]
+    flags = {"--discount": discount, "--step": step, "--remaining": remaining}
+    given = [name for name, value in flags.items() if value is not None]
     if len(given) != 1:
-        raise OgiError(
-            "give either --discount or --step or --remaining"
-            + (f", not both {given[0]} and {given[1]}" if given else "")
-        )
+        clash = f", not both {given[0]} and {given[1]}" if given else ""
+        raise OgiError(f"give either --discount or --step or --remaining{clash}")
     depth = parse_lookahead(lookahead)
     if tolerance is not None and (depth < math.inf or remaining is not None):
         raise OgiError("--tolerance is for --lookahead inf, with a discount; other indices are solved in full")
@@ -82,22 +78,17 @@ def index_table(asked: Question, family: Family, prior: Law, noise_sd: float, pu
     posteriors = family.posteriors(parameters, np.full(totals.shape[1], noise_sd))
     learn_all(posteriors, totals)
     first, second = family.parameters(posteriors.beliefs)
-    return (
-        names
-        | dict(zip(family.law.model_fields, (first, second), strict=True))
-        | asked.indices(family.states(first, second, noise_sd))
-    )
+    laws = dict(zip(family.law.model_fields, (first, second), strict=True))
+    return names | laws | asked.indices(family.states(first, second, noise_sd))
 
 
 def convergence(family: Family, law: Law, discount: float, deepest: int, noise_sd: float) -> Columns:
     """OGI(K) for K from 1 to `deepest`, beside the Gittins index that it falls to (Lemma 3.2)."""
     first, second = vars(law).values()
-    state, depths = (
-        family.states(first, second, noise_sd),
-        np.unique(np.geomspace(1, parse_lookahead(deepest), 25).round()),
-    )
+    state = family.states(first, second, noise_sd)
+    depths = np.unique(np.geomspace(1, parse_lookahead(deepest), 25).round())
     # Digits below the solvers' tolerance differ between processors.
-    digits = 5 - math.floor(math.log10(abs(state.index(discount) - state.index(0.0)) or 1.0)) - 1
+    digits = 4 - math.floor(math.log10(abs(state.index(discount) - state.index(0.0)) or 1.0))
     *indices, gittins = (round(float(state.index(discount, depth)), digits) for depth in (*depths, math.inf))
     return {
         "posterior": str(law),

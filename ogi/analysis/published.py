@@ -17,13 +17,8 @@ _VARIANTS = {"ids_variance": ("ids", {"information": "variance"})}
 
 def _is_setting_of(case: Case, setting: Setting) -> bool:
     """Whatever a row does not state is at its default."""
-    if (
-        setting.prior != [setting.family.law()]
-        or setting.noise_sd != [1.0]
-        or setting.means
-        or setting.truth
-        or setting.world
-    ):
+    has_usual_prior = setting.prior == [setting.family.law()] and setting.noise_sd == [1.0]
+    if not has_usual_prior or setting.means or setting.truth or setting.world:
         return False
     stated = {key: str(Setting.model_fields[key].default) for key in ("batch", "plays", "delay")}
     same = all(dict(case.others).get(key, default) == str(getattr(setting, key)) for key, default in stated.items())

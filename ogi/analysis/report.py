@@ -60,10 +60,8 @@ def _published(studies: list[Findings], paths: list[Path]) -> Iterator[str]:
     pairs = [
         pair for one in studies for _, comparison in one.points for pair in against_published(comparison, published)
     ]
-    matched, disagreeing = (
-        {case for case, _ in pairs},
-        {case for case, record in pairs if record["verdict"] != "agrees"},
-    )
+    matched = {case for case, _ in pairs}
+    disagreeing = {case for case, record in pairs if record["verdict"] != "agrees"}
     yield "## Against published values"
     yield (
         f"Of the {len(published)} values in {' and '.join(f'`{path.as_posix()}`' for path in paths)}, "

@@ -28,5 +28,6 @@ class Trial(NamedTuple):
                 averages = reward / pulls
                 variances = setting.family.variance(averages, np.array(setting.noise_sd)) / pulls
                 z = (averages - averages[:, [control]]) / np.sqrt(variances + variances[:, [control]])
-            earned, rejected = earned + reward.sum(), rejected + int((z > critical).any(axis=1).sum())
+            earned += reward.sum()
+            rejected += int((z > critical).any(axis=1).sum())
         return {"reward": float(earned / comparison.runs), "rejects": rejected / comparison.runs}

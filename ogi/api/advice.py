@@ -11,7 +11,7 @@ from ogi.advice.consultation import consult
 from ogi.advice.decision import Request
 from ogi.advice.flags import known_flags
 from ogi.api.boundary import public, warn
-from ogi.errors import OgiError, suggestion
+from ogi.errors import refuse_unknown
 
 
 @public
@@ -53,15 +53,13 @@ def next_batch(
         >>> next_batch(counts, 1000, remaining=1000)["pulls_next"].tolist()
         [1000, 0]
     """
-    for name in flags.keys() - known_flags():
-        raise OgiError(f"next_batch has no argument '{name}'; {suggestion(name, known_flags())}")
-    found = consult(
-        path_or_dataframe, Request(batch, remaining, policy, min_share, lower_is_better, seed), flags, by, top, rehearse
-    )
+    refuse_unknown(flags, known_flags(), "next_batch has no argument '{}'")
+    request = Request(batch, remaining, policy, min_share, lower_is_better, seed)
+    found = consult(path_or_dataframe, request, flags, by, top, rehearse)
     warn(*found.warnings)
     frame = pd.DataFrame(found.joined(found.records))
     assumed = [found.about(test, text) for test, decision in found.decisions.items() for text in decision.assumptions]
-    frame.attrs = {"notes": [f"Read {found.account}", *assumed]} | (
-        {"rehearsal": found.joined(found.rehearsals)} if rehearse else {}
-    )
+    frame.attrs["notes"] = [f"Read {found.account}", *assumed]
+    if rehearse:
+        frame.attrs["rehearsal"] = found.joined(found.rehearsals)
     return frame

@@ -119,11 +119,9 @@ class Results:
         findings.require_runs()
         if bound and (baseline is not None or self._study.is_sweep):
             raise OgiError("a bound is on regret over time, so it goes with neither a baseline nor a sweep")
-        first, given = (
-            findings.points[0][1],
-            {"metric": metric, "log_x": log_x, "bound": bound, "control": control, "math": math},
-        )
-        options = options_for(first, given).model_copy(update={"baseline": baseline})
+        first = findings.points[0][1]
+        given = {"metric": metric, "log_x": log_x, "bound": bound, "control": control, "math": math}
+        options = options_for(first, given).but(baseline=baseline)
         metric = (options.metric or [metric])[0]
         drawing = sweep_chart(findings, metric, options) if self._study.is_sweep else chart(first, metric, options)
         return drawing.draw(ax or _new_axes(), ax is None)
@@ -133,7 +131,8 @@ class Results:
         for values, stored in self._study.points:
             current = [series for series in stored.manifest.series if not series.retired]
             if parts := [content for series in current for _, content in stored.tables(series, name)]:
-                frame, names = pa.concat_tables(parts).to_pandas(), stored.manifest.spec.arm_names
+                frame = pa.concat_tables(parts).to_pandas()
+                names = stored.manifest.spec.arm_names
                 if names and "arm" in frame:
                     frame["name"] = frame["arm"].map(dict(enumerate(names)))
                 frames.append(frame.assign(**values)[[*values, *frame.columns]])

@@ -48,24 +48,22 @@ def arms(
     if index.discount is None and index.step is None and index.remaining is None:
         index = replace(index, step=pulls_so_far(counts) + 1)
     asked = index.question()
-    for text in filter(None, [f"read {read.account}" * (";" in read.account), *read.warnings, noise.account, *doubts]):
+    if read.remarks:
+        note(f"read {read.account}")
+    for text in [*read.warnings, *noise.warnings, *doubts]:
         note(text)
     with progress_bar("ranking", wait=True) as progress:
         records = rank(counts.names, counts.family, posteriors, noise.sds, asked, batch, seed, progress)
 
-    if form is Format.table:
-        say(
-            f"{asked}; "
-            + (f"prior {law or counts.family.law()}" if counts.posteriors is None else "posteriors as given")
-            + "\n"
-        )
+    if form is not Format.table:
+        show(arms_table(records), form)
+        return
+    beliefs = f"prior {law or counts.family.law()}" if counts.posteriors is None else "posteriors as given"
+    say(f"{asked}; {beliefs}\n")
     show(arms_table(records), form)
-    if form is Format.table:
-        tied = sum(record["index"] == records[0]["index"] for record in records)
-        say(
-            f"\nNext arm: {records[0]['arm']}"
-            + (f" (drawn from {tied} that tie; --seed draws again)" if tied > 1 else "")
-        )
+    tied = sum(record["index"] == records[0]["index"] for record in records)
+    drawn = f" (drawn from {tied} that tie; --seed draws again)" if tied > 1 else ""
+    say(f"\nNext arm: {records[0]['arm']}{drawn}")
 
 
 def arms_table(records: list[dict[str, Any]]) -> Table:

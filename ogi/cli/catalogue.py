@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from ogi.cli.output import Format, say, show
-from ogi.errors import OgiError, suggestion
+from ogi.errors import OgiError, refuse_unknown
 from ogi.spec.shipped import shipped_configs
 from ogi.tables import Table
 
@@ -16,12 +16,10 @@ def list_shipped() -> None:
     from ogi.policies.registry import POLICIES
     from ogi.spec.document import read_document
 
-    show(
-        Table(
-            [{"config": name, "title": read_document(path).values["title"]} for name, path in shipped_configs().items()]
-        ),
-        Format.table,
-    )
+    titles = [
+        {"config": name, "title": read_document(path).values["title"]} for name, path in shipped_configs().items()
+    ]
+    show(Table(titles), Format.table)
     say()
     policies = [
         {"policy": name, "parameters": ", ".join(definition.model_fields), "pulls": definition.__doc__}
@@ -36,8 +34,7 @@ def copy(
 ) -> None:
     """Copy out a shipped config to edit, with any data that it reads."""
     shipped = shipped_configs()
-    if name not in shipped:
-        raise OgiError(f"there is no shipped config '{name}'; {suggestion(name, shipped)}")
+    refuse_unknown([name], shipped, "there is no shipped config '{}'")
     source = shipped[name]
     target = target if target.suffix and not target.is_dir() else target / source.name
     data = [path for path in source.parent.glob(f"{name}_*") if path.suffix != ".yaml"]

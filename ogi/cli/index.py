@@ -18,6 +18,7 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 app.command(epilog="Example: ogi index arms counts.csv --next 100")(arms.arms)
+_PAPERS_FAMILIES = ("bernoulli", "gaussian")
 _DIGITS = dict.fromkeys(["discount", "index", "lower", "upper"], ".12g")
 
 
@@ -89,12 +90,14 @@ def table(
 
     check_figure_name(plot)
     asked, family = index.question(), family_named(name)
-    law, noise_sd = prior_and_noise(family, asdict(prior))[0] or family.law(), prior.noise_sd or 1.0
+    law = prior_and_noise(family, asdict(prior))[0] or family.law()
+    noise_sd = prior.noise_sd or 1.0
     columns = index_table(asked, family, law, noise_sd, pulls)
     if plot:
         from ogi.plots import canvas, indices
 
-        caption = f"A {family.title} arm; prior {law}" + f"; noise sd {noise_sd:g}" * family.has_noise_sd + "."
+        noise = f"; noise sd {noise_sd:g}" if family.has_noise_sd else ""
+        caption = f"A {family.title} arm; prior {law}{noise}."
         with canvas.style():
             canvas.save(indices.table_figure(columns, str(asked), caption), plot)
     show(Table(as_records(columns), styles=dict.fromkeys(["index", "lower", "upper"], "#.9g")), form)
@@ -117,12 +120,11 @@ def convergence(
     check_figure_name(plot)
     curves = []
     for family in FAMILIES.values():
-        own = [*(f"prior_{name}" for name in family.law.model_fields), *["noise_sd"] * family.has_noise_sd]
-        law, _ = prior_and_noise(family, {name: getattr(prior, name) for name in own})
-        for discount in discounts if law or family.name in ("bernoulli", "gaussian") else []:
-            curves.append(
-                index_records.convergence(family, law or family.law(), discount, deepest, prior.noise_sd or 1.0)
-            )
+        own = {f"prior_{name}": getattr(prior, f"prior_{name}") for name in family.law.model_fields}
+        law, _ = prior_and_noise(family, own | ({"noise_sd": prior.noise_sd} if family.has_noise_sd else {}))
+        if law or family.name in _PAPERS_FAMILIES:
+            law, noise_sd = law or family.law(), prior.noise_sd or 1.0
+            curves += [index_records.convergence(family, law, discount, deepest, noise_sd) for discount in discounts]
     if plot:
         from ogi.plots import canvas, indices
 

@@ -30,10 +30,8 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         for name, own in parameters.items()
     ]
     flags = [flag.replace(kind=flag.KEYWORD_ONLY) for group in members for flag in group]
-    vars(flat)["__signature__"], flat.__annotations__ = (
-        inspect.Signature(flags),
-        {flag.name: flag.annotation for flag in flags},
-    )
+    vars(flat)["__signature__"] = inspect.Signature(flags)
+    flat.__annotations__ = {flag.name: flag.annotation for flag in flags}
     return flat
 
 

@@ -19,7 +19,7 @@ Folder = Annotated[Path, Argument(metavar="DIR", help="One experiment, or a fold
 Policies = Annotated[list[str] | None, Option("--policy", metavar="LABEL", help="Only this policy. Repeat for more.")]
 Baseline = Annotated[str | None, Option(metavar="LABEL", help="Add paired differences from this policy.")]
 Control = Annotated[str | None, flag("ARM", "Test the other arms against this one, by name or number from 0.")]
-_METRICS = "regret, best_arm, pulls, reward, simple_regret, distribution and rejects"
+_METRIC_HELP = "regret, best_arm, pulls, reward, simple_regret, distribution or rejects. [default: all that are stored]"
 
 
 class Picture(StrEnum):
@@ -58,17 +58,17 @@ def _open(folder: Path, labels: list[str] | None, baseline: str | None) -> list[
     return opened
 
 
+def _switch(names: str, text: str) -> Any:
+    return Option(names, help=text, show_default=False)
+
+
 @dataclass(frozen=True)
 class PlotFlags:
     """Each is by default what the spec's `plot` says."""
 
-    metric: Annotated[list[str] | None, flag("NAME", f"One of {_METRICS}. Repeat for more. [default: all stored]")] = (
-        None
-    )
-    log_x: Annotated[bool | None, Option("--log-x/--linear-x", help="The horizontal axis.", show_default=False)] = None
-    bound: Annotated[
-        bool | None, Option("--bound/--no-bound", help="The asymptotic lower bound.", show_default=False)
-    ] = None
+    metric: Annotated[list[str] | None, flag("NAME", _METRIC_HELP)] = None
+    log_x: Annotated[bool | None, _switch("--log-x/--linear-x", "The horizontal axis.")] = None
+    bound: Annotated[bool | None, _switch("--bound/--no-bound", "The asymptotic lower bound.")] = None
     control: Control = None
     width: Annotated[float | None, flag("INCHES", "One column of a paper is about 3.3.")] = None
     height: Annotated[float | None, flag("INCHES", "Of the whole figure.")] = None
@@ -76,12 +76,8 @@ class PlotFlags:
     title: Annotated[str | None, flag("TEXT", "Instead of the spec's title.")] = None
     xlabel: Annotated[str | None, flag("TEXT", "The horizontal axis's label.")] = None
     ylabel: Annotated[str | None, flag("TEXT", "The vertical axis's label.")] = None
-    bare: Annotated[
-        bool | None, Option("--bare/--no-bare", help="No heading, caption or detail panel.", show_default=False)
-    ] = None
-    math: Annotated[
-        bool | None, Option("--math/--no-math", help="Read $...$ in labels as mathematics.", show_default=False)
-    ] = None
+    bare: Annotated[bool | None, _switch("--bare/--no-bare", "No heading, caption or detail panel.")] = None
+    math: Annotated[bool | None, _switch("--math/--no-math", "Read $...$ in labels as mathematics.")] = None
 
 
 def _draw(findings: "Findings", given: dict[str, Any], target: Callable[[Path], Path]) -> Iterator[Path]:
@@ -141,29 +137,17 @@ def summary(
     opened = _open(folder, labels, baseline)
     alone = opened[0][0].study.folder == folder
     if compact:
-        points = [
-            (findings.study, point, records) for findings, _ in opened for point, records in findings.by_point().items()
-        ]
-        show(
-            compact_table(
-                {
-                    point if alone or not study.is_sweep else f"{study.name}, {point}": records
-                    for study, point, records in points
-                }
-            ),
-            form,
-        )
+        by_heading: dict[str, list[dict[str, Any]]] = {}
+        for findings, _ in opened:
+            prefix = f"{findings.study.name}, " if findings.study.is_sweep and not alone else ""
+            by_heading |= {prefix + point: records for point, records in findings.by_point().items()}
+        show(compact_table(by_heading), form)
         return
     trial = None if control is None else Trial(control, level)
     summaries = [(findings.study, findings.summary(own_baseline, trial)) for findings, own_baseline in opened]
     if form in (Format.csv, Format.json):
-        show_summary(
-            [
-                ({} if alone else {"experiment": study.name}) | record
-                for study, records in summaries
-                for record in records
-            ]
-        )
+        named = [{"experiment": study.name} | record for study, records in summaries for record in records]
+        show_summary(summaries[0][1] if alone else named)
         return
     for number, (study, records) in enumerate(summaries):
         if number:

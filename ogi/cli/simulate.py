@@ -52,9 +52,6 @@ def simulate(
                     show(summary_table(records), Format.table)
                     say()
     except KeyboardInterrupt:
-        note(
-            "interrupted. What was finished is stored, and the same command carries on"
-            + " without --overwrite" * overwrite
-            + " without --redo" * bool(redo and not overwrite)
-        )
+        without = " without --overwrite" if overwrite else " without --redo" if redo else ""
+        note(f"interrupted. What was finished is stored, and the same command carries on{without}")
         raise typer.Exit(130) from None

@@ -38,9 +38,8 @@ class BlockIndices:
         if depth not in self._is_solved:
             self._is_solved[depth] = family.solved_index(Schedule(odds, 0.0), depth, 0) is not None
         if self._is_solved[depth]:
-            return family.states(*family.parameters(beliefs), np.resize(self._problem.noise_sd, len(beliefs))).index(
-                discount, depth
-            )
+            noise_sd = np.resize(self._problem.noise_sd, len(beliefs))
+            return family.states(*family.parameters(beliefs), noise_sd).index(discount, depth)
         schedule = Countdown(0, int(odds) + 1, 1, 0) if depth == UNDISCOUNTED else self._schedule(t, odds)
         table = table_for(family.nodes, depth, schedule, range(1, 2))
         out = np.empty(len(beliefs))

@@ -39,13 +39,8 @@ class Course:
         problem = self.problem
         truth = truth_of(problem, self.fates(runs), self.seed, runs.start, lanes)
         outcome = empty_outcome(truth, len(self.checkpoints), self.metrics)
-        return Pieces(
-            truth,
-            feedback_of(problem, lanes),
-            quota_of(problem),
-            problem.posteriors(*[problem.history] * lanes),
-            outcome,
-        )
+        posteriors = problem.posteriors(*[problem.history] * lanes)
+        return Pieces(truth, feedback_of(problem, lanes), quota_of(problem), posteriors, outcome)
 
     def refit(self, pieces: Pieces, t: int) -> bool:
         """If step t ends a batch and the prior is fitted, fit it again. The beliefs must then be learnt again."""

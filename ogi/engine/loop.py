@@ -73,13 +73,17 @@ class Player:
 
     def _play_together(self, runs: range) -> Outcome:
         """In short slices, since Ctrl-C must wait for a compiled call to return."""
-        course, problem, cursor = self._course, self._course.problem, record(row="i8", checkpoint="i8", t="i8")
+        course = self._course
+        problem = self._course.problem
+        cursor = record(row="i8", checkpoint="i8", t="i8")
         pieces = course.pieces(runs, 1)
         game = Game(pieces, self._policy, problem.steps[0] - 1, np.array(course.checkpoints, np.int64), cursor)
         play_slice = kernel(_play_slice, game, 0, False)
         done, total, clock = 0, len(runs) * problem.horizon, time.thread_time()
         while done < total:
-            t, steps, started = done % problem.horizon, min(self._budget, total - done), time.perf_counter()
+            t = done % problem.horizon
+            steps = min(self._budget, total - done)
+            started = time.perf_counter()
             if problem.prior is None:
                 steps = min(steps, problem.batch - t % problem.batch, problem.horizon - t)
             play_slice(game, steps, course.refit(pieces, t))

@@ -33,7 +33,8 @@ class Moments(NamedTuple):
             self.notice(posteriors, arm)
 
     def notice(self, posteriors: Posteriors, arm: int) -> None:
-        self.rows[0, arm], self.rows[1, arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
+        self.rows[0, arm] = posteriors.beliefs[arm].mean
+        self.rows[1, arm] = posteriors.posterior_sd(arm)
 
 
 def block_size(course: Course) -> int:
@@ -86,8 +87,10 @@ class Block:
 
     def __init__(self, course: Course, number: int) -> None:
         problem, lanes = course.problem, block_size(course)
-        self._course, self._pieces = course, course.pieces(range(number * lanes, (number + 1) * lanes), lanes)
-        self._moments, self._scores = Moments(np.zeros((2, lanes * problem.arms))), np.zeros((lanes, problem.arms))
+        self._course = course
+        self._pieces = course.pieces(range(number * lanes, (number + 1) * lanes), lanes)
+        self._moments = Moments(np.zeros((2, lanes * problem.arms)))
+        self._scores = np.zeros((lanes, problem.arms))
         self._rng = np.random.default_rng(np.random.SeedSequence(course.seed, spawn_key=(number,)))
         self._nothing_yet = np.full((2, lanes, problem.plays), [[[-1.0]], [[np.nan]]])
         self._begin = kernel(_begin, self._pieces, self._moments, True)
@@ -96,8 +99,11 @@ class Block:
 
     def play(self, policy: Callable[..., Any], heartbeat: Heartbeat) -> Outcome:
         problem, pieces, moments, scores = self._course.problem, self._pieces, self._moments, self._scores
-        checkpoints, clock = {t: position for position, t in enumerate(self._course.checkpoints)}, time.thread_time()
-        scene, latest, in_transit = Scene(problem, pieces, moments.rows), self._nothing_yet, deque[Floats]()
+        checkpoints = {t: position for position, t in enumerate(self._course.checkpoints)}
+        clock = time.thread_time()
+        scene = Scene(problem, pieces, moments.rows)
+        latest = self._nothing_yet
+        in_transit = deque[Floats]()
         self._begin(pieces, moments, True)
         for t in range(1, problem.horizon + 1):
             _copy_scores(policy(Arms(scene, t, latest), t, self._rng), scores, t, problem.plays)

@@ -152,14 +152,10 @@ def _post(ledger: Ledger, posteriors: Posteriors, arm: int, reward: float, t: in
         account = ledger.accounts[other]
         if ends_batch:
             _read(account)
-        account.pulls, account.arrived_pulls = (
-            account.pulls * ledger.retention,
-            account.arrived_pulls * ledger.retention,
-        )
-        account.reward, account.arrived_reward = (
-            account.reward * ledger.retention,
-            account.arrived_reward * ledger.retention,
-        )
+        account.pulls *= ledger.retention
+        account.arrived_pulls *= ledger.retention
+        account.reward *= ledger.retention
+        account.arrived_reward *= ledger.retention
     relearn_all(ledger, posteriors)
     return _EVERY_ARM
 
@@ -177,9 +173,8 @@ def feedback_of(problem: Problem, lanes: int) -> Feedback:
     )
     is_prompt = problem.plays == steps == 1 and not problem.forgetting
     is_instant = is_prompt and problem.batch == 1 and problem.prior is not None
-    return Feedback(
-        is_instant, (problem.batch - 1) * (is_prompt and lanes == 1), np.tile(problem.history, lanes), ledger
-    )
+    quiet_steps = problem.batch - 1 if is_prompt and lanes == 1 else 0
+    return Feedback(is_instant, quiet_steps, np.tile(problem.history, lanes), ledger)
 
 
 def known_totals(feedback: Feedback) -> Floats:

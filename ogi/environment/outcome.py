@@ -56,11 +56,9 @@ def record_run(
         tally = tallies[arm]
         cost, best_pulls = regret_and_best_pulls(script, tally, row, t)
         regret, on_best, earned = regret + cost, on_best + best_pulls, earned + tally.reward
-        outcome.pulls[row, arm], outcome.rewards[row, arm], outcome.best_pulls[row, arm] = (
-            tally.pulls,
-            tally.reward,
-            best_pulls,
-        )
+        outcome.pulls[row, arm] = tally.pulls
+        outcome.rewards[row, arm] = tally.reward
+        outcome.best_pulls[row, arm] = best_pulls
         if outcome.pulls_so_far.shape[1]:
             outcome.pulls_so_far[row, checkpoint, arm] = tally.pulls
     outcome.regret[row, checkpoint] = regret

@@ -21,11 +21,8 @@ class Quota(NamedTuple):
         if not self.forced:
             return FREE
         position = (t - 1) % self.batch
-        return (
-            position % self.arms
-            if position < (self.forced if t <= self.last_whole_step else self.forced_at_last)
-            else FREE
-        )
+        forced = self.forced if t <= self.last_whole_step else self.forced_at_last
+        return position % self.arms if position < forced else FREE
 
 
 def quota_of(problem: Problem) -> Quota:

@@ -93,11 +93,8 @@ def regret_and_best_pulls(script: Script, tally: Records, row: int, t: int) -> t
 
 def truth_of(problem: Problem, fates: Fates, seed: int, first_run: int, lanes: int) -> Truth:
     means = np.ascontiguousarray(fates.means, np.float64)
-    rewards = (
-        np.empty((len(means), 0, problem.arms))
-        if fates.rewards is None
-        else np.ascontiguousarray(fates.rewards, np.float64)
-    )
+    none = np.empty((len(means), 0, problem.arms))
+    rewards = none if fates.rewards is None else np.ascontiguousarray(fates.rewards, np.float64)
     highest = np.partition(means, -problem.plays)[..., -problem.plays :]
     script = Script(means, rewards, np.ascontiguousarray(highest[..., 0]), highest.mean(axis=-1))
     by_arm = [records(lanes * problem.arms, kind).reshape(lanes, -1) for kind in (_TALLY, STREAM)]

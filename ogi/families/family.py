@@ -43,9 +43,7 @@ class Layout(NamedTuple):
     """Columns that a file of arms may have, by role."""
 
     roles: tuple[str, ...]
-    totals: (
-        Callable[..., tuple[Floats, Floats]] | None
-    )  # Each row's pulls and reward. None for a posterior's parameters.
+    totals: Callable[..., tuple[Floats, Floats]] | None  # Each row's pulls and reward, unless it is a posterior.
     rank: int = 0  # Of the layouts that fit a file, those of the lowest rank are used.
 
     @property

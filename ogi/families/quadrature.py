@@ -145,7 +145,9 @@ def overlaps(grid: Grid, out: Floats) -> None:
     """overlap_ij for i ≠ j, after `best_chances`. Three pairs at a time share their loads."""
     for one in range(1, len(out)):
         for first in range(0, one, 3):
-            second, third, totals = min(first + 1, one - 1), min(first + 2, one - 1), (0.0, 0.0, 0.0)
+            second = min(first + 1, one - 1)
+            third = min(first + 2, one - 1)
+            totals = (0.0, 0.0, 0.0)
             a, b, c, own = grid.hazards[first], grid.hazards[second], grid.hazards[third], grid.hazards[one]
             for k in range(grid.state.nodes):
                 weight = grid.product[k] * own[k]
@@ -164,7 +166,6 @@ def shortfall(grid: Grid, posteriors: Posteriors, arm: int) -> float:
     for other in range(len(grid.hazards)):
         if other != arm:
             for k in range(grid.state.nodes):
-                total += (
-                    (grid.means[k] - mean + factor * grid.hazards[arm, k]) * grid.product[k] * grid.hazards[other, k]
-                )
+                gap = grid.means[k] - mean + factor * grid.hazards[arm, k]
+                total += gap * grid.product[k] * grid.hazards[other, k]
     return max(total, 0.0)

@@ -80,7 +80,7 @@ class States:
 
 def odds_and_lookahead(discount: ArrayLike | None, lookahead: Any, remaining: ArrayLike | None) -> tuple[Floats, float]:
     if (discount is None) == (remaining is None):
-        raise OgiError("give either a discount or the pulls remaining" + (", not both" * (discount is not None)))
+        raise OgiError("give either a discount or the pulls remaining" + ("" if discount is None else ", not both"))
     depth = parse_lookahead(lookahead)
     if discount is not None:
         discounts = checked("discount", discount, 0.0, 1.0 - 1e-14, "at least 0 and below 1")

@@ -128,15 +128,13 @@ def _nodes_around(table: Table, axis: int, coordinate: float, density: int, skip
 
 @inlined
 def _read_slices(table: Table, place: Record, coordinates: tuple[float, float], weight: float, out: Floats) -> None:
-    density = (
-        table.density if weight < _ROUGH_WEIGHT else _USUAL_DENSITY if weight < _SMOOTH_WEIGHT else _SMOOTH_DENSITY
-    )
+    later_density = _USUAL_DENSITY if weight < _SMOOTH_WEIGHT else _SMOOTH_DENSITY
+    density = table.density if weight < _ROUGH_WEIGHT else later_density
     skip = int(table.density / density)
     top, row_weights = _nodes_around(table, 0, coordinates[0], density, skip)
     left, column_weights = _nodes_around(table, 1, coordinates[1], density, skip)
-    if place.count == 4 and _read_solved(
-        table.log_zs, (top, left, place.first), skip, row_weights, column_weights, out
-    ):
+    corner = top, left, place.first
+    if place.count == 4 and _read_solved(table.log_zs, corner, skip, row_weights, column_weights, out):
         return
     for k in range(place.count):
         out[k] = 0.0
@@ -156,20 +154,18 @@ def _read_solved(
     for j in range(4):
         if columns[j] != 0.0:
             for i in range(4):
-                row, column, k = unsigned(corner[0] + skip * i), unsigned(corner[1] + skip * j), unsigned(corner[2])
-                a, b, c, d = (
-                    log_zs[row, column, k],
-                    log_zs[row, column, k + 1],
-                    log_zs[row, column, k + 2],
-                    log_zs[row, column, k + 3],
-                )
+                row = unsigned(corner[0] + skip * i)
+                column = unsigned(corner[1] + skip * j)
+                k = unsigned(corner[2])
+                a = log_zs[row, column, k]
+                b = log_zs[row, column, k + 1]
+                c = log_zs[row, column, k + 2]
+                d = log_zs[row, column, k + 3]
                 weight = rows[i] * columns[j]
-                first, second, third, fourth = (
-                    first + weight * a,
-                    second + weight * b,
-                    third + weight * c,
-                    fourth + weight * d,
-                )
+                first += weight * a
+                second += weight * b
+                third += weight * c
+                fourth += weight * d
                 product *= (a * c) * (b * d)
     out[0], out[1], out[2], out[3] = first, second, third, fourth
     return product != 0.0
@@ -184,7 +180,9 @@ def _interpolated(tabled: Tabled, posteriors: Posteriors, arm: int, odds: float)
         _find_slices(tabled.table, odds, place)
     coordinates = posteriors.coordinates(arm)
     if (seen.slice, seen.first, seen.second) != (place.first, *coordinates):
-        seen.slice, (seen.first, seen.second), seen.sd = place.first, coordinates, posteriors.posterior_sd(arm)
+        seen.slice = place.first
+        seen.first, seen.second = coordinates
+        seen.sd = posteriors.posterior_sd(arm)
         _read_slices(tabled.table, place, coordinates, belief.weight, log_zs)
     log_z = 0.0
     for k in range(place.count):
@@ -199,15 +197,8 @@ def _shared_table(nodes: Nodes, lookahead: float, own: tuple[float, ...], ladder
     corner = [nodes.density * least - margin for least, _ in nodes.octaves]
     shape = [*(nodes.density * (most - least) + 2 * margin for least, most in nodes.octaves), len(odds)]
     unsolved = np.frombuffer(mmap.mmap(-1, 8 * math.prod(shape)))  # Only the pages that are touched take memory.
-    return Table(
-        lookahead,
-        nodes.density,
-        odds,
-        len(own),
-        np.zeros(len(odds), np.int64),
-        (corner[0], corner[1]),
-        unsolved.reshape(shape),
-    )
+    solvers = np.zeros(len(odds), np.int64)
+    return Table(lookahead, nodes.density, odds, len(own), solvers, (corner[0], corner[1]), unsolved.reshape(shape))
 
 
 def highest_slice(schedule: Schedule, last_step: int) -> float:
@@ -225,7 +216,8 @@ def table_for(nodes: Nodes, lookahead: float, schedule: Schedule | Countdown, st
     elif schedule.rate:
         own, ladder = (), _DISCOUNT_LADDER
     else:
-        own, ladder = tuple(schedule.odds_at(2**k) for k in range(44 if schedule.doubling else 1)), range(0)
+        own = tuple(schedule.odds_at(2**k) for k in range(44 if schedule.doubling else 1))
+        ladder = range(0)
     with _sharing:
         table = _shared_table(nodes, float(lookahead), own, ladder)
     least, most = sorted([schedule.odds_at(steps[0]), schedule.odds_at(steps[-1])])
@@ -248,6 +240,5 @@ def tabled_index(nodes: Nodes, lookahead: float, schedule: Schedule | Countdown,
     else:
         assert lookahead == UNDISCOUNTED
         trend = Trend.STEADY if schedule.batch > 1 and schedule.delay % schedule.batch == 0 else Trend.FALLING
-    return Index(
-        tabled(table_for(nodes, lookahead, schedule, steps), schedule, arms), trend, MeanFloor(), 2.0 * TOLERANCE
-    )
+    table = table_for(nodes, lookahead, schedule, steps)
+    return Index(tabled(table, schedule, arms), trend, MeanFloor(), 2.0 * TOLERANCE)

@@ -23,9 +23,8 @@ def advice_figure(found: Consultation) -> Figure:
     shown = {test: min(len(records), _MOST_ARMS) for test, records in found.records.items()}
     heights = [0.8 + _ROW_INCHES * arms for arms in shown.values()]
     caption = "Each shape is the posterior of an arm's mean, with its 95% interval and its mean marked."
-    caption += " Only the first arms are shown." * any(
-        shown[test] < len(one.records) for test, one in found.decisions.items()
-    )
+    if any(shown[test] < len(decision.records) for test, decision in found.decisions.items()):
+        caption += " Only the first arms are shown."
     figure = new_figure("The next batch", caption, 7.5, sum(heights))
     rows = figure.subplots(len(shown), 2, squeeze=False, sharey="row", width_ratios=[3, 2], height_ratios=heights)
     for (left, right), (test, decision) in zip(rows, found.decisions.items(), strict=True):
@@ -39,18 +38,16 @@ def _draw(left: Axes, right: Axes, decision: Decision, arms: int) -> None:
     beliefs = learnt(decision.shown)[0].beliefs[decision.order[:arms]]
     quantiles = decision.shown.family.quantile(beliefs, orders[:, None])
     for row, (record, own) in enumerate(zip(records, quantiles.T, strict=True)):
-        colour, density = ARM_COLOURS[row % len(ARM_COLOURS)], 1.0 / np.maximum(np.gradient(own), 1e-300)
-        left.fill_between(
-            own, row + 0.3, row + 0.3 - 0.8 * density / density.max(), color=colour, alpha=0.35, linewidth=0
-        )
-        left.plot([record["interval_low"], record["interval_high"]], [row + 0.3] * 2, color=colour)
-        left.plot(record["mean"], row + 0.3, "o", color=colour, markersize=4)
-        right.bar_label(
-            right.barh(row, record["pulls_next"], 0.6, color=colour), [f"{record['pulls_next']:,}"], padding=3
-        )
-    left.set_yticks(
-        range(arms), [as_typed(textwrap.fill(record["arm"], 30, max_lines=2, placeholder="…")) for record in records]
-    )
+        colour = ARM_COLOURS[row % len(ARM_COLOURS)]
+        density = 1.0 / np.maximum(np.gradient(own), 1e-300)
+        base = row + 0.3
+        left.fill_between(own, base, base - 0.8 * density / density.max(), color=colour, alpha=0.35, linewidth=0)
+        left.plot([record["interval_low"], record["interval_high"]], [base, base], color=colour)
+        left.plot(record["mean"], base, "o", color=colour, markersize=4)
+        bar = right.barh(row, record["pulls_next"], 0.6, color=colour)
+        right.bar_label(bar, [f"{record['pulls_next']:,}"], padding=3)
+    names = [textwrap.fill(record["arm"], 30, max_lines=2, placeholder="…") for record in records]
+    left.set_yticks(range(arms), list(map(as_typed, names)))
     left.set(xlabel="Mean reward of a pull", ylim=(arms - 0.4, -0.6))
     right.set(xlabel="Pulls in the next batch", xmargin=0.2)
     right.xaxis.set_major_formatter(THOUSANDS)

@@ -61,11 +61,10 @@ def new_figure(
     title: str, caption: str, width: float, height: float, *, fits_heading: bool = False, math: bool = False
 ) -> Figure:
     """Sizes are in inches. The heading is added to the height, unless the height `fits_heading` too."""
-    titles, captions = (
-        textwrap.wrap(title, max(1, int(1.2 * width / em()))),
-        textwrap.wrap(caption, max(1, int(1.75 * width / em()))),
-    )
-    title_height, caption_height = em() * (0.7 * bool(titles) + 1.7 * len(titles)), 1.35 * em() * len(captions)
+    titles = textwrap.wrap(title, max(1, int(1.2 * width / em())))
+    captions = textwrap.wrap(caption, max(1, int(1.75 * width / em())))
+    title_height = em() * (0.7 * bool(titles) + 1.7 * len(titles))
+    caption_height = 1.35 * em() * len(captions)
     total = height if fits_heading else height + title_height + caption_height
     if total - title_height - caption_height < 6.0 * em():
         raise OgiError(

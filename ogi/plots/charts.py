@@ -40,19 +40,17 @@ def charts(findings: Findings, given: Mapping[str, Any]) -> Iterator[tuple[Path,
     """Every chart of a study, each with its path less the suffix."""
     for _, comparison in findings.points:
         options, folder = options_for(comparison, given), comparison.stored.folder or Path()
-        for metric in options.metric or ["regret", *comparison.spec.metrics]:
-            yield folder / metric, chart(comparison, metric, options.model_copy(update={"baseline": None}))
-            if options.baseline is not None and metric in _QUANTITIES:
+        metrics, plain = options.metric or ["regret", *comparison.spec.metrics], options.but(baseline=None)
+        for metric in metrics:
+            yield folder / metric, chart(comparison, metric, plain)
+            if metric in _QUANTITIES and options.baseline is not None:
                 yield folder / _named(metric, "difference"), chart(comparison, metric, options)
-    for metric in (options.metric or ["regret", *comparison.spec.metrics]) if findings.study.is_sweep else []:
-        folder = findings.study.folder or Path()
-        if metric in _QUANTITIES:
-            yield (
-                folder / _named(metric, "sweep"),
-                sweep_chart(findings, metric, options.model_copy(update={"baseline": None})),
-            )
-        if metric in _QUANTITIES and options.baseline is not None:
-            yield folder / _named(metric, "difference"), sweep_chart(findings, metric, options)
+    folder = findings.study.folder or Path()
+    for metric in metrics:
+        if findings.study.is_sweep and metric in _QUANTITIES:
+            yield folder / _named(metric, "sweep"), sweep_chart(findings, metric, plain)
+            if options.baseline is not None:
+                yield folder / _named(metric, "difference"), sweep_chart(findings, metric, options)
 
 
 def _named(metric: str, kind: str) -> str:
@@ -81,10 +79,9 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
     for series in comparison.series:
         found = curve(comparison, series, metric, baseline)
         points = np.array([steps, found.mean, found.margin])
-        starts_at_zero = metric == "regret" and not options.log_x
-        curves.append(
-            Curve(series.label, own[series.label], *(np.insert(points, 0, 0.0, axis=1) if starts_at_zero else points))
-        )
+        if metric == "regret" and not options.log_x:
+            points = np.insert(points, 0, 0.0, axis=1)
+        curves.append(Curve(series.label, own[series.label], *points))
     try:
         if options.bound and metric == "regret" and not baseline:
             bound = lower_bound(comparison.setting)
@@ -92,16 +89,8 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
     except OgiError as error:
         warnings.warn(f"{comparison.where} is drawn without a bound: {error}", OgiWarning, stacklevel=2)
     words = _caption(set_up(comparison.setting, comparison.runs), baseline)
-    return Chart(
-        comparison.spec.title,
-        words,
-        "Step",
-        _y_label(_QUANTITIES[metric], baseline),
-        curves,
-        options,
-        True,
-        metric == "best_arm",
-    )
+    y_label = _y_label(_QUANTITIES[metric], baseline)
+    return Chart(comparison.spec.title, words, "Step", y_label, curves, options, metric, over_time=True)
 
 
 def _arm_shares(comparison: Comparison, options: PlotOptions) -> Chart:
@@ -109,17 +98,18 @@ def _arm_shares(comparison: Comparison, options: PlotOptions) -> Chart:
     setting, steps = comparison.setting, np.array(comparison.setting.checkpoints)
     pulls = [curve(comparison, series, "pulls").mean.reshape(len(steps), -1) for series in comparison.series]
     arms = np.sort(np.argsort(-sum(own[-1] for own in pulls), kind="stable")[: len(ARM_COLOURS)])
-    names, curves = comparison.spec.arm_names or [f"arm {arm}" for arm in range(setting.arms)], []
+    names = comparison.spec.arm_names or [f"arm {arm}" for arm in range(setting.arms)]
+    curves = []
     for number, (series, own) in enumerate(zip(comparison.series, pulls, strict=True)):
         shares = np.diff(own, axis=0, prepend=0.0) / np.diff(steps, prepend=0)[:, None] / setting.plays
         curves += [
             Curve(f"{series.label}: {names[arm]}", arm_look(place, number), steps, shares[:, arm])
             for place, arm in enumerate(arms)
         ]
-    words = f"{set_up(setting, comparison.runs)}." + f" The {len(arms)} arms that are pulled most." * (
-        len(arms) < setting.arms
-    )
-    return Chart(comparison.spec.title, words, "Step", "Share of pulls", curves, options, True, True)
+    words = f"{set_up(setting, comparison.runs)}."
+    if len(arms) < setting.arms:
+        words += f" The {len(arms)} arms that are pulled most."
+    return Chart(comparison.spec.title, words, "Step", "Share of pulls", curves, options, "pulls", over_time=True)
 
 
 def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
@@ -129,9 +119,8 @@ def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
         for one in comparison.series
     ]
     words = f"{set_up(comparison.setting, comparison.runs)}."
-    return Chart(
-        comparison.spec.title, words, "Final regret", "Runs with at most this regret", curves, options, is_share=True
-    )
+    labels = "Final regret", "Runs with at most this regret"
+    return Chart(comparison.spec.title, words, *labels, curves, options, "distribution")
 
 
 def _trial(comparison: Comparison, options: PlotOptions) -> Chart:
@@ -140,18 +129,11 @@ def _trial(comparison: Comparison, options: PlotOptions) -> Chart:
     own, curves = looks(comparison.series), []
     for series in comparison.series:
         found = Trial(options.control).outcome(comparison, series)
-        curves.append(
-            Curve(series.label, own[series.label]._replace(linestyle=""), [found["rejects"]], [found["reward"]])
-        )
+        point = own[series.label]._replace(linestyle="")
+        curves.append(Curve(series.label, point, [found["rejects"]], [found["reward"]]))
     words = f"{set_up(comparison.setting, comparison.runs)}. A one-sided test at 5% against arm {options.control}."
-    return Chart(
-        comparison.spec.title,
-        words,
-        "Share of runs that reject",
-        "Mean total reward",
-        curves,
-        options.model_copy(update={"log_x": False}),
-    )
+    labels = "Share of runs that reject", "Mean total reward"
+    return Chart(comparison.spec.title, words, *labels, curves, options.but(log_x=False), "rejects")
 
 
 def sweep_chart(findings: Findings, metric: str, options: PlotOptions) -> Chart:
@@ -175,22 +157,10 @@ def sweep_chart(findings: Findings, metric: str, options: PlotOptions) -> Chart:
     least, most = min(places.values()), max(places.values())
     log_x = least > 0 and (most >= _WIDE_SPREAD * least if options.log_x is None else options.log_x)
     runs = min(comparison.runs for _, comparison in findings.points)
-    words, quantity = (
-        _caption(set_up(first.setting, runs, first_values), baseline),
-        "Final regret" if metric == "regret" else _QUANTITIES[metric],
-    )
-    options = options.model_copy(update={"log_x": log_x})
-    return Chart(
-        findings.study.title,
-        words,
-        key,
-        _y_label(quantity, baseline),
-        curves,
-        options,
-        False,
-        metric == "best_arm",
-        _ticks(places, log_x),
-    )
+    words = _caption(set_up(first.setting, runs, first_values), baseline)
+    quantity = "Final regret" if metric == "regret" else _QUANTITIES[metric]
+    labels, ticks = (key, _y_label(quantity, baseline)), _ticks(places, log_x)
+    return Chart(findings.study.title, words, *labels, curves, options.but(log_x=log_x), metric, ticks=ticks)
 
 
 def _places(values: list[Any]) -> dict[Any, float]:
@@ -206,5 +176,6 @@ def _ticks(places: dict[Any, float], log_x: bool) -> dict[float, str]:
     ticks, last = {}, -np.inf
     for value, position in zip(ordered, along, strict=True):
         if position - last >= np.ptp(along) / _MOST_TICKS:
-            ticks[places[value]], last = value if isinstance(value, str) else f"{value:,g}", position
+            ticks[places[value]] = value if isinstance(value, str) else f"{value:,g}"
+            last = position
     return ticks

@@ -21,6 +21,10 @@ _CLOSE, _ZOOMED = 0.04, 0.3  # As shares of the height: curves that need a close
 _MOST_ZOOMED, _LEGEND_ROWS = 8, 25
 # In ems: the least width of the main panel, that of the detail panel, and a legend's key and letter.
 _PANEL, _DETAIL, _KEY, _LETTER = 28.0, 14.0, 5.5, 0.58
+_MARKER_EMS, _MARKER_SCALES = (
+    0.6,
+    {"*": 1.6, "D": 0.8, "s": 0.85, "X": 1.15, "P": 1.15},
+)  # So that they look alike in size.
 _STEPS = [1, 2, 2.5, 5, 10]
 
 
@@ -40,9 +44,13 @@ class Chart:
     y_label: str
     curves: list[Curve]
     options: PlotOptions
+    metric: str
     over_time: bool = False
-    is_share: bool = False
     ticks: dict[float, str] | None = None  # For a sweep, whose every point gets a marker.
+
+    @property
+    def is_share(self) -> bool:
+        return self.metric in ("best_arm", "pulls", "distribution")
 
     def ranked(self) -> list[Curve]:
         """Highest at the end first, so that the legend reads like the curves."""
@@ -54,24 +62,23 @@ class Chart:
         lines = [line for line in axes.get_lines() if not str(line.get_label()).startswith(("_child", "_nolegend"))]
         legend(axes, lines, [str(line.get_label()) for line in lines], loc="best")
         if with_heading and not self.options.bare:
-            axes.set_title(
-                "\n".join(
-                    [self._typed(self.options.title or self.title), *map(as_typed, textwrap.wrap(self.caption, 80))]
-                ),
-                size="medium",
-            )
+            heading = [self._typed(self.options.title or self.title), *map(as_typed, textwrap.wrap(self.caption, 80))]
+            axes.set_title("\n".join(heading), size="medium")
         add_fallback_fonts(axes)
         return axes
 
     def figure(self) -> Figure:
         """The legend stands at the right, or below if the figure is narrow."""
         options, labels = self.options, self._legend_labels()
-        columns, lines = math.ceil(len(labels) / _LEGEND_ROWS), sum(label.count("\n") + 1 for label in labels)
+        columns = math.ceil(len(labels) / _LEGEND_ROWS)
+        lines = sum(label.count("\n") + 1 for label in labels)
         column = em() * (_KEY + _LETTER * max(len(line) for label in labels for line in label.split("\n")))
         room = (options.width - columns * column) / em() if options.width else math.inf
         crowd = self._crowd() if room > _PANEL + _DETAIL and not options.bare else []
         width = options.width or (7.0 if crowd else 5.6) + columns * column
-        is_narrow, columns = room < _PANEL, max(1, int(width / (column - em()))) if room < _PANEL else columns
+        is_narrow = room < _PANEL
+        if is_narrow:
+            columns = max(1, int(width / (column - em())))
         listed = 1.55 * em() * (math.ceil(lines / columns) + 1)
         height = 0.66 * width + listed if is_narrow else max(min(3.7, 0.5 * width), listed + 0.4)
         heading = (options.title or "", "") if options.bare else (options.title or self.title, self.caption)
@@ -95,18 +102,17 @@ class Chart:
         return self.over_time and not self.options.bare and any(curve.margin is not None for curve in self.curves)
 
     def _legend_labels(self) -> list[str]:
-        margins = [curve.margin[-1] for curve in self.curves if curve.margin is not None and curve.margin[-1] > 0]
+        labels = [curve.label if self.options.math else textwrap.fill(curve.label, 40) for curve in self.ranked()]
+        if not self._shows_values:
+            return labels
         scale, unit = (100.0, "%") if self.is_share else (1.0, "")
-        style = "z" + style_for(
-            scale * float(np.median(margins or [0.0])), max(abs(curve.mean[-1]) for curve in self.curves)
-        )
-        labels = []
-        for curve in self.ranked():
-            value = (
-                f":  {scale * curve.mean[-1]:{style}}{unit}" if self._shows_values and curve.margin is not None else ""
-            )
-            error = f" ± {scale * curve.margin[-1]:{style}}" if value and curve.margin[-1] > 0 else ""
-            labels.append((curve.label if self.options.math else textwrap.fill(curve.label, 40)) + value + error)
+        margins = [curve.margin[-1] for curve in self.curves if curve.margin is not None and curve.margin[-1] > 0]
+        largest = max(abs(curve.mean[-1]) for curve in self.curves)
+        style = "z" + style_for(scale * float(np.median(margins or [0.0])), largest)
+        for rank, curve in enumerate(self.ranked()):
+            if curve.margin is not None:
+                error = f" ± {scale * curve.margin[-1]:{style}}" if curve.margin[-1] > 0 else ""
+                labels[rank] += f":  {scale * curve.mean[-1]:{style}}{unit}{error}"
         return labels
 
     def _draw_all(self, axes: Axes) -> list[Line2D]:
@@ -125,8 +131,12 @@ class Chart:
             axes.xaxis.set_minor_locator(NullLocator())
             axes.set_xticks(list(self.ticks), list(map(self._typed, self.ticks.values())))
         # The axes stick to 0, yet still follow whatever the caller adds.
-        handles[0].sticky_edges.x[:] = [0.0] * (self.over_time and not self.options.log_x)
-        handles[0].sticky_edges.y[:] = [0.0] * all(np.min(curve.mean) >= 0 for curve in self.curves)
+        if self.over_time and not self.options.log_x:
+            handles[0].sticky_edges.x.append(0.0)
+        if all(np.min(curve.mean) >= 0 for curve in self.curves):
+            handles[0].sticky_edges.y.append(0.0)
+        if self.metric == "rejects":  # Rewards that differ by luck alone should look alike.
+            axes.update_datalim([(0.0, 0.0)])
         axes.autoscale_view()
         return handles
 
@@ -138,20 +148,15 @@ class Chart:
                 axes.fill_between(curve.x, *band, color=curve.look.color, alpha=0.13, linewidth=0)
             # Staggered, so that the markers of curves that coincide do not hide each other.
             every = None if self.ticks or len(curve.x) < 8 else (marker_gap * (rank + 0.5) / len(curves), marker_gap)
-            size = 36.0 * em() * (1.0 if len(curve.x) > 1 else 1.8)
-            marks: dict[str, Any] = {
-                "markevery": every,
-                "markersize": size,
-                "markeredgewidth": 0.4,
-                "markeredgecolor": "white",
-            }
+            ems = _MARKER_EMS * _MARKER_SCALES.get(curve.look.marker, 1.0) * (1.0 if len(curve.x) > 1 else 1.5)
+            marks: dict[str, Any] = {"markevery": every, "markersize": 72.0 * em() * ems, "markeredgewidth": 0.0}
             handles += axes.plot(curve.x, curve.mean, label=self._typed(curve.label), **curve.look._asdict(), **marks)
         return handles
 
     def _crowd(self) -> list[Curve]:
         """The lowest curves, if two of them end too close together to tell apart."""
         estimates = [curve for curve in self.ranked() if curve.margin is not None]
-        if not self.over_time or self.is_share or not estimates:
+        if not self.over_time or self.metric != "regret" or not estimates:
             return []
         ends = np.array([curve.mean[-1] for curve in estimates])
         height = max(ends.max(), 0.0) - min(ends.min(), 0.0)

@@ -38,10 +38,8 @@ def convergence_figure(curves: list[Columns]) -> Figure:
     figure = new_figure("OGI(K) falls to the Gittins index", caption, 8.6, 3.6)
     posteriors = list(dict.fromkeys(curve["posterior"] for curve in curves))
     for axes, posterior in zip(figure.subplots(1, len(posteriors), squeeze=False)[0], posteriors, strict=True):
-        own, handles = (
-            sorted((one for one in curves if one["posterior"] == posterior), key=lambda one: -one["discount"]),
-            [],
-        )
+        own = sorted((one for one in curves if one["posterior"] == posterior), key=lambda one: -one["discount"])
+        handles = []
         for number, curve in enumerate(own):
             colour, _, marker = arm_look(number, 0)
             handles += axes.semilogx(

@@ -1,6 +1,6 @@
 """How each policy is drawn. Its colour depends on what it is, not on its place or label, so it holds in every figure.
 
-The colours are Okabe and Ito's and Paul Tol's, made for colour-blind readers. Dashes and markers carry over to grey.
+Most colours are Okabe and Ito's or Paul Tol's, made for colour-blind readers. Dashes and markers carry over to grey.
 """
 
 import math
@@ -38,18 +38,18 @@ _KNOWN = {
     "gittins_approx 100": Look("#CC79A7", _SOLID, ">"),
     "optimal": Look("#000000", _SOLID, "*"),
     "knowledge_gradient": Look("#999933", _DOTTED, "P"),
-    "kl_ucb": Look("#44AA99", _DASH_DOT, "d"),
-    "ucb1": Look("#117733", _DASHED, "v"),
+    "kl_ucb": Look("#7B3294", _DASH_DOT, "d"),
+    "ucb1": Look("#8C510A", _DASHED, "v"),
     "greedy": Look("#666666", _DASH_DOT, "^"),
     "uniform": Look("#AAAAAA", _SOLID, "d"),
     "finite_horizon": Look("#B2182B", _SOLID, "*"),
     "epsilon_greedy 0.1": Look("#AA4499", _SOLID, "P"),
-    "moss": Look("#997700", _DOTTED, "<"),
-    "ucb_tuned": Look("#661100", _DASH_DOT, ">"),
+    "moss": Look("#17BECF", _DOTTED, "<"),
+    "ucb_tuned": Look("#F781BF", _DASH_DOT, ">"),
     "gp_ucb 0.9": Look("#EE3377", _DOTTED, "p"),
 }
 BOUND_LOOK = Look("#000000", (0, (7, 2.5)), "")
-_DISTINCT = 0.3  # The least distance between two colours, in the unit cube of red, green and blue.
+_DISTINCT = 0.4  # The least distance between two colours, in the unit cube of red, green and blue.
 _LEVELS = (0x00, 0x40, 0x80, 0xC0, 0xF0)
 _ANY_COLOUR = [
     f"#{r:02X}{g:02X}{b:02X}" for r in _LEVELS for g in _LEVELS for b in _LEVELS if 0.3 * r + 0.6 * g + 0.1 * b < 175
@@ -57,7 +57,7 @@ _ANY_COLOUR = [
 
 
 def _identity(series: StoredSeries) -> str:
-    values = [*series.parameters.values(), *series.options.items(), *["own"] * bool(series.code_digest)]
+    values = [*series.parameters.values(), *series.options.items(), *(["own"] if series.code_digest else [])]
     return " ".join([series.name, *(f"{value:.12g}" if isinstance(value, float) else str(value) for value in values)])
 
 
@@ -67,16 +67,16 @@ def _distinct_colour(wished: str, taken: list[str]) -> str:
     def distance(colour: str) -> float:
         return min((math.dist(to_rgb(colour), to_rgb(other)) for other in taken), default=math.inf)
 
-    return next((colour for colour in (wished, *_SPARE_COLOURS) if distance(colour) >= _DISTINCT), None) or max(
-        _ANY_COLOUR, key=distance
-    )
+    distinct = [colour for colour in (wished, *_SPARE_COLOURS) if distance(colour) >= _DISTINCT]
+    return distinct[0] if distinct else max(_ANY_COLOUR, key=distance)
 
 
 def looks(every: Sequence[StoredSeries]) -> dict[str, Look]:
     """By label. No two share a colour, nor a marker while any is left."""
     found: dict[str, Look] = {}
     for series in sorted(every, key=lambda series: _identity(series) not in _KNOWN):
-        number, colours = zlib.crc32(_identity(series).encode()), [look.color for look in found.values()]
+        number = zlib.crc32(_identity(series).encode())
+        colours = [look.color for look in found.values()]
         look = _KNOWN.get(_identity(series))
         if not look or look.color in colours:
             colour = _distinct_colour(_SPARE_COLOURS[number % len(_SPARE_COLOURS)], [BOUND_LOOK.color, *colours])

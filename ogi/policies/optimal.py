@@ -27,7 +27,8 @@ class OptimalTable(NamedTuple):
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         first, second = posteriors.beliefs[0], posteriors.beliefs[1]
         state = int(first.reward * (second.pulls + 1.0) + second.reward)
-        scores[0], scores[1] = self.preferences[self.starts[int(first.pulls), int(second.pulls)] + state], 0.0
+        scores[0] = self.preferences[self.starts[int(first.pulls), int(second.pulls)] + state]
+        scores[1] = 0.0
 
 
 @lru_cache(maxsize=1)

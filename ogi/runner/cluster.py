@@ -79,11 +79,9 @@ def connected(address: str, note: Callable[[str], None]) -> Iterator[Cluster]:
                 "one task has brought down several workers; give them more memory, and run the command again"
             ) from None
         except Exception as error:
-            if not isinstance(error, CancelledError | OSError) and (
-                isinstance(error, OgiError) or client.status == "running"
-            ):
-                raise
-            if isinstance(error, OSError) and error.filename:  # The fault is with a local file.
+            is_local = isinstance(error, OgiError) or (isinstance(error, OSError) and error.filename)
+            is_lost = isinstance(error, CancelledError | OSError) or client.status != "running"
+            if is_local or not is_lost:
                 raise
             raise OgiError("the Dask scheduler was lost; the same command carries on from what is stored") from None
 

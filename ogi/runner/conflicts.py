@@ -30,16 +30,16 @@ def setting_changes(stored: Setting, wanted: Setting) -> list[str]:
 
 def series_changes(stored: list[StoredSeries], wanted: list[StoredSeries]) -> dict[str, str]:
     """By stored label. A changed parameter may change the label too, and look like one series dropped and one added."""
-    by_label, known = {series.label: series for series in wanted}, {series.label for series in stored}
+    by_label = {series.label: series for series in wanted}
+    known = {series.label for series in stored}
     changes = {}
     for old in stored:
         if old.label in by_label:
             successors = [by_label[old.label]]
+        elif old.retired or any(not differences(old, new) for new in wanted):
+            continue
         else:
-            kept_as_is = old.retired or any(not differences(old, new) for new in wanted)
-            successors = (
-                [] if kept_as_is else [new for new in wanted if new.name == old.name and new.label not in known]
-            )
+            successors = [new for new in wanted if new.name == old.name and new.label not in known]
         if old.parts and successors and (found := differences(old, successors[0])):
             changes[old.label] = f"'{old.label}': {'; '.join(found)}"
     return changes

@@ -114,10 +114,8 @@ class _Meter:
 
     def gauge(self, task: Task, need: Need) -> Callable[[int], None]:
         """A heartbeat for the task, which counts no more steps than it has."""
-        left, share_per_step = (
-            len(task.runs) * task.setting.horizon,
-            self._seconds[id(need)] / self._total / task.setting.horizon,
-        )
+        left = len(task.runs) * task.setting.horizon
+        share_per_step = self._seconds[id(need)] / self._total / task.setting.horizon
 
         def heartbeat(steps: int) -> None:
             nonlocal left

@@ -68,8 +68,11 @@ class Processes:
     """Each task counts its steps in a slot of a file that both sides map into memory."""
 
     def __init__(self, executor: Any, slots: int, folder: Path) -> None:
-        self._executor, self._path, self._running = executor, folder / "steps", dict[int, tuple[Any, Heartbeat]]()
-        self._steps, self._told = np.memmap(self._path, np.int64, "w+", shape=slots), np.zeros(slots, np.int64)
+        self._executor = executor
+        self._path = folder / "steps"
+        self._running = dict[int, tuple[Any, Heartbeat]]()
+        self._steps = np.memmap(self._path, np.int64, "w+", shape=slots)
+        self._told = np.zeros(slots, np.int64)
 
     def poll(self) -> int:
         for slot, (_, heartbeat) in self._running.items():
@@ -83,11 +86,9 @@ class Processes:
             slot for slot in range(len(self._told)) if slot not in self._running or self._running[slot][0].done()
         )
         self._steps[slot] = self._told[slot] = 0
-        self._running[slot] = (
-            self._executor.submit(_run_in_child, task, self._path, slot, os.getpid(), os.getcwd()),
-            heartbeat,
-        )
-        return self._running[slot][0]
+        future = self._executor.submit(_run_in_child, task, self._path, slot, os.getpid(), os.getcwd())
+        self._running[slot] = future, heartbeat
+        return future
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ogi import __version__, limits
-from ogi.errors import OgiError, suggestion
+from ogi.errors import OgiError, refuse_unknown
 from ogi.numerics.compile_cache import SOURCE_DIGEST
 from ogi.runner.conflicts import refusal
 from ogi.runner.reuse import Reuse
@@ -91,9 +91,8 @@ def in_order(needs: list[list[Need]], wanted: Callable[[Task], bool]) -> Iterato
 
 def plan_in_memory(study: Study) -> Plan:
     plan = Plan(study, None, [MemoryWriter(_wanted(experiment)) for experiment in study.experiments])
-    if (
-        rows := sum(need.runs * need.whole.rows_per_run for own in plan.needs() for need in own)
-    ) > limits.ROWS_IN_MEMORY:
+    rows = sum(need.runs * need.whole.rows_per_run for own in plan.needs() for need in own)
+    if rows > limits.ROWS_IN_MEMORY:
         raise OgiError(f"{rows:,} rows are over the limit of {limits.ROWS_IN_MEMORY:,} in memory; give a folder as out")
     return plan
 
@@ -118,8 +117,7 @@ def plan_in_folder(study: Study, folder: Path, discard: Discard) -> Plan:
 def check_redo(plans: list[Plan], redo: Collection[str]) -> None:
     known = [series.label for plan in plans for experiment in plan.study.experiments for series in experiment.series]
     known += [label for plan in plans for label in plan.stored_labels]
-    for label in set(redo) - set(known):
-        raise OgiError(f"--redo: no policy has the label '{label}'; {suggestion(label, known)}")
+    refuse_unknown(redo, known, "--redo: no policy has the label '{}'")
 
 
 def check_room(plans: list[Plan], out: Path, cleared: list[str]) -> None:

@@ -23,7 +23,8 @@ def replays_alike(whole: Task, stored: StoredExperiment, series: StoredSeries, w
 
 
 def _is_alike(task: Task, stored: StoredExperiment, series: StoredSeries, part: Part) -> bool:
-    outcome, rows = task.play()[0], slice(task.runs.start - part.start, task.runs.stop - part.start)
+    outcome = task.play()[0]
+    rows = slice(task.runs.start - part.start, task.runs.stop - part.start)
     tables = {name: stored.table(series, part, name) for name in ("regret", "arms")}
     found = {("regret", "regret"): outcome.regret, ("arms", "mean"): outcome.means}
     found |= {("arms", "pulls"): outcome.pulls, ("arms", "reward"): outcome.rewards}

@@ -67,17 +67,15 @@ class Reuse:
         on_disk, changed = StoredExperiment.in_folder(stored, self.folder, []), {}
         world_was_edited = stored.spec.world_digest != self.wanted.spec.world_digest
         for own, new, old in zip(self.experiment.series, fresh, self.wanted.series, strict=False):
-            task, was_edited = Task.whole(self.experiment, own), world_was_edited or old.code_digest != new.code_digest
+            task = Task.whole(self.experiment, own)
+            was_edited = world_was_edited or old.code_digest != new.code_digest
             if old.parts and (task.is_users or task.world):
-                whose = " or ".join(["its code"] * task.is_users + ["the world's code"] * bool(task.world))
+                codes = {"its code": task.is_users, "the world's code": task.world}
+                cause = f"'{old.label}': {' or '.join(name for name, used in codes.items() if used)} has changed"
                 if not replays_alike(task, on_disk, old, was_edited):
-                    changed[old.label] = (
-                        f"'{old.label}': {whose} has changed, or data that it reads: a replay gives other results"
-                    )
+                    changed[old.label] = f"{cause}, or data that it reads: a replay gives other results"
                 elif was_edited:
-                    self.notes.append(
-                        f"'{old.label}': {whose} has changed, but a replay gives the same results, so they are reused"
-                    )
+                    self.notes.append(f"{cause}, but a replay gives the same results, so they are reused")
             old.code_digest, old.parameters = new.code_digest, new.parameters
         if changed:
             raise refusal(self.folder, list(changed.values()), changed)

@@ -44,7 +44,8 @@ class Task:
 
     @property
     def course(self) -> Course:
-        setting, at_once = self.setting, self.world.runs_at_once(self.setting) if self.world else limits.RUNS
+        setting = self.setting
+        at_once = self.world.runs_at_once(self.setting) if self.world else limits.RUNS
         if self.world:
             fates: FateSource = partial(self.world.fates, setting)
         elif setting.means:
@@ -64,9 +65,10 @@ class Task:
     def seconds_per_run(self) -> float:
         """A rough guess."""
         policy, problem = self.series.policy, self.series.problem(self.setting)
-        per_pull = (
-            30.0 + 10.0 * problem.arms if isinstance(policy, UserFunction) else policy.nanoseconds_per_pull(problem)
-        )
+        if isinstance(policy, UserFunction):
+            per_pull = 30.0 + 10.0 * problem.arms
+        else:
+            per_pull = policy.nanoseconds_per_pull(problem)
         per_pull += 10.0 * problem.arms * bool(self.world and not self.world.is_steady)
         return problem.seconds_per_run(per_pull) + 1e-7 * self.rows_per_run + 3e-5 * bool(self.world)
 

@@ -10,14 +10,14 @@ from ogi.families.law import Law, parameters_of
 from ogi.numerics.compilation import Floats
 from ogi.posteriors import learn_all
 from ogi.sheets.counts import Counts
-from ogi.sheets.rows import listed
+from ogi.words import listed
 
 _SURPRISING_SDS = 4.0
 
 
 class Noise(NamedTuple):
     sds: Floats  # Of one reward, for each arm.
-    account: str = ""
+    warnings: list[str]
 
 
 def noise_of(counts: Counts, given: list[float] | None) -> Noise:
@@ -26,16 +26,14 @@ def noise_of(counts: Counts, given: list[float] | None) -> Noise:
     if given and len(given) not in (1, arms):
         raise OgiError(f"there are {arms} arms, but {len(given)} noise sds")
     if given or not counts.family.has_noise_sd:
-        overruled = "the noise sd given is used in place of the file's" * (counts.sds is not None)
+        overruled = [] if counts.sds is None else ["the noise sd given is used in place of the file's"]
         return Noise(np.array(np.broadcast_to(given or 1.0, arms)), overruled)
     if counts.sds is None or not (known := counts.sds >= limits.SMALLEST_SD).any():
         raise OgiError("these arms are Gaussian, so ogi needs the sd of one reward: add a column sd, or use --noise-sd")
     pooled = np.sqrt(np.average(counts.sds[known] ** 2, weights=pulls[known]))
     lacking = [repr(counts.names[arm]) for arm in np.flatnonzero(~known)]
-    return Noise(
-        np.where(known, counts.sds, pooled),
-        f"the others' pooled sd stands in for that of {listed(lacking)}" * bool(lacking),
-    )
+    warnings = [f"the others' pooled sd stands in for that of {listed(lacking)}"] if lacking else []
+    return Noise(np.where(known, counts.sds, pooled), warnings)
 
 
 def prior_of(counts: Counts, law: Law | None) -> Floats | None:
@@ -49,19 +47,18 @@ def posterior_parameters(counts: Counts, law: Law | None, noise_sd: Floats) -> t
     """Under this prior or else the family's default, with a warning if the counts contradict it."""
     family, prior, used = counts.family, prior_of(counts, law), law or counts.family.law()
     posteriors = family.posteriors(parameters_of([used], len(noise_sd)) if prior is None else prior, noise_sd)
-    prior_sds, prior_means = learn_all(posteriors, 0.0 * counts.totals), posteriors.beliefs["mean"].copy()
+    prior_sds = learn_all(posteriors, 0.0 * counts.totals)
+    prior_means = posteriors.beliefs["mean"].copy()
     learn_all(posteriors, counts.totals)
     (pulls, reward), warnings = counts.totals, []
     averages = np.where(pulls > 0, reward / np.maximum(pulls, 1e-300), prior_means)
     surprise = abs(averages - prior_means) / np.hypot(prior_sds, noise_sd / np.sqrt(np.maximum(pulls, 1.0)))
     if family.has_noise_sd and surprise.max() > _SURPRISING_SDS:
-        warnings.append(
-            f"the mean of {counts.names[surprise.argmax()]!r} is far outside the prior {used}, which pulls it in"
-        )
+        outlier = counts.names[surprise.argmax()]
+        warnings.append(f"the mean of {outlier!r} is far outside the prior {used}, which pulls it in")
         if (best := averages.argmax()) != posteriors.beliefs["mean"].argmax():
-            warnings.append(
-                f"the {'default ' * (not law)}prior changes the winner: {counts.names[best]!r} has the best average"
-            )
+            whose = "the prior" if law else "the default prior"
+            warnings.append(f"{whose} changes the winner: {counts.names[best]!r} has the best average")
     return np.array(family.parameters(posteriors.beliefs)), warnings
 
 

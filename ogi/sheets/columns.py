@@ -35,7 +35,8 @@ def _tiers() -> dict[str, dict[str, int]]:
 
 def _candidates(header: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
     """For each role that has any: the columns named for it by the user, or else those with its best headings."""
-    wanted, ranked = {role: folded(heading) for role, heading in named.items()}, dict[str, dict[int, list[int]]]()
+    wanted = {role: folded(heading) for role, heading in named.items()}
+    ranked = dict[str, dict[int, list[int]]]()
     for position, heading in enumerate(map(folded, header)):
         roles = {role: -1 for role in wanted if wanted[role] == heading}
         for role, tier in (roles or _tiers().get(heading, {})).items():
@@ -56,8 +57,8 @@ def choose_columns(
 ) -> tuple[Family, list[Layout], dict[str, int]]:
     """The family, the layouts that fit and must agree, and the position of each role."""
     found = _candidates(header, named)
-    for role in named.keys() - found.keys():
-        raise OgiError(f"there is no column '{named[role]}'; {suggestion(named[role], filter(None, header))}")
+    if missing := [heading for role, heading in named.items() if role not in found]:
+        raise OgiError(f"there is no column '{missing[0]}'; {suggestion(missing[0], filter(None, header))}")
     fitting = [
         (layout, family)
         for family in families

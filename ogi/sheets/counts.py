@@ -1,6 +1,7 @@
 """A file of arms, as each arm's pulls and summed reward."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,14 +13,15 @@ import numpy as np
 
 from ogi import limits
 from ogi.checks import Strict
-from ogi.errors import OgiError, suggestion
+from ogi.errors import OgiError, refuse_unknown
 from ogi.families.family import Family, Layout
 from ogi.families.registry import FAMILIES
 from ogi.numerics.compilation import Floats
 from ogi.sheets.columns import HEADINGS, choose_columns, folded, option, recognised
 from ogi.sheets.numerals import decimal_mark, reading
-from ogi.sheets.rows import checked_numbers, listed, without_totals
+from ogi.sheets.rows import checked_numbers, without_totals
 from ogi.sheets.sheet import Column, Sheet, read_sheet
+from ogi.words import listed
 
 
 class Reading(Strict):
@@ -45,32 +47,34 @@ class Counts:
 
 @dataclass(frozen=True)
 class CountsFile:
-    name: str
     tests: dict[str, Counts]  # By their value in the column `by`. Without one there is a single test.
-    account: str  # What was read, in words.
+    columns: str  # Which were read, in words.
+    remarks: list[str]  # On rows that were summed, and columns that were not used.
     warnings: list[str]  # What was left out, or looks wrong.
+
+    @property
+    def account(self) -> str:
+        return "; ".join([self.columns, *self.remarks])
 
 
 def read_counts(
     source: Any, how: Reading, families: list[Family] | None = None, by: str | None = None, skip: tuple[str, ...] = ()
 ) -> CountsFile:
     """`source` is a path or a DataFrame."""
-    for role in how.columns.keys() - HEADINGS.keys():
-        raise OgiError(f"no column has the role '{role}'; {suggestion(role, HEADINGS)}")
+    refuse_unknown(how.columns, HEADINGS, "no column has the role '{}'")
     source = Path(source).expanduser() if isinstance(source, str | PathLike) else source
-    name, named = str(source) if isinstance(source, Path) else "the table", how.columns | ({"by": by} if by else {})
+    name = str(source) if isinstance(source, Path) else "the table"
+    named = how.columns | ({"by": by} if by else {})
     try:
         sheet = read_sheet(source, partial(recognised, named=named), how.encoding, how.sheet)
         found = choose_columns([column.heading for column in sheet.columns], named, families or list(FAMILIES.values()))
-        return _read(name, sheet, *found, how, skip)
+        return _read(sheet, *found, how, skip)
     except OgiError as error:
-        raise OgiError(
-            "\n".join(line if name in line else f"{name}: {line}" for line in str(error).split("\n"))
-        ) from None
+        lines = [line if name in line else f"{name}: {line}" for line in str(error).split("\n")]
+        raise OgiError("\n".join(lines)) from None
 
 
 def _read(
-    name: str,
     sheet: Sheet,
     family: Family,
     layouts: list[Layout],
@@ -79,8 +83,7 @@ def _read(
     skip: tuple[str, ...],
 ) -> CountsFile:
     arm = sheet.columns[positions["arm"]]
-    for unknown in set(skip) - set(arm.texts):
-        raise OgiError(f"there is no arm '{unknown}' to skip; {suggestion(unknown, arm.texts[:50])}")
+    refuse_unknown(skip, arm.texts, "there is no arm '{}' to skip")
     sheet = sheet.where(arm.map(lambda text: text not in skip)) if skip else sheet
     sheet, warnings = without_totals(sheet, sheet.columns[positions["arm"]]) if len(sheet.rows) else (sheet, [])
     if not len(sheet.rows):
@@ -92,19 +95,21 @@ def _read(
     if "arm" not in how.columns:
         _check_is_no_id(arm, unused, layout)
     decimal, values = _numbers(sheet, columns, family, layouts, how)
-    groups = (
-        np.split(order := np.argsort(by.codes, kind="stable"), np.flatnonzero(np.diff(by.codes[order])) + 1)
-        if by
-        else [np.arange(len(sheet.rows))]
-    )
-    tests = {by.at(own[0]) if by else "": _summed(family, layout, arm, own, values) for own in groups}
-    arms = sum(len(test.names) for test in tests.values())
-    account = f"{family.title} arms, with {said}" + (
-        f"; {len(sheet.rows):,} rows were summed into {arms:,} arms" * (arms < len(sheet.rows))
-    )
+    tests = {test: _summed(family, layout, arm, rows, values) for test, rows in _rows_by_test(by, len(sheet.rows))}
+    remarks = []
+    if (arms := sum(len(test.names) for test in tests.values())) < len(sheet.rows):
+        remarks.append(f"{len(sheet.rows):,} rows were summed into {arms:,} arms")
     if numeric := [column.heading for column in unused if column.heading and _is_numeric(column, decimal)]:
-        account += f"; these columns of numbers were not used: {listed(numeric, 10)}"
-    return CountsFile(name, tests, account, warnings + [doubt for test in tests.values() for doubt in _doubts(test)])
+        remarks.append(f"these columns of numbers were not used: {listed(numeric, 10)}")
+    warnings += [doubt for test in tests.values() for doubt in _doubts(test)]
+    return CountsFile(tests, f"{family.title} arms, with {said}", remarks, warnings)
+
+
+def _rows_by_test(by: Column | None, rows: int) -> list[tuple[str, Any]]:
+    if not by:
+        return [("", np.arange(rows))]
+    order = np.argsort(by.codes, kind="stable")
+    return [(by.at(own[0]), own) for own in np.split(order, np.flatnonzero(np.diff(by.codes[order])) + 1)]
 
 
 def _numbers(
@@ -130,7 +135,8 @@ def _is_numeric(column: Column, decimal: str) -> bool:
 
 
 def _check_is_no_id(arm: Column, unused: list[Column], layout: Layout) -> None:
-    rows, grouping = len(arm.codes), [column.heading for column in unused if 1 < len(column.texts) < len(arm.codes)]
+    rows = len(arm.codes)
+    grouping = [column.heading for column in unused if 1 < len(column.texts) < len(arm.codes)]
     if len(arm.texts) == rows > 1 and grouping and (layout.is_raw or folded(arm.heading) == "id"):
         raise OgiError(
             f"'{arm.heading}' differs in every row while '{grouping[0]}' groups them; choose with {option('arm')}"
@@ -139,21 +145,16 @@ def _check_is_no_id(arm: Column, unused: list[Column], layout: Layout) -> None:
 
 def _summed(family: Family, layout: Layout, arm: Column, rows: Any, values: dict[str, Floats]) -> Counts:
     codes, arms = np.unique(arm.codes[rows], return_inverse=True)
-    names, own = [arm.texts[code] for code in codes], {role: column[rows] for role, column in values.items()}
+    names = [arm.texts[code] for code in codes]
+    own = {role: column[rows] for role, column in values.items()}
     if len(names) > limits.ARMS_IN_A_FILE:
         raise OgiError(f"there are {len(names):,} arms, and the limit is {limits.ARMS_IN_A_FILE:,}")
     if not layout.totals:
         if len(names) < len(rows):
-            raise OgiError(
-                f"the arm {names[np.bincount(arms).argmax()]!r} is repeated, but posteriors cannot be summed"
-            )
-        return Counts(
-            family,
-            names,
-            np.zeros((2, len(names))),
-            np.array([own[role][np.argsort(arms)] for role in layout.roles]),
-            None,
-        )
+            repeated = names[np.bincount(arms).argmax()]
+            raise OgiError(f"the arm {repeated!r} is repeated, but posteriors cannot be summed")
+        posteriors = np.array([own[role][np.argsort(arms)] for role in layout.roles])
+        return Counts(family, names, np.zeros((2, len(names))), posteriors, None)
     pulls, reward = layout.totals_from(own)
     totals, sds = np.array([np.bincount(arms, pulls), np.bincount(arms, reward)], float), None
     if family.has_noise_sd and (layout.is_raw or "sd" in own):
@@ -163,20 +164,12 @@ def _summed(family: Family, layout: Layout, arm: Column, rows: Any, values: dict
     return Counts(family, names, totals, None, sds)
 
 
-def _doubts(test: Counts) -> list[str]:
+def _doubts(test: Counts) -> Iterator[str]:
     (pulls, reward), spellings = test.totals, dict[str, list[str]]()
-    is_sum = (
-        (2.0 * pulls == pulls.sum())
-        & (abs(2.0 * reward - reward.sum()) <= 1e-3 * abs(reward))
-        & (np.count_nonzero(pulls) > 2)
-    )
+    is_sum = (2.0 * pulls == pulls.sum()) & (abs(2.0 * reward - reward.sum()) <= 1e-3 * abs(reward))
+    for arm in np.flatnonzero(is_sum) if np.count_nonzero(pulls) > 2 else []:
+        yield f"{test.names[arm]!r} equals the sum of the other arms; if it is a total, leave it out with --skip"
     for name in test.names:
         spellings.setdefault(name.casefold(), []).append(name)
-    return [
-        f"{test.names[arm]!r} equals the sum of the other arms; if it is a total, leave it out with --skip"
-        for arm in np.flatnonzero(is_sum)
-    ] + [
-        f"{' and '.join(map(repr, alike))} are counted as different arms"
-        for alike in spellings.values()
-        if len(alike) > 1
-    ][:3]
+    for alike in [names for names in spellings.values() if len(names) > 1][:3]:
+        yield f"{' and '.join(map(repr, alike))} are counted as different arms"

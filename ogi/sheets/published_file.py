@@ -56,7 +56,8 @@ def _values(sheet: Sheet) -> Published:
     )
     published: Published = {}
     for at, row in enumerate(sheet.rows):
-        family, policy = canonical(columns["family"].at(at)), canonical(columns["policy"].at(at))
+        family = canonical(columns["family"].at(at))
+        policy = canonical(columns["policy"].at(at))
         if family not in FAMILIES:
             raise OgiError(f"row {row}: the family cannot be {family!r}; {suggestion(family, FAMILIES)}")
         if not policy:

@@ -14,13 +14,10 @@ from ogi.numerics.compilation import Floats
 from ogi.sheets.columns import option
 from ogi.sheets.numerals import numbers
 from ogi.sheets.sheet import Column, Sheet
+from ogi.words import listed
 
 _TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|overall|summe|gesamt)(\s*[:(].*|\s+[-–].*)?", re.IGNORECASE)
 _MOST_SHOWN = 20
-
-
-def listed(items: list[Any], most: int = 5) -> str:
-    return ", ".join(map(str, items[:most])) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
 def without_totals(sheet: Sheet, arm: Column) -> tuple[Sheet, list[str]]:
@@ -36,7 +33,8 @@ def without_totals(sheet: Sheet, arm: Column) -> tuple[Sheet, list[str]]:
         f"{row} ({arm.at(at)!r})" if arm.at(at) else row
         for at, row in zip(np.flatnonzero(unwanted), sheet.rows[unwanted], strict=True)
     ]
-    return sheet.where(~unwanted), [f"left out as unnamed or as totals: row{'s' * (len(rows) > 1)} {listed(rows)}"]
+    noun = "rows" if len(rows) > 1 else "row"
+    return sheet.where(~unwanted), [f"left out as unnamed or as totals: {noun} {listed(rows)}"]
 
 
 def checked_numbers(
@@ -48,10 +46,8 @@ def checked_numbers(
     blank_is_zero: bool,
 ) -> dict[str, Floats]:
     """By role, a number for each row. The faults of all the rows come at once."""
-    values, blanks = (
-        {role: numbers(column, decimal) for role, column in columns.items()},
-        {role: ~column.map(bool) for role, column in columns.items()},
-    )
+    values = {role: numbers(column, decimal) for role, column in columns.items()}
+    blanks = {role: ~column.map(bool) for role, column in columns.items()}
     for role in values:  # An arm with no pulls has no mean, and one with a single pull has no sd.
         excused = blank_is_zero or (values["n"] <= (role == "sd") if role != "n" and "n" in values else False)
         values[role][blanks[role] & excused] = 0.0
@@ -63,7 +59,7 @@ def checked_numbers(
                 causes.setdefault(sheet.rows[at], cause.format(**said).replace(" ()", ""))
     if causes:
         lines = [f"row {row}: {cause}" for row, cause in sorted(causes.items())]
-        raise OgiError("\n".join(lines[:_MOST_SHOWN] + ["and more rows"] * (len(lines) > _MOST_SHOWN)))
+        raise OgiError("\n".join(lines if len(lines) <= _MOST_SHOWN else [*lines[:_MOST_SHOWN], "and more rows"]))
     return values
 
 
@@ -74,13 +70,8 @@ def _faults(
     first, *others = layouts
     for role, own in values.items():
         cell, is_signed = f"{{{role}}}", role in family.signed_roles
-        least = (
-            -limits.LARGEST_REWARD
-            if is_signed
-            else 0.0
-            if first.totals
-            else limits.SMALLEST_SHAPE * (role == first.roles[0] or family.is_binary)
-        )
+        is_shape = not first.totals and (role == first.roles[0] or family.is_binary)
+        least = -limits.LARGEST_REWARD if is_signed else limits.SMALLEST_SHAPE if is_shape else 0.0
         most = limits.LARGEST_REWARD if is_signed or role == "sd" else limits.LARGEST_SHAPE
         yield np.isnan(own) & blanks[role], f"{cell} is empty; if that means 0, use --blank-is-zero"
         yield np.isnan(own), f"{cell} is not a number"
@@ -94,14 +85,9 @@ def _faults(
         pulls_role = option(family.layouts[0].roles[1])
         wrong = (reward < low) | (reward > high) | (family.whole_rewards & (reward % 1 != 0))
         yield wrong, f"with no column of pulls a row is one pull, and {cells} cannot be its outcome; see {pulls_role}"
-    yield (
-        (reward > pulls * high) | (reward < pulls * low),
-        f"{{{first.roles[0]}}} is too much for {{{first.roles[-1]}}}",
-    )
+    too_much = f"{{{first.roles[0]}}} is too much for {{{first.roles[-1]}}}"
+    yield (reward > pulls * high) | (reward < pulls * low), too_much
     for other in others:
         extra = next(role for role in other.roles if role not in first.roles)
-        choice = f"choose with {option(first.roles[-1])} or {option(extra)}"
-        yield (
-            ~np.isclose(other.totals_from(values), (pulls, reward), 1e-12, 0).all(axis=0),
-            f"{cells} do not add up to {{{extra}}}; {choice}",
-        )
+        agree = np.isclose(other.totals_from(values), (pulls, reward), 1e-12, 0).all(axis=0)
+        yield ~agree, f"{cells} do not add up to {{{extra}}}; choose with {option(first.roles[-1])} or {option(extra)}"

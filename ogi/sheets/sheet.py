@@ -18,6 +18,7 @@ from ogi.errors import OgiError
 from ogi.text_file import read_bytes, read_text
 
 _DELIMITERS, _TOP_ROWS, _WORKBOOKS = ",;\t|", 50, (".xlsx", ".xlsm", ".xls", ".ods")
+_THOUSANDS = re.compile(r"\d{1,3},\d{3}(\.\d+)?")
 Likeness = Callable[[list[str]], tuple[bool, int]]  # Whether a row could be the header, and its known headings.
 
 
@@ -51,9 +52,8 @@ class Sheet(NamedTuple):
 def read_sheet(source: Any, likeness: Likeness, encoding: str | None = None, tab: str | None = None) -> Sheet:
     """`source` is a path or a DataFrame. Blank rows are left out."""
     if isinstance(source, pd.DataFrame):
-        frame = (
-            source.reset_index() if any(name not in (None, *source.columns) for name in source.index.names) else source
-        )
+        is_indexed = any(name not in (None, *source.columns) for name in source.index.names)
+        frame = source.reset_index() if is_indexed else source
         return _sheet(list(frame.columns), frame, 1)
     if source.suffix.lower() in _WORKBOOKS:
         return _from_workbook(source, likeness, tab)
@@ -67,9 +67,9 @@ def read_sheet(source: Any, likeness: Likeness, encoding: str | None = None, tab
 def _text(cell: Any) -> str:
     if isinstance(cell, float | np.floating):  # A fourth decimal shows that the point is no thousands separator.
         return "" if cell != cell else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(float(cell)).removesuffix(".0"))
-    return (
-        "" if cell is None or cell is pd.NA else unicodedata.normalize("NFC", str(cell).strip().strip("\u200b\ufeff"))
-    )
+    if cell is None or cell is pd.NA:
+        return ""
+    return unicodedata.normalize("NFC", str(cell).strip().strip("\u200b\ufeff"))
 
 
 def _sheet(header: list[Any], body: pd.DataFrame, header_row: int, delimiter: str = ",") -> Sheet:
@@ -84,12 +84,18 @@ def _sheet(header: list[Any], body: pd.DataFrame, header_row: int, delimiter: st
     return sheet if filled.all() else sheet.where(filled)
 
 
-def _header(rows: list[list[Any]], likeness: Likeness) -> tuple[tuple[tuple[bool, int], int], int]:
-    """The likeliest of these rows, by its rank and its position."""
-    ranks = [(likeness(cells), sum(map(bool, cells))) for cells in ([*map(_text, row)] for row in rows)] or [
-        ((False, 0), 0)
-    ]
-    return max(ranks), ranks.index(max(ranks))
+class _Header(NamedTuple):
+    """The greater of two is the likelier."""
+
+    is_whole: bool
+    known_headings: int
+    filled_cells: int
+    earliness: int  # Minus its position.
+
+
+def _header(rows: list[list[Any]], likeness: Likeness) -> _Header:
+    texts = [[_text(cell) for cell in row] for row in rows] or [[]]
+    return max(_Header(*likeness(cells), sum(map(bool, cells)), -position) for position, cells in enumerate(texts))
 
 
 def _from_workbook(path: Path, likeness: Likeness, tab: str | None) -> Sheet:
@@ -99,34 +105,28 @@ def _from_workbook(path: Path, likeness: Likeness, tab: str | None) -> Sheet:
     except Exception as error:  # Its parser has errors of its own for each kind of damage.
         raise OgiError(f"this workbook cannot be read: {error}") from None
     headers = {name: _header(frame.head(_TOP_ROWS).to_numpy().tolist(), likeness) for name, frame in tabs.items()}
-    if len(usable := [name for name, (((whole, _), _), _) in headers.items() if whole]) > 1:
+    if len(usable := [name for name, header in headers.items() if header.is_whole]) > 1:
         raise OgiError(f"the sheets {' and '.join(map(repr, usable))} could each be meant; choose with --sheet")
     name = max(headers, key=headers.__getitem__)
     if tabs[name].empty:
         raise OgiError("the file is empty")
-    start = headers[name][1]
+    start = -headers[name].earliness
     return _sheet(list(tabs[name].iloc[start]), tabs[name].iloc[start + 1 :], start + 1)
 
 
 def _from_text(text: str, likeness: Likeness) -> Sheet:
     def rows(delimiter: str, strict: bool = False) -> Any:
-        return csv.reader(
-            io.StringIO(text if strict else text[: 2**17], newline=""),
-            delimiter=delimiter,
-            skipinitialspace=True,
-            strict=strict,
-        )
+        stream = io.StringIO(text if strict else text[: 2**17], newline="")
+        return csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
     tops = {delimiter: list(islice(rows(delimiter), _TOP_ROWS)) for delimiter in _DELIMITERS if delimiter in text + ","}
     headers = {delimiter: _header(top, likeness) for delimiter, top in tops.items()}
-    delimiter = max(headers, key=lambda delimiter: headers[delimiter][0])
-    start = headers[delimiter][1]
+    delimiter = max(headers, key=headers.__getitem__)
+    start = -headers[delimiter].earliness
     top = tops[delimiter][start:]
-    options = {"names": range(max(map(len, top))), "skipinitialspace": True, "skip_blank_lines": False}
+    layout = {"sep": delimiter, "skiprows": start, "names": range(max(map(len, top))), "skip_blank_lines": False}
     try:
-        body = pd.read_csv(
-            io.BytesIO(text.encode()), sep=delimiter, dtype=object, na_filter=False, **options | {"skiprows": start}
-        )
+        body = pd.read_csv(io.BytesIO(text.encode()), dtype=object, na_filter=False, skipinitialspace=True, **layout)
         sheet = _sheet(top[0], body.iloc[1:], start + 1, delimiter)
         if any("\n" in cell or "\r" in cell for column in sheet.columns for cell in column.texts):
             list(map(len, rows(delimiter, strict=True)))  # An open quote swallows rows, so these must be by the book.
@@ -141,15 +141,13 @@ def _check_overflow(sheet: Sheet, top: list[list[str]], header_row: int) -> None
     """An unquoted delimiter, as in 1,234, pushes cells to the right."""
     named = max((position for position, column in enumerate(sheet.columns) if column.heading), default=0)
     for position, column in enumerate(sheet.columns[named + 1 :], named + 1):
-        if (strays := column.map(bool if position >= len(top[0]) else str.isdecimal)).any() and (
-            sheet.delimiter == "," or position >= len(top[0])
-        ):
+        is_beyond = position >= len(top[0])
+        strays = column.map(bool if is_beyond else str.isdecimal)
+        if strays.any() and (is_beyond or sheet.delimiter == ","):
             raise _overflow(sheet.rows[strays][0], sheet.delimiter)
     usual = max(len(top[0]), min((len(cells) for cells in top[1:] if cells), default=0))
     for row, cells in enumerate(top if sheet.delimiter == "," else [], header_row):
-        if len(cells) > usual and any(
-            re.fullmatch(r"\d{1,3},\d{3}(\.\d+)?", ",".join(pair)) for pair in pairwise(cells)
-        ):
+        if len(cells) > usual and any(_THOUSANDS.fullmatch(",".join(pair)) for pair in pairwise(cells)):
             raise _overflow(row, ",")
 
 

@@ -47,26 +47,27 @@ def _in_words(name: str, value: Any) -> str:
 
 def is_one_value(name: str, value: Any) -> bool:
     """A list of laws is one prior, with a law for each arm. Any other list gives a series for each item."""
-    return not isinstance(value, list) or (
-        name == "prior" and bool(value) and all(isinstance(item, dict) for item in value)
-    )
+    if not isinstance(value, list):
+        return True
+    return name == "prior" and bool(value) and all(isinstance(item, dict) for item in value)
 
 
 def read_options(document: Document, keys: Keys, values: dict[str, Any], setting: Setting | None) -> Options | None:
     known_problems = len(document.problems)
-    given = {
-        name: typed(document, (*keys, name), value, _KINDS[name])
-        if name in _KINDS
-        else _prior(document, (*keys, name), value, setting)
-        for name, value in values.items()
-        if value is not None
-    }
+    given = {}
+    for name, value in values.items():
+        if name == "prior" and value is not None:
+            given[name] = _prior(document, (*keys, name), value, setting)
+        elif value is not None:
+            given[name] = typed(document, (*keys, name), value, _KINDS[name])
     return Options(given) if len(document.problems) == known_problems and None not in given.values() else None
 
 
 def _prior(document: Document, keys: Keys, value: Any, setting: Setting | None) -> str | list[Law] | None:
-    if canonical(value) == FITTED or not setting:
-        return FITTED if setting else None
+    if not setting:
+        return None
+    if canonical(value) == FITTED:
+        return FITTED
     laws = read_laws(document, keys, value, setting.family, setting.noise_sd)
     if laws and (isinstance(value, list) or names_file(value)) and len(laws) != setting.arms:
         cause = f"has {len(laws):,} laws, but there are {setting.arms:,} arms; to compare priors, list the policy again"

@@ -33,6 +33,9 @@ class PlotOptions(Strict):
     bare: bool = False
     math: bool = False
 
+    def but(self, **changes: Any) -> "PlotOptions":
+        return self.model_copy(update=changes)
+
     def record(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)
 

@@ -51,7 +51,8 @@ def _from_file(
 
     path = document.folder / str(options.pop("file"))
     shape = {name: options.pop(name) for name in Reading.model_fields if name in options}
-    how, before = typed(document, keys, shape, Reading), _law(document, keys, options, family, False)
+    how = typed(document, keys, shape, Reading)
+    before = _law(document, keys, options, family, False)
     if how is None or before is None or None in noise_sd:
         return None
     try:
@@ -61,7 +62,7 @@ def _from_file(
     except OgiError as error:
         document.complain(keys, f"{dotted(keys)}: {error}")
         return None
-    for doubt in filter(None, [*file.warnings, noise.account, *doubts]):
+    for doubt in [*file.warnings, *noise.warnings, *doubts]:
         warnings.warn(f"{path}: {doubt}", OgiWarning, stacklevel=2)
     if document.arm_names not in ([], counts.names) and sorted(document.arm_names) == sorted(counts.names):
         document.complain(keys, f"{path} lists the arms in another order than the spec's other file")

@@ -17,20 +17,8 @@ from ogi.user_code.function import WORLD_ARGUMENTS, user_function
 from ogi.user_code.world import World, checked_world
 from ogi.words import canonical
 
-KEYS: tuple[str, ...] = (
-    "family",
-    "arms",
-    "horizon",
-    "seed",
-    "prior",
-    "noise_sd",
-    "means",
-    "truth",
-    "checkpoints",
-    "spacing",
-    "batch",
-)
-KEYS += ("world", "plays", "delay")
+_OF_THE_ARMS = ("family", "arms", "prior", "noise_sd", "means", "truth", "world")
+KEYS = (*_OF_THE_ARMS, "horizon", "plays", "batch", "delay", "seed", "checkpoints", "spacing")
 _Family = one_of(FAMILIES)
 _Spacing = one_of(["linear", "log"])
 _Step, _Arms, _Seed = count(1, limits.HORIZON), count(1, limits.ARMS), count(0, 2**63 - 1)
@@ -45,7 +33,8 @@ class _Checkpoints(Strict):
 def read_setting(document: Document) -> Setting | None:
     """None if the keys are at fault, in which case the document has been told how. `read_world` adds any world."""
     known_problems = len(document.problems)
-    family, horizon = FAMILIES.get(read_key(document, "family", _Family)), read_key(document, "horizon", _Step)
+    family = FAMILIES.get(read_key(document, "family", _Family))
+    horizon = read_key(document, "horizon", _Step)
     noise_sd = _one_or_each(document, "noise_sd", Sd) or [1.0]
     means = _one_or_each(document, "means", between(*family.reward_range) if family else float)
     prior, truth = (
@@ -59,7 +48,8 @@ def read_setting(document: Document) -> Setting | None:
     arms = _arm_count(document, {"means": means, "prior": prior, "truth": truth, "noise_sd": noise_sd})
     checkpoints = _checkpoints(document, horizon)
     seed, batch = read_key(document, "seed", _Seed, 0), read_key(document, "batch", _Step, 1)
-    plays, delay = read_key(document, "plays", count(1, arms or limits.ARMS), 1), read_key(document, "delay", _Delay, 0)
+    plays = read_key(document, "plays", count(1, arms or limits.ARMS), 1)
+    delay = read_key(document, "delay", _Delay, 0)
     if len(document.problems) > known_problems or not family:
         return None
     if min(delay, horizon) * plays > limits.PENDING_PULLS:
@@ -93,9 +83,8 @@ def read_world(document: Document, setting: Setting) -> World | None:
 
 
 def _one_or_each(document: Document, key: str, kind: Any) -> list[Any] | None:
-    return [
-        typed(document, keys, item, kind) for keys, item in entries(document, (key,), document.values.get(key))
-    ] or None
+    items = entries(document, (key,), document.values.get(key))
+    return [typed(document, keys, item, kind) for keys, item in items] or None
 
 
 def _arm_count(document: Document, lists: dict[str, list[Any] | None]) -> Any:

@@ -129,12 +129,10 @@ def _settled(document: Document, keys: Keys, series: Series, setting: Setting) -
     problem, policy = series.problem(setting), series.policy
     refusal = share_refusal(problem)
     if isinstance(policy, Definition):
-        ignored = (
-            "it ignores the prior, so it takes none"
-            if "prior" in series.options.given and not policy.uses_prior
-            else None
-        )
-        refusal, policy = policy.refusal(problem) or ignored or refusal, policy.resolved(problem)
+        if "prior" in series.options.given and not policy.uses_prior:
+            refusal = "it ignores the prior, so it takes none"
+        refusal = policy.refusal(problem) or refusal
+        policy = policy.resolved(problem)
     if refusal:
         document.complain(keys, f"{series.name} cannot play this experiment: {refusal}")
     return replace(series, policy=policy)

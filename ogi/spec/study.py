@@ -118,10 +118,8 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
         for keys, item in entries(document, ("metrics",), document.values.get("metrics") or None)
     ]
     series = read_series(document, setting, swept)
-    description, plot = (
-        read_key(document, "description", _Description, ""),
-        read_key(document, "plot", PlotOptions, PlotOptions()),
-    )
+    description = read_key(document, "description", _Description, "")
+    plot = read_key(document, "plot", PlotOptions, PlotOptions())
     if not (setting and runs and plot):
         return None
     if (pulls := setting.pulls * runs * len(series)) > limits.TOTAL_PULLS:

@@ -105,11 +105,7 @@ def remove_results(folder: Path) -> None:
 def remove_derived(folder: Path) -> None:
     """The summary and the figures, which must not outlive the results that they show."""
     if (folder / MANIFEST).exists():
-        figures = [
-            path
-            for suffix in FIGURE_FORMATS
-            for path in folder.glob(f"*.{suffix}")
-            if _FIGURE_NAME.fullmatch(path.stem)
-        ]
-        for path in [*folder.glob(SUMMARY), *(path for path in figures if not is_users_file(path))]:
+        pictures = [path for suffix in FIGURE_FORMATS for path in folder.glob(f"*.{suffix}")]
+        figures = [path for path in pictures if _FIGURE_NAME.fullmatch(path.stem) and not is_users_file(path)]
+        for path in [*folder.glob(SUMMARY), *figures]:
             patiently(path.unlink)

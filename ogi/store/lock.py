@@ -23,12 +23,9 @@ def locked(folder: Path) -> Iterator[None]:
     """The system drops its lock when the process ends, however that happens. Where it has none, a lease lapses."""
     workspace = folder / WORKSPACE
     workspace.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(workspace / "lock")
     try:
-        held = (
-            FileLock(workspace / "lock").acquire(timeout=0)
-            if _has_system_locks(workspace)
-            else _lease(workspace / "lease")
-        )
+        held = lock.acquire(timeout=0) if _has_system_locks(workspace) else _lease(workspace / "lease")
     except Timeout:
         raise OgiError(f"{folder} is in use by another ogi simulate; wait for it, or choose another name") from None
     with held:

@@ -44,7 +44,8 @@ def _rows(runs: range, cube: Cube) -> pa.Table:
 
 
 def _parquet(label: str, table: pa.Table) -> bytes:
-    sink, labels = pa.BufferOutputStream(), pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [label])
+    sink = pa.BufferOutputStream()
+    labels = pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [label])
     # Without Arrow's schema, every reader sees `policy` as plain text.
     pq.write_table(
         table.add_column(0, "policy", labels),

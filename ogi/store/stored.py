@@ -33,10 +33,8 @@ class StoredExperiment:
         self, series: StoredSeries, table: str, columns: list[str] | None = None
     ) -> Iterator[tuple[Part, pa.Table]]:
         """In the order of their runs."""
-        return (
-            (part, self.table(series, part, table, columns))
-            for part in sorted(series.parts, key=lambda part: part.start)
-        )
+        for part in sorted(series.parts, key=lambda part: part.start):
+            yield part, self.table(series, part, table, columns)
 
     def table(self, series: StoredSeries, part: Part, table: str, columns: list[str] | None = None) -> pa.Table:
         name = f"{table}/{series.file_name(part)}"

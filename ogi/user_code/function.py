@@ -97,9 +97,8 @@ class UserFunction:
             ]
             if not frames and isinstance(error, OgiError):
                 raise
-            fault = OgiError(
-                f"{self._at(*(frames[-1][:2] if frames else self.home))} raised {type(error).__name__}: {error}"
-            )
+            file, line = frames[-1][:2] if frames else self.home
+            fault = OgiError(f"{self._at(file, line)} raised {type(error).__name__}: {error}")
             fault.users_frames = frames
             raise fault from error
 
@@ -134,11 +133,10 @@ def _recorded(value: Any) -> Any:
         return str(value)
     if value is None or isinstance(value, str | int | float):
         return value
-    digest = (
-        pack_live_object(value).digest
-        if inspect.isroutine(value)
-        else joblib.hash(cloudpickle.dumps(value) if callable(value) else value)
-    )
+    if inspect.isroutine(value):
+        digest = pack_live_object(value).digest
+    else:
+        digest = joblib.hash(cloudpickle.dumps(value) if callable(value) else value)
     return f"{getattr(value, '__name__', type(value).__name__)} {digest[:8]}"
 
 

@@ -53,9 +53,8 @@ class _Survey(cloudpickle.Pickler):  # type: ignore[misc]
             self.code.append(value)
         elif isinstance(value, FunctionType | type | ModuleType):
             module = sys.modules.get(value.__name__ if isinstance(value, ModuleType) else value.__module__)
-            self.modules |= (
-                {module} if module and _is_users(module.__name__, getattr(module, "__file__", None)) else set()
-            )
+            if module and _is_users(module.__name__, getattr(module, "__file__", None)):
+                self.modules.add(module)
         return super().reducer_override(value)
 
 

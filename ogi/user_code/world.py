@@ -29,15 +29,12 @@ class World:
         with self.function.blamed():
             start = self.function.start()
             made = [_checked(start(_rng(setting, run), setting.arms, setting.horizon), setting, run) for run in runs]
-            if (
-                len({(means.shape, rewards is None) for means, rewards in made}) > 1
-                or _is_steady(*made[0]) != self.is_steady
-            ):
+            shapes = {(means.shape, rewards is None) for means, rewards in made}
+            if len(shapes) > 1 or _is_steady(*made[0]) != self.is_steady:
                 raise BadReturn("must return the same shapes in every run")
         means, rewards = zip(*made, strict=True)
-        return Fates(
-            np.array(means).reshape(len(runs), -1, setting.arms), None if rewards[0] is None else np.array(rewards)
-        )
+        by_step = np.array(means).reshape(len(runs), -1, setting.arms)
+        return Fates(by_step, None if rewards[0] is None else np.array(rewards))
 
 
 def checked_world(function: UserFunction, setting: Setting) -> World:
@@ -79,13 +76,11 @@ def _numbers(returned: Any, what: str, shapes: list[tuple[int, ...]], setting: S
         raise BadReturn(f"returned {returned!r:.40} in run {run}; its {what}s must be an array of real numbers")
     if array.shape not in shapes:
         raise BadReturn(f"returned {what}s of shape {array.shape}; they must be {' or '.join(map(str, shapes))}")
-    array, (low, high) = (
-        array.astype(float),
-        family.reward_range,
-    )  # A copy, since it may fill one array again and again.
+    array = array.astype(float)  # A copy, since the world may fill one array again and again.
+    low, high = family.reward_range
     is_whole = what == "reward" and family.whole_rewards
     if (wrong := ~((array >= low) & (array <= high)) | (is_whole and array != np.floor(array))).any():
-        kind = f"{'whole ' * is_whole}numbers from {low:g} to {high:g}"
+        kind = f"{'whole numbers' if is_whole else 'numbers'} from {low:g} to {high:g}"
         raise BadReturn(
             f"returned the {what} {array[wrong][0]:g} in run {run}, but those of {family.title} arms are {kind}"
         )

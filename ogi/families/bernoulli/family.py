@@ -125,9 +125,9 @@ class Bernoulli(Family):
             # Jensen's inequality the factor's spread only adds to E[(θ - λ)+], so the bonus times w never falls.
             index = formulas.rising_index(formulas.OneStep(schedule))._replace(floor=bonus_floor())
             return _carried(index, OneStepSeries(schedule), large_batch_arms)
-        return (
-            formulas.rising_index(formulas.ManySteps(schedule, int(lookahead))) if lookahead <= DEEPEST_SOLVED else None
-        )
+        if lookahead <= DEEPEST_SOLVED:
+            return formulas.rising_index(formulas.ManySteps(schedule, int(lookahead)))
+        return None
 
     def table_revision(self, lookahead: float, most_odds: float) -> int:
         return 2 if lookahead == math.inf and most_odds > MOST_UNSTRIDED_ODDS else 1

@@ -90,9 +90,9 @@ class OfCounts(NamedTuple):
     with_prior: bool
 
     def counts(self, belief: Record) -> tuple[float, float]:
-        return (
-            (belief.alpha, belief.beta) if self.with_prior else (belief.reward, max(belief.pulls - belief.reward, 0.0))
-        )
+        if self.with_prior:
+            return belief.alpha, belief.beta
+        return belief.reward, max(belief.pulls - belief.reward, 0.0)
 
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
         successes, failures = self.counts(posteriors.beliefs[arm])
@@ -110,7 +110,8 @@ class FailureFloor(NamedTuple):
     state: Record
 
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        memo, (successes, failures) = self.formula.memo, self.formula.counts(posteriors.beliefs[arm])
+        memo = self.formula.memo
+        successes, failures = self.formula.counts(posteriors.beliefs[arm])
         affordable = (index - rival) / memo.solver.failure_cost(successes, failures)  # type: ignore[attr-defined]
         allowance = int(min(_ALLOWED_SHARE * affordable, successes + failures)) if affordable > _FEWEST_FAILURES else 0
         self.state.most_failures = failures + allowance if index < math.inf else -1.0

@@ -75,7 +75,8 @@ class BetaPosteriors(NamedTuple):
 @compiled
 def distance_to_end(alpha: float, beta: float) -> float:
     """How far above its peak the support ends. Newton's method on a concave function stays on the far side."""
-    distance, centre = math.sqrt(2.0 * NEGLIGIBLE_FALL * (1.0 / alpha + 1.0 / beta)), math.log(alpha / beta)
+    distance = math.sqrt(2.0 * NEGLIGIBLE_FALL * (1.0 / alpha + 1.0 / beta))
+    centre = math.log(alpha / beta)
     for _ in range(1000):
         x, y = beta_law.logistic(centre + distance)
         surplus = beta_law.log_fall(alpha, beta, distance) + NEGLIGIBLE_FALL

@@ -42,7 +42,8 @@ class Layer(NamedTuple):
 
 @inlined
 def _stride(walk: Walk, pulls: float) -> float:
-    stride, left = 1.0 + walk.growth * math.floor(pulls / walk.run_up), walk.tree.outlook.depth - 1.0 - pulls
+    stride = 1.0 + walk.growth * math.floor(pulls / walk.run_up)
+    left = walk.tree.outlook.depth - 1.0 - pulls
     return left if left < 1.5 * stride else stride
 
 
@@ -72,18 +73,16 @@ def _fill_ratios(out: Floats, rising: float, falling: float, spacing: int, scale
     """How Γ(rising + j) · Γ(falling - j) · scale^j grows as j goes from each multiple of `spacing` to the next."""
     middle, squarings = 0.5 * (spacing - 1.0), spacing
     for k in range(len(out)):
-        out[k] = (
-            scale
-            * (rising + middle + np.int32(k) * float(spacing))
-            / (falling - 1.0 - middle - np.int32(k) * float(spacing))
-        )
+        j = np.int32(k) * float(spacing)
+        out[k] = scale * (rising + middle + j) / (falling - 1.0 - middle - j)
     while squarings > 1:
         squarings >>= 1
         for k in range(len(out)):
             out[k] *= out[k]
     # A product of evenly spaced factors is a little less than the same power of the middle one.
     for k in range(len(out) if spacing > 1 else 0):
-        up, down = rising + middle + np.int32(k) * float(spacing), falling - 1.0 - middle - np.int32(k) * float(spacing)
+        j = np.int32(k) * float(spacing)
+        up, down = rising + middle + j, falling - 1.0 - middle - j
         loss = spacing * (spacing * float(spacing) - 1.0) / 24.0 * (1.0 / (up * up) - 1.0 / (down * down))
         out[k] *= 1.0 - loss * (1.0 - 0.5 * loss)
 
@@ -116,27 +115,21 @@ def _expect(walk: Walk, level: float, layer: Layer, later: Layer) -> None:
     tree, spacing, trials, size = walk.tree, later.spacing, later.trials - layer.trials, layer.values.shape[1]
     fewest = _reach(walk, layer.trials, trials, layer.first, -1.0)
     # The paths that earn most go at the level's rate, however unlikely that is.
-    highest = max(
-        layer.first + (size - 1) * layer.spacing, int(level * (tree.alpha + tree.beta + layer.trials) - tree.alpha)
-    )
+    at_level = int(level * (tree.alpha + tree.beta + layer.trials) - tree.alpha)
+    highest = max(layer.first + (size - 1) * layer.spacing, at_level)
     most = _reach(walk, layer.trials, trials, highest, 1.0)
     phases, odds = spacing // layer.spacing, level / (1.0 - level)
     for phase in range(min(phases, size)):
         start = layer.first + phase * layer.spacing
         arrival = math.ceil((start + math.floor(fewest)) / spacing) * spacing
-        taps, count = (
-            int((min(most + 1.0, trials) - (arrival - start)) / spacing) + 1,
-            (size - phase + phases - 1) // phases,
-        )
+        taps = int((min(most + 1.0, trials) - (arrival - start)) / spacing) + 1
+        count = (size - phase + phases - 1) // phases
         # The beta-binomial chance of j more successes is a function of the count arrived at, over a function of j.
-        sums, arrivals, by_tap = np.zeros((4, count)), np.zeros((3, count + taps)), np.ones(taps)
-        _fill_ratios(
-            arrivals[2, : count + taps - 2],
-            tree.alpha + arrival,
-            tree.beta + (later.trials - arrival),
-            spacing,
-            1.0 / odds,
-        )
+        sums = np.zeros((4, count))
+        arrivals = np.zeros((3, count + taps))
+        by_tap = np.ones(taps)
+        alpha, beta = tree.alpha + arrival, tree.beta + (later.trials - arrival)
+        _fill_ratios(arrivals[2, : count + taps - 2], alpha, beta, spacing, 1.0 / odds)
         _fill_ratios(by_tap[:-1], arrival - start + 1.0, trials - (arrival - start) + 1.0, spacing, 1.0 / odds)
         offset = (arrival - later.first) // spacing
         for k in range(max(-offset, 0), count + taps):
@@ -144,7 +137,8 @@ def _expect(walk: Walk, level: float, layer: Layer, later: Layer) -> None:
                 arrivals[0, k], arrivals[1, k] = later.values[0, offset + k], later.values[1, offset + k]
             else:
                 edge = _edge(tree, level, later.trials, arrival + k * spacing)
-                arrivals[0, k], arrivals[1, k] = max(edge, 0.0) * later.endless, later.endless * (edge > 0.0)
+                arrivals[0, k] = max(edge, 0.0) * later.endless
+                arrivals[1, k] = later.endless * (edge > 0.0)
         for k in range(count):
             sums[0, k] = 1.0
         for tap in range(taps):
@@ -231,17 +225,16 @@ def solve_walk(walk: Walk, start: float, tolerance: float) -> float:
     With much weight the advantage is nearly a parabola that touches zero, where Newton's steps only halve. So they are
     lengthened by the bend seen since the last level, until one overshoots. A step out of the bracket halves it.
     """
-    lower, sd = walk.tree.alpha / (walk.tree.alpha + walk.tree.beta), beta_law.sd(walk.tree.alpha, walk.tree.beta)
+    lower = walk.tree.alpha / (walk.tree.alpha + walk.tree.beta)
+    sd = beta_law.sd(walk.tree.alpha, walk.tree.beta)
     level, upper, last_level, last_duration = min(start, _BELOW_ONE), 1.0, 0.0, 0.0
     for _ in range(0 if math.isnan(start) else 200):
         advantage, duration = advantage_and_duration(walk, level)
         step = advantage / duration
         lower, upper = (level, upper) if step > 0.0 else (lower, level)
-        bend = (
-            step * (last_duration - duration) / (duration * (level - last_level))
-            if last_duration and upper == 1.0
-            else 0.0
-        )
+        bend = 0.0
+        if last_duration and upper == 1.0:
+            bend = step * (last_duration - duration) / (duration * (level - last_level))
         last_level, last_duration = level, duration
         level += 2.0 * step / (1.0 + math.sqrt(1.0 - 2.0 * min(max(bend, 0.0), 0.48)))
         enough = max(tolerance * min(sd, 1.0 - last_level), 1e-15 * last_level)
@@ -265,5 +258,6 @@ def strided_z(tree: BernoulliTree, trials: float) -> float:
     mean = tree.alpha / (tree.alpha + tree.beta)
     level, coarse = rough_start(tree, trials), 0.0
     for run_up, growth, tolerance in ((8, 2, 0.01), (_RUN_UP, 2 * _GROWTH, 1e-3), (_RUN_UP, _GROWTH, 1e-3)):
-        coarse, level = level, solve_walk(Walk(tree, trials, 1.1, run_up, growth), level, tolerance)
+        coarse = level
+        level = solve_walk(Walk(tree, trials, 1.1, run_up, growth), level, tolerance)
     return (np.minimum(2.0 * level - coarse, 1.0) - mean) / beta_law.sd(tree.alpha, tree.beta)

@@ -44,7 +44,8 @@ class NormalSampler(NamedTuple):
     sds: Floats
 
     def prepare(self, posteriors: Posteriors, arm: int) -> None:
-        self.means[arm], self.sds[arm] = posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
+        self.means[arm] = posteriors.beliefs[arm].mean
+        self.sds[arm] = posteriors.posterior_sd(arm)
 
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         for arm in range(len(scores)):

@@ -85,7 +85,9 @@ def _advantage_and_slope(layer: Layer, step: Step, edge: float) -> tuple[float, 
         value = intercept * normal.tail(start) + rise / pitch * normal.excess(start)
         slope = intercept * normal.density(start) + rise / pitch * normal.tail(start)
     z = start + (first - _SKIRT) * pitch
-    mass, ratio, decay = pitch * normal.density(z), math.exp(-pitch * (z + 0.5 * pitch)), math.exp(-pitch * pitch)
+    mass = pitch * normal.density(z)
+    ratio = math.exp(-pitch * (z + 0.5 * pitch))
+    decay = math.exp(-pitch * pitch)
     for node in range(first, last + 1):
         line = (intercept + rise * (node - _SKIRT)) * _CUT_WEIGHTS[min(node, 2 * _SKIRT)]
         term = mass * (_weighted(layer, node) - line)
@@ -101,7 +103,8 @@ def _boundary(layer: Layer, step: Step, lowest_edge: float, tolerance: float) ->
     edge = layer.boundary
     for _ in range(200):
         advantage, slope = _advantage_and_slope(layer, step, edge)
-        previous, edge = edge, min(max(edge - advantage / max(slope, step.duration), lowest_edge), 0.0)
+        previous = edge
+        edge = min(max(edge - advantage / max(slope, step.duration), lowest_edge), 0.0)
         if abs(edge - previous) < tolerance * step.sd + 1e-11 * abs(edge):
             return edge
     raise ArithmeticError("the Gaussian index did not converge")
@@ -119,7 +122,8 @@ def _correlate(source: Floats, taps: Floats, out: Floats) -> None:
 @allocating
 def _step_back(layer: Layer, step: Step, earlier: Layer) -> None:
     """Fill in `earlier`. The two spacings differ by a power of 2, so its nodes fall in a few evenly spaced phases."""
-    phases, skip = max(1, round(layer.spacing / earlier.spacing)), max(1, round(earlier.spacing / layer.spacing))
+    phases = max(1, round(layer.spacing / earlier.spacing))
+    skip = max(1, round(earlier.spacing / layer.spacing))
     pitch = layer.spacing / step.sd
     taps = np.empty(4 * math.ceil(step.reach / pitch / 2 + 0.25))  # Both sides, in whole groups of four.
     for phase in range(phases):
@@ -193,7 +197,8 @@ def gaussian_lookahead(tree: GaussianTree) -> float:
 
     sd = _sd_after(tree, pulls)
     earlier, step = _step_into(tree, pulls, one_step_z)
-    boundary, spacing = max(-one_step_z * sd, lowest_edge) if optimistic else 0.0, _spacing(tree, min(step.sd, sd))
+    boundary = max(-one_step_z * sd, lowest_edge) if optimistic else 0.0
+    spacing = _spacing(tree, min(step.sd, sd))
     layer = Layer(np.empty(_node_count(tree, pulls, boundary, spacing, least, one_step_z)), boundary, spacing)
     for node in range(len(layer.values)):
         edge = boundary + (node - _SKIRT) * spacing
@@ -204,10 +209,8 @@ def gaussian_lookahead(tree: GaussianTree) -> float:
     while earlier > 0:
         pulls = earlier
         earlier, step_before = _step_into(tree, pulls, one_step_z)
-        boundary, spacing = (
-            _boundary(layer, step, lowest_edge, _LAYER_TOLERANCE),
-            _spacing(tree, min(step.sd, step_before.sd)),
-        )
+        boundary = _boundary(layer, step, lowest_edge, _LAYER_TOLERANCE)
+        spacing = _spacing(tree, min(step.sd, step_before.sd))
         before = Layer(np.empty(_node_count(tree, pulls, boundary, spacing, least, one_step_z)), boundary, spacing)
         _step_back(layer, step, before)
         layer, step = before, step_before

@@ -21,13 +21,11 @@ class GammaPosteriors(NamedTuple):
     def learn(self, arm: int, pulls: float, reward: float) -> None:
         belief = self.beliefs[arm]
         alpha, weight = belief.prior_alpha + reward, belief.prior_weight + pulls
-        belief.pulls, belief.reward, belief.alpha, belief.weight, belief.mean = (
-            pulls,
-            reward,
-            alpha,
-            weight,
-            alpha / weight,
-        )
+        belief.pulls = pulls
+        belief.reward = reward
+        belief.alpha = alpha
+        belief.weight = weight
+        belief.mean = alpha / weight
 
     def posterior_sd(self, arm: int) -> float:
         return math.sqrt(self.beliefs[arm].alpha) / self.beliefs[arm].weight

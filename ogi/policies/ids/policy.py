@@ -93,9 +93,8 @@ def _renew_bound(terms: Terms, state: Record, posteriors: Posteriors, leader: in
     posteriors.learn(leader, pulls, reward - fall * belief.weight)
     quadrature.retabulate(terms.grid, posteriors, leader)
     state.least_mean = belief.mean
-    state.bound = (
-        _RELATIVE_MARGIN * quadrature.shortfall(terms.grid, posteriors, leader) / (gap - fall) + _ABSOLUTE_MARGIN
-    )
+    shortfall = quadrature.shortfall(terms.grid, posteriors, leader)
+    state.bound = _RELATIVE_MARGIN * shortfall / (gap - fall) + _ABSOLUTE_MARGIN
     posteriors.learn(leader, pulls, reward)
     return True
 

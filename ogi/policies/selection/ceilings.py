@@ -35,7 +35,9 @@ def set_ceiling(tree: Records, arm: int, ceiling: float, expiry: int) -> None:
         higher, earlier = sibling.ceiling > ceiling, sibling.expiry < expiry
         highest += higher * (sibling.highest - highest)  # Arithmetic, since no branch here could be predicted.
         earliest += earlier * (sibling.earliest - earliest)
-        ceiling, expiry, number = max(ceiling, sibling.ceiling), min(expiry, sibling.expiry), number >> 1
+        ceiling = max(ceiling, sibling.ceiling)
+        expiry = min(expiry, sibling.expiry)
+        number >>= 1
 
 
 @inlined

@@ -75,7 +75,8 @@ class LazyArgmax(NamedTuple):
 
 def lazy_argmax(problem: Problem, index: Index) -> LazyArgmax:
     assert index.trend is not Trend.NONE, "an index with no trend has no ceiling"
-    rises, slack = index.trend is Trend.RISING, 0.0 if index.trend is Trend.STEADY else index.slack
+    rises = index.trend is Trend.RISING
+    slack = 0.0 if index.trend is Trend.STEADY else index.slack
     scratch = record(leader="i8", floored="i8", best="f8"), empty_tree(problem.arms), records(problem.arms, _ARM_STATE)
     tied = np.zeros(problem.arms, np.int64)
     return LazyArgmax(index.formula, index.floor, rises, slack, problem.steps[-1], not problem.delay, *scratch, tied)
@@ -105,7 +106,8 @@ def _index_now(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> fl
 @inlined
 def _bound(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> None:
     """Give the arm a ceiling. Expiries are round numbers, so that runs ask for the same ones."""
-    span, slack = lazy.arms[arm].span, lazy.slack * posteriors.posterior_sd(arm) if lazy.slack else 0.0
+    span = lazy.arms[arm].span
+    slack = lazy.slack * posteriors.posterior_sd(arm) if lazy.slack else 0.0
     expiry = min((t + (span >> 1)) | (span - 1) >> 1, lazy.last_step) if lazy.rises else lazy.last_step
     ceiling = _index_now(lazy, posteriors, arm, t) if slack or expiry == t or not lazy.rises else 0.0
     if slack and ceiling + slack >= lazy.state.best:  # The slack alone would put it in the way.
