@@ -27,6 +27,7 @@ class Problem:
     forgetting: float = 0.0
     counts_pending: bool = True  # Whether a pull whose reward is not yet known counts as a reward equal to the mean.
     min_share: float = 0.0
+    is_advice: bool = False  # Then only the first batch will be played.
 
     @property
     def arms(self) -> int:
@@ -37,6 +38,10 @@ class Problem:
         """As a policy numbers them: they go on from the history."""
         start = round(self.history[0].sum())
         return range(start + 1, start + self.horizon + 1)
+
+    @property
+    def played_steps(self) -> range:
+        return self.steps[: self.batch] if self.is_advice else self.steps
 
     @property
     def shows_pending(self) -> bool:

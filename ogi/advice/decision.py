@@ -57,7 +57,8 @@ def decide(
         raise OgiError(f"{policy_name(request.policy)} cannot split this batch: {refusal}")
 
     least, lots = played.least_pulls(played.batch), np.random.default_rng(seed).random(played.arms)
-    pulls = deal(played, rule.build(played), np.full(played.arms, least), seed, rule.ignores_step_in_batch, progress)
+    policy = rule.build(replace(played, is_advice=True))
+    pulls = deal(played, policy, np.full(played.arms, least), seed, rule.ignores_step_in_batch, progress)
     pulls, (chances, losses) = _evened(pulls, played, lots), chances_and_losses(played)
     moments = {key: values for key, values in description(shown).items() if key != "sd"}
     columns = {"arm": np.array(counts.names, object), "pulls_next": pulls} | moments

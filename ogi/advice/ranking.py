@@ -45,7 +45,7 @@ def rank(
         size = int(whole("--next", batch, 1, limits.NEXT_PULLS))
         if size > (asked.remaining or size):
             raise OgiError(f"--next ({size:,}) is more than --remaining ({asked.remaining:,}), which includes it")
-        problem = replace(problem, horizon=asked.remaining or size, batch=size)
+        problem = replace(problem, horizon=asked.remaining or size, batch=size, is_advice=True)
         if asked.schedule:
             policy = select(problem, discounted_index(problem, asked.lookahead, asked.schedule))
         else:

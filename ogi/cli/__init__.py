@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that `ogi --help` loads neither Numba nor pandas.
 """
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -57,6 +59,9 @@ def _show_warning(
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ["MPLBACKEND"] = "agg"  # Figures go to files, and a notebook's backend may not be installed here.
+    # Libraries make many lasting objects as they load. Searching those for garbage would slow the start and the end.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     with warnings.catch_warnings():
         warnings.simplefilter("always", OgiWarning)
         warnings.showwarning = _show_warning

@@ -15,7 +15,8 @@ class FiniteHorizon(Definition):
 
     def build(self, problem: Problem) -> Policy:
         countdown = Countdown(problem.steps[0] - 1, problem.horizon, problem.batch, problem.delay)
-        return select(problem, tabled_index(problem.family.nodes, UNDISCOUNTED, countdown, problem.arms, problem.steps))
+        index = tabled_index(problem.family.nodes, UNDISCOUNTED, countdown, problem.arms, problem.played_steps)
+        return select(problem, index)
 
     def nanoseconds_per_pull(self, problem: Problem) -> float:
         return 100.0

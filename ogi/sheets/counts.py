@@ -1,6 +1,5 @@
 """A file of arms, as each arm's pulls and summed reward."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from ogi.families.family import Family, Layout
 from ogi.families.registry import FAMILIES
 from ogi.numerics.compilation import Floats
 from ogi.sheets.columns import HEADINGS, choose_columns, folded, option, recognised
-from ogi.sheets.numerals import decimal_mark, reading
+from ogi.sheets.numerals import decimal_mark, number_pattern
 from ogi.sheets.rows import checked_numbers, without_totals
 from ogi.sheets.sheet import Column, Sheet, read_sheet
 from ogi.words import listed
@@ -82,10 +81,11 @@ def _read(
     how: Reading,
     skip: tuple[str, ...],
 ) -> CountsFile:
-    arm = sheet.columns[positions["arm"]]
-    refuse_unknown(skip, arm.texts, "there is no arm '{}' to skip")
-    sheet = sheet.where(arm.map(lambda text: text not in skip)) if skip else sheet
-    sheet, warnings = without_totals(sheet, sheet.columns[positions["arm"]]) if len(sheet.rows) else (sheet, [])
+    if skip:
+        names, codes = sheet.columns[positions["arm"]].distinct()
+        refuse_unknown(skip, names, "there is no arm '{}' to skip")
+        sheet = sheet.where(~np.isin(codes, list(map(names.index, skip))))
+    sheet, warnings = without_totals(sheet, sheet.columns[positions["arm"]])
     if not len(sheet.rows):
         raise OgiError("there are no arms under the header")
     columns = {role: sheet.columns[position] for role, position in positions.items()}
@@ -95,7 +95,10 @@ def _read(
     if "arm" not in how.columns:
         _check_is_no_id(arm, unused, layout)
     decimal, values = _numbers(sheet, columns, family, layouts, how)
-    tests = {test: _summed(family, layout, arm, rows, values) for test, rows in _rows_by_test(by, len(sheet.rows))}
+    names, codes = arm.distinct()
+    tests = {
+        test: _summed(family, layout, names, codes, rows, values) for test, rows in _rows_by_test(by, len(sheet.rows))
+    }
     remarks = []
     if (arms := sum(len(test.names) for test in tests.values())) < len(sheet.rows):
         remarks.append(f"{len(sheet.rows):,} rows were summed into {arms:,} arms")
@@ -108,8 +111,8 @@ def _read(
 def _rows_by_test(by: Column | None, rows: int) -> list[tuple[str, Any]]:
     if not by:
         return [("", np.arange(rows))]
-    order = np.argsort(by.codes, kind="stable")
-    return [(by.at(own[0]), own) for own in np.split(order, np.flatnonzero(np.diff(by.codes[order])) + 1)]
+    tests, codes = by.distinct()
+    return list(zip(tests, np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1]), strict=True))
 
 
 def _numbers(
@@ -130,22 +133,25 @@ def _numbers(
 
 
 def _is_numeric(column: Column, decimal: str) -> bool:
-    cells = [cell.removesuffix("%") for cell in column.texts[:20] if cell]
-    return bool(cells) and not any(math.isnan(reading(cell, decimal)) for cell in cells)
+    top = Column(column.heading, column.cells[:100])
+    return bool(top.filled().any() and top.matches(f"(?:{number_pattern(decimal)}%?|true|false|yes|no)?").all())
 
 
 def _check_is_no_id(arm: Column, unused: list[Column], layout: Layout) -> None:
-    rows = len(arm.codes)
-    grouping = [column.heading for column in unused if 1 < len(column.texts) < len(arm.codes)]
-    if len(arm.texts) == rows > 1 and grouping and (layout.is_raw or folded(arm.heading) == "id"):
-        raise OgiError(
-            f"'{arm.heading}' differs in every row while '{grouping[0]}' groups them; choose with {option('arm')}"
-        )
+    rows = len(arm.cells)
+    if (layout.is_raw or folded(arm.heading) == "id") and len(arm.cells.unique()) == rows:
+        for column in unused:
+            if 1 < len(column.cells.unique()) < rows:
+                cause = f"'{arm.heading}' differs in every row while '{column.heading}' groups them"
+                raise OgiError(f"{cause}; choose with {option('arm')}")
 
 
-def _summed(family: Family, layout: Layout, arm: Column, rows: Any, values: dict[str, Floats]) -> Counts:
-    codes, arms = np.unique(arm.codes[rows], return_inverse=True)
-    names = [arm.texts[code] for code in codes]
+def _summed(
+    family: Family, layout: Layout, texts: list[str], codes: Any, rows: Any, values: dict[str, Floats]
+) -> Counts:
+    """The arms of these rows. `codes` says which of `texts` names the arm in each row of the file."""
+    present, arms = np.unique(codes[rows], return_inverse=True)
+    names = [texts[code] for code in present]
     own = {role: column[rows] for role, column in values.items()}
     if len(names) > limits.ARMS_IN_A_FILE:
         raise OgiError(f"there are {len(names):,} arms, and the limit is {limits.ARMS_IN_A_FILE:,}")

@@ -1,41 +1,33 @@
 """Numbers as spreadsheets write them, with either decimal mark and with thousands separators."""
 
-import math
-import re
 from collections.abc import Callable, Iterable
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ogi.errors import OgiError
 from ogi.sheets.sheet import Column, Sheet
 
 _OTHER_MARK, _SPACES, _CURRENCIES = {".": ",", ",": "."}, " \u00a0\u202f\u2009", "$€£¥₹"
-_WORDS = dict.fromkeys(["true", "yes", "y", "t"], "1") | dict.fromkeys(["false", "no", "n", "f"], "0")
-# Cells that differ only in their non-zero digits have one shape, and are valid or doubtful alike.
-_SHAPE = str.maketrans("23456789", "1" * 8)
 
 
-def _pattern(decimal: str) -> re.Pattern[str]:
+def number_pattern(decimal: str) -> str:
     group, money = f"[{_OTHER_MARK[decimal]}{_SPACES}'’_]", f"[{_CURRENCIES}{_SPACES}]*"
-    whole = rf"\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"  # The last is 12,34,567.
-    return re.compile(rf"{money}[-+−]?{money}(?=[{decimal}]?\d)(?:{whole})(?:[{decimal}]\d*)?(?:[eE][+-]?\d+)?{money}")
-
-
-_PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
-_PLAIN = {
-    mark: str.maketrans(f"{mark}−", ".-", f"{other}{_SPACES}{_CURRENCIES}'’_") for mark, other in _OTHER_MARK.items()
-}
-
-
-def reading(cell: str, decimal: str) -> float:
-    """The number that `cell` is if `decimal` is the decimal mark, or NaN. Yes or true is 1; no or false is 0."""
-    cell = _WORDS.get(cell.lower(), cell)
-    return float(cell.translate(_PLAIN[decimal])) if _PATTERNS[decimal].fullmatch(cell) else math.nan
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"  # The last is 12,34,567.
+    return rf"{money}[-+−]?{money}(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?{money}"
 
 
 def numbers(column: Column, decimal: str) -> NDArray[np.float64]:
-    return column.map(lambda cell: reading(cell, decimal))
+    """If `decimal` is the decimal mark. Yes or true is 1, no or false is 0, and whatever else is no number is NaN."""
+    if pc.all(pc.ascii_is_decimal(column.cells)).as_py():
+        return np.array(column.cells.cast("float64"))
+    valid, values = column.matches(number_pattern(decimal)), np.full(len(column.cells), np.nan)
+    plain = pc.replace_substring_regex(column.cells.filter(valid), rf"[^\deE{decimal}−-]", "")
+    values[valid] = pc.replace_substring(pc.replace_substring(plain, decimal, "."), "−", "-").cast("float64")
+    values[column.matches("true|yes|y|t")], values[column.matches("false|no|n|f")] = 1.0, 0.0
+    return values
 
 
 def decimal_mark(
@@ -46,35 +38,37 @@ def decimal_mark(
     A cell such as 0,5 or 1,234.5 settles it. Cells such as 1,234 do not. They are refused unless the delimiter
     settles it, or only one mark `fits`: 4 impressions cannot give 120 clicks.
     """
-    proofs: dict[str | None, tuple[Column, str]] = {}
-    doubts: dict[str | None, tuple[Column, str]] = {}
+    proofs: dict[str | None, tuple[int, str]] = {}  # By the mark that each points to: a row, and its cell.
+    doubts: dict[str | None, tuple[int, str]] = {}
     for column, is_count in columns:
-        for cell in {cell.translate(_SHAPE): cell for cell in reversed(column.texts)}.values():
-            readings = {mark: number for mark in _OTHER_MARK if not math.isnan(number := reading(cell, mark))}
-            if len(readings) == 1:
-                proofs[next(iter(readings))] = column, cell
-            elif len(set(readings.values())) == 2:
-                doubts[_presumed_mark(cell, is_count, sheet.delimiter)] = column, cell
-
-    def located(column: Column, cell: str) -> tuple[int, str]:
-        return sheet.rows[column.map(cell.__eq__)][0], cell
+        if not column.matches(".*[.,].*").any():
+            continue
+        point, comma = (column.matches(number_pattern(mark)) for mark in ".,")
+        for mark, only in {".": point & ~comma, ",": comma & ~point}.items():
+            if only.any():
+                proofs[mark] = sheet.rows[only.argmax()], column.at(only.argmax())
+        for sign in ".,":
+            if (either := point & comma & column.matches(f".*[{sign}].*")).any():
+                at = either.argmax()
+                doubts[_presumed_mark(sign, is_count, sheet.delimiter)] = sheet.rows[at], column.at(at)
 
     if len(proofs) == 2:
-        (row, cell), (other_row, other) = sorted(located(*proof) for proof in proofs.values())
+        (row, cell), (other_row, other) = sorted(proofs.values())
         raise OgiError(f"row {row} has '{cell}' but row {other_row} has '{other}'; use one decimal mark throughout")
     if not proofs and (None in doubts or len(doubts) > 1):
         if len(fitting := list(filter(fits, _OTHER_MARK))) == 1:
             return fitting[0]
-        row, cell = located(*(doubts.get(None) or next(iter(doubts.values()))))
-        raise OgiError(f"row {row}: '{cell}' could be {reading(cell, '.'):g} or {reading(cell, ','):g}; {advice}")
+        row, cell = doubts.get(None) or next(iter(doubts.values()))
+        one, two = (numbers(Column("", pa.array([cell])), mark)[0] for mark in ".,")
+        raise OgiError(f"row {row}: '{cell}' could be {one:g} or {two:g}; {advice}")
     return next(iter(proofs or doubts), None) or "."
 
 
-def _presumed_mark(cell: str, is_count: bool, delimiter: str) -> str | None:
+def _presumed_mark(sign: str, is_count: bool, delimiter: str) -> str | None:
     """Commas part the cells only where the decimal mark is a point, and semicolons mostly where it is a comma."""
     if delimiter == ",":
-        return "." if ("." in cell) != is_count else None
+        return "." if (sign == ".") != is_count else None
     if is_count:
         return None
     usual = "," if delimiter == ";" else "."
-    return usual if usual in cell else None
+    return usual if usual == sign else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ogi.errors import OgiError, suggestion
 from ogi.families.registry import FAMILIES
-from ogi.sheets.numerals import decimal_mark, reading
+from ogi.sheets.numerals import decimal_mark, numbers
 from ogi.sheets.sheet import Sheet, read_sheet
 from ogi.words import canonical
 
@@ -54,6 +54,7 @@ def _values(sheet: Sheet) -> Published:
     decimal = decimal_mark(
         sheet, [(columns[name], name in _COUNTS) for name in _NUMBERS], "remove the thousands separators"
     )
+    values = {name: numbers(column, decimal).tolist() for name, column in columns.items()}
     published: Published = {}
     for at, row in enumerate(sheet.rows):
         family = canonical(columns["family"].at(at))
@@ -62,11 +63,10 @@ def _values(sheet: Sheet) -> Published:
             raise OgiError(f"row {row}: the family cannot be {family!r}; {suggestion(family, FAMILIES)}")
         if not policy:
             raise OgiError(f"row {row}: the policy is empty")
-        arms, horizon, regret, se = (_number(row, name, columns[name].at(at), decimal) for name in _NUMBERS)
+        arms, horizon, regret, se = (_number(row, name, columns[name].at(at), values[name][at]) for name in _NUMBERS)
         cells = {name: column.at(at) for name, column in columns.items() if name not in _COLUMNS and column.at(at)}
         others = tuple(
-            (name, cell if math.isnan(number := reading(cell, decimal)) else f"{number:.15g}")
-            for name, cell in cells.items()
+            (name, cell if math.isnan(number := values[name][at]) else f"{number:.15g}") for name, cell in cells.items()
         )
         if (case := Case(family, int(arms), int(horizon), policy, others)) in published:
             raise OgiError(f"row {row} repeats an earlier row's family, arms, horizon and policy")
@@ -74,8 +74,7 @@ def _values(sheet: Sheet) -> Published:
     return published
 
 
-def _number(row: int, column: str, cell: str, decimal: str) -> float:
-    number = reading(cell, decimal)
+def _number(row: int, column: str, cell: str, number: float) -> float:
     if not 0 < number < math.inf or (column in _COUNTS and not number.is_integer()):
         kind = "whole number" if column in _COUNTS else "number"
         raise OgiError(f"row {row}: {column} is {cell!r}, but it must be a {kind} above 0")

@@ -1,6 +1,5 @@
 """Which rows of a file of arms are arms, and their numbers, checked."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -16,17 +15,16 @@ from ogi.sheets.numerals import numbers
 from ogi.sheets.sheet import Column, Sheet
 from ogi.words import listed
 
-_TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum|overall|summe|gesamt)(\s*[:(].*|\s+[-–].*)?", re.IGNORECASE)
+_TOTAL = r"(grand |sub-?)?(totals?|sum|overall|summe|gesamt)(\s*[:(].*|\s+[-–].*)?"
 _MOST_SHOWN = 20
 
 
 def without_totals(sheet: Sheet, arm: Column) -> tuple[Sheet, list[str]]:
     """Rows that are unnamed or marked as totals go, with a note. `A Total` is a mark if A is an arm."""
-    names = set(arm.texts)
-    unwanted = arm.map(lambda name: not name.strip("-–— ") or (name[-6:].lower() == " total" and name[:-6] in names))
-    for column in sheet.columns:
-        if any(map(_TOTAL.fullmatch, column.texts)):
-            unwanted |= column.map(lambda cell: bool(_TOTAL.fullmatch(cell)))
+    names, codes = arm.distinct()
+    subtotals = {f"{name} total".casefold() for name in names}
+    unwanted = np.array([not name.strip("-–— ") or name.casefold() in subtotals for name in names], bool)[codes]
+    unwanted |= np.any([column.matches(_TOTAL) for column in sheet.columns], axis=0)
     if not unwanted.any():
         return sheet, []
     rows = [
@@ -47,7 +45,7 @@ def checked_numbers(
 ) -> dict[str, Floats]:
     """By role, a number for each row. The faults of all the rows come at once."""
     values = {role: numbers(column, decimal) for role, column in columns.items()}
-    blanks = {role: ~column.map(bool) for role, column in columns.items()}
+    blanks = {role: ~column.filled() for role, column in columns.items()}
     for role in values:  # An arm with no pulls has no mean, and one with a single pull has no sd.
         excused = blank_is_zero or (values["n"] <= (role == "sd") if role != "n" and "n" in values else False)
         values[role][blanks[role] & excused] = 0.0

@@ -5,12 +5,14 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ogi import limits
@@ -18,22 +20,29 @@ from ogi.errors import OgiError
 from ogi.text_file import read_bytes, read_text
 
 _DELIMITERS, _TOP_ROWS, _WORKBOOKS = ",;\t|", 50, (".xlsx", ".xlsm", ".xls", ".ods")
+_BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff"
 _THOUSANDS = re.compile(r"\d{1,3},\d{3}(\.\d+)?")
 Likeness = Callable[[list[str]], tuple[bool, int]]  # Whether a row could be the header, and its known headings.
 
 
 class Column(NamedTuple):
-    """Each distinct text is held once, so that a long file costs little more than a short one."""
-
     heading: str
-    texts: list[str]
-    codes: NDArray[np.intp]  # Of each row's text.
-
-    def map(self, function: Callable[[str], Any]) -> NDArray[Any]:
-        return np.array([function(text) for text in self.texts])[self.codes]
+    cells: pa.Array
 
     def at(self, position: Any) -> str:
-        return self.texts[self.codes[position]]
+        return self.cells[int(position)].as_py()
+
+    def filled(self) -> NDArray[np.bool_]:
+        return np.asarray(pc.binary_length(self.cells)) > 0
+
+    def matches(self, pattern: str) -> NDArray[np.bool_]:
+        """Whole cells, in any letter case."""
+        return np.asarray(pc.match_substring_regex(self.cells, f"(?is)^(?:{pattern})$"))
+
+    def distinct(self) -> tuple[list[str], NDArray[np.int32]]:
+        """The texts in the order in which they first appear, and which of them each row has."""
+        encoded = self.cells.dictionary_encode()
+        return encoded.dictionary.to_pylist(), np.asarray(encoded.indices)
 
 
 class Sheet(NamedTuple):
@@ -41,11 +50,8 @@ class Sheet(NamedTuple):
     rows: NDArray[np.int64]  # Their numbers in a spreadsheet.
     delimiter: str = ","
 
-    def where(self, wanted: NDArray[Any]) -> "Sheet":
-        columns = []
-        for heading, texts, codes in self.columns:
-            codes, used = pd.factorize(codes[wanted])
-            columns.append(Column(heading, [texts[code] for code in used.tolist()], codes))
+    def where(self, wanted: NDArray[np.bool_]) -> "Sheet":
+        columns = [Column(heading, cells.filter(wanted)) for heading, cells in self.columns]
         return Sheet(columns, self.rows[wanted], self.delimiter)
 
 
@@ -54,33 +60,31 @@ def read_sheet(source: Any, likeness: Likeness, encoding: str | None = None, tab
     if isinstance(source, pd.DataFrame):
         is_indexed = any(name not in (None, *source.columns) for name in source.index.names)
         frame = source.reset_index() if is_indexed else source
-        return _sheet(list(frame.columns), frame, 1)
+        return _sheet(list(frame.columns), [_as_texts(cells) for _, cells in frame.items()], 1)
     if source.suffix.lower() in _WORKBOOKS:
         return _from_workbook(source, likeness, tab)
     advice = "save it as CSV UTF-8, or name its encoding, as in --encoding cp1252"
     text = read_text(source, limits.SHEET_BYTES, encoding, advice)
     if "\0" in text or not text.strip():
         raise OgiError("this is not a text file; save it as CSV UTF-8" if text.strip() else "the file is empty")
-    return _from_text(text, likeness)
+    return _from_text(unicodedata.normalize("NFC", text), likeness)
 
 
 def _text(cell: Any) -> str:
     if isinstance(cell, float | np.floating):  # A fourth decimal shows that the point is no thousands separator.
         return "" if cell != cell else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(float(cell)).removesuffix(".0"))
-    if cell is None or cell is pd.NA:
-        return ""
-    return unicodedata.normalize("NFC", str(cell).strip().strip("\u200b\ufeff"))
+    return "" if cell is None or cell is pd.NA else unicodedata.normalize("NFC", str(cell).strip(_BLANKS))
 
 
-def _sheet(header: list[Any], body: pd.DataFrame, header_row: int, delimiter: str = ",") -> Sheet:
-    columns = []
-    for position, (_, cells) in enumerate(body.items()):
-        codes, distinct = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
-        merged: dict[str, int] = {}
-        recoded = np.array([merged.setdefault(_text(cell), len(merged)) for cell in distinct.tolist()], np.intp)
-        columns.append(Column(_text(header[position]) if position < len(header) else "", list(merged), recoded[codes]))
-    sheet = Sheet(columns, np.arange(len(body)) + header_row + 1, delimiter)
-    filled = np.any([column.map(bool) for column in columns], axis=0)
+def _as_texts(cells: pd.Series) -> pa.Array:
+    codes, distinct = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
+    return pa.array(map(_text, distinct.tolist()), pa.string()).take(codes)
+
+
+def _sheet(header: list[Any], body: list[pa.Array], header_row: int, delimiter: str = ",") -> Sheet:
+    columns = [Column(_text(heading), cells) for heading, cells in zip_longest(header, body)]
+    filled = np.atleast_1d(np.any([column.filled() for column in columns], axis=0))
+    sheet = Sheet(columns, np.arange(len(filled)) + header_row + 1, delimiter)
     return sheet if filled.all() else sheet.where(filled)
 
 
@@ -111,7 +115,8 @@ def _from_workbook(path: Path, likeness: Likeness, tab: str | None) -> Sheet:
     if tabs[name].empty:
         raise OgiError("the file is empty")
     start = -headers[name].earliness
-    return _sheet(list(tabs[name].iloc[start]), tabs[name].iloc[start + 1 :], start + 1)
+    body = [_as_texts(cells.iloc[start + 1 :]) for _, cells in tabs[name].items()]
+    return _sheet(list(tabs[name].iloc[start]), body, start + 1)
 
 
 def _from_text(text: str, likeness: Likeness) -> Sheet:
@@ -126,9 +131,12 @@ def _from_text(text: str, likeness: Likeness) -> Sheet:
     top = tops[delimiter][start:]
     layout = {"sep": delimiter, "skiprows": start, "names": range(max(map(len, top))), "skip_blank_lines": False}
     try:
-        body = pd.read_csv(io.BytesIO(text.encode()), dtype=object, na_filter=False, skipinitialspace=True, **layout)
-        sheet = _sheet(top[0], body.iloc[1:], start + 1, delimiter)
-        if any("\n" in cell or "\r" in cell for column in sheet.columns for cell in column.texts):
+        body = pd.read_csv(
+            io.BytesIO(text.encode()), dtype="string[pyarrow]", na_filter=False, skipinitialspace=True, **layout
+        )
+        texts = [pc.utf8_trim(cells.combine_chunks()[1:], _BLANKS) for cells in pa.table(body).columns]
+        sheet = _sheet(top[0], texts, start + 1, delimiter)
+        if '"' in text and any(column.matches(r".*[\r\n].*").any() for column in sheet.columns):
             list(map(len, rows(delimiter, strict=True)))  # An open quote swallows rows, so these must be by the book.
     except (pd.errors.ParserError, csv.Error) as error:
         found = re.search(r"fields in line (\d+)", str(error))
@@ -142,7 +150,7 @@ def _check_overflow(sheet: Sheet, top: list[list[str]], header_row: int) -> None
     named = max((position for position, column in enumerate(sheet.columns) if column.heading), default=0)
     for position, column in enumerate(sheet.columns[named + 1 :], named + 1):
         is_beyond = position >= len(top[0])
-        strays = column.map(bool if is_beyond else str.isdecimal)
+        strays = column.filled() if is_beyond else column.matches(r"\d+")
         if strays.any() and (is_beyond or sheet.delimiter == ","):
             raise _overflow(sheet.rows[strays][0], sheet.delimiter)
     usual = max(len(top[0]), min((len(cells) for cells in top[1:] if cells), default=0))

@@ -33,7 +33,8 @@ def test_a_second_process_compiles_nothing_whatever_the_parameters():
 
 
 @pytest.fixture
-def package_copy(tmp_path):
+def package_copy(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     shutil.copytree(ROOT / "ogi", tmp_path / "ogi", ignore=shutil.ignore_patterns("__pycache__"))
     return tmp_path
 
