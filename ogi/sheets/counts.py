@@ -87,7 +87,7 @@ def _read(
         sheet = sheet.where(~np.isin(codes, list(map(names.index, skip))))
     sheet, warnings = without_totals(sheet, sheet.columns[positions["arm"]])
     if not len(sheet.rows):
-        raise OgiError("there are no arms under the header")
+        raise OgiError("; ".join(["there are no arms under the header", *warnings]))
     columns = {role: sheet.columns[position] for role, position in positions.items()}
     unused = [column for position, column in enumerate(sheet.columns) if position not in positions.values()]
     said = ", ".join(f"{role} from '{column.heading}'" for role, column in columns.items() if role != "by")
@@ -176,6 +176,6 @@ def _doubts(test: Counts) -> Iterator[str]:
     for arm in np.flatnonzero(is_sum) if np.count_nonzero(pulls) > 2 else []:
         yield f"{test.names[arm]!r} equals the sum of the other arms; if it is a total, leave it out with --skip"
     for name in test.names:
-        spellings.setdefault(name.casefold(), []).append(name)
+        spellings.setdefault(folded(name), []).append(name)
     for alike in [names for names in spellings.values() if len(names) > 1][:3]:
         yield f"{' and '.join(map(repr, alike))} are counted as different arms"

@@ -1,5 +1,6 @@
 """Numbers as spreadsheets write them, with either decimal mark and with thousands separators."""
 
+import re
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -19,10 +20,19 @@ def number_pattern(decimal: str) -> str:
     return rf"{money}[-+−]?{money}(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?{money}"
 
 
+def _in_usual_digits(column: Column) -> Column:
+    """Other scripts have digits of their own."""
+    if not column.matches(r".*[^\P{Nd}0-9].*").any():
+        return column
+    usual = [re.sub(r"\d", lambda digit: str(int(digit[0])), cell) for cell in column.cells.to_pylist()]
+    return Column(column.heading, pc.replace_substring(pa.array(usual), "．", "."))
+
+
 def numbers(column: Column, decimal: str) -> NDArray[np.float64]:
     """If `decimal` is the decimal mark. Yes or true is 1, no or false is 0, and whatever else is no number is NaN."""
     if pc.all(pc.ascii_is_decimal(column.cells)).as_py():
         return np.array(column.cells.cast("float64"))
+    column = _in_usual_digits(column)
     valid, values = column.matches(number_pattern(decimal)), np.full(len(column.cells), np.nan)
     plain = pc.replace_substring_regex(column.cells.filter(valid), rf"[^\deE{decimal}−-]", "")
     values[valid] = pc.replace_substring(pc.replace_substring(plain, decimal, "."), "−", "-").cast("float64")
@@ -43,7 +53,7 @@ def decimal_mark(
     for column, is_count in columns:
         if not column.matches(".*[.,].*").any():
             continue
-        point, comma = (column.matches(number_pattern(mark)) for mark in ".,")
+        point, comma = map(_in_usual_digits(column).matches, map(number_pattern, ".,"))
         for mark, only in {".": point & ~comma, ",": comma & ~point}.items():
             if only.any():
                 proofs[mark] = sheet.rows[only.argmax()], column.at(only.argmax())

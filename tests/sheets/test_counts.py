@@ -39,6 +39,7 @@ def read(tmp_path_factory):
         "sep=;\nvariant;conversions;visitors;rate\n007;12,0;1.234,0;0,01\nNA;0,0;40,0;0\nGröße;5,0;10,0;0,5\n",
         "Clicks, by variant,,\nMarch\n\n,name , wins , losses,note\n"
         ',007 , 12 ,"1,222","a, b\nc"\n,,,\n,NA,0,40\n\n,Größe,5,5\n',
+        "arm,successes,trials\n007,１２．０,١٢٣٤\nNA,0,40\nGröße,5,10\n",
         "arm;successes;trials\n007;12;1\u00a0234\nNA;0;40\nGröße;5;10\n",
         "trials,id,arm,successes,failures,clicks\n1.234e3,1,007,12.0,1222,99\n40,2,NA,0,40,99\n10,3,Größe,5,5,99\n",
     ],
@@ -175,3 +176,9 @@ def test_counts_are_read_rightly_or_refused(read, arms, delimiter, thousands):
     except OgiError as error:
         found = arms if thousands in (",", ".") and "row" in str(error) else error
     assert found == arms
+
+
+@pytest.mark.parametrize("other", ["new", "New.", "Ｎｅｗ"])
+def test_names_that_look_alike_are_pointed_out(read, other):
+    file = read(f"arm,successes,trials\nNew,1,10\n{other},2,10\n")
+    assert file.warnings == [f"'New' and '{other}' are counted as different arms"]
