@@ -1,5 +1,5 @@
 title: The ten-armed testbed
-description: After Sutton and Barto (2018), Figure 2.2.
+description: After Sutton and Barto (2018).
 family: gaussian
 arms: 10
 horizon: 1000

@@ -1,5 +1,5 @@
 title: An informed prior against a flat one
-description: After Russo, Van Roy, Kazerouni, Osband and Wen (2018), Figure 6.2.
+description: After Russo, Van Roy, Kazerouni, Osband and Wen (2018).
 family: bernoulli
 prior:
   - {alpha: 1, beta: 50}

@@ -1,5 +1,5 @@
 title: Greedy gets stuck, and Thompson sampling does not
-description: After Russo, Van Roy, Kazerouni, Osband and Wen (2018), Figure 3.1.
+description: After Russo, Van Roy, Kazerouni, Osband and Wen (2018).
 family: bernoulli
 means: [0.9, 0.8, 0.7]
 horizon: 1000

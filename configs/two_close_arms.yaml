@@ -1,5 +1,5 @@
 title: UCB policies against the Lai-Robbins bound
-description: After Garivier and Cappé (2011), Figure 1.
+description: After Garivier and Cappé (2011).
 family: bernoulli
 means: [0.9, 0.8]
 horizon: 20000

@@ -24,14 +24,14 @@ class RegretBound(NamedTuple):
 
 def lower_bound(setting: Setting) -> RegretBound:
     if setting.means:
-        return RegretBound("Lai-Robbins bound (asymptotic)", _lai_robbins(setting, np.array(setting.means)), 1)
+        return RegretBound("Lai-Robbins bound", _lai_robbins(setting, np.array(setting.means)), 1)
     law, *others = setting.truth or setting.prior
     are_alike = not others and len(setting.noise_sd) == 1 and isinstance(law, setting.family.law)
     if not are_alike or setting.world or setting.plays > 1:
         raise OgiError(
             "a lower bound needs fixed means, or one play with one law of the family and one noise sd for all the arms"
         )
-    return RegretBound("Lai's bound (asymptotic)", _lai(setting, law), 2)
+    return RegretBound("Lai's bound", _lai(setting, law), 2)
 
 
 def _lai_robbins(setting: Setting, means: NDArray[np.float64]) -> float:

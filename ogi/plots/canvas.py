@@ -30,6 +30,7 @@ _STYLE: dict[Any, Any] = {
     **dict.fromkeys(
         ["axes.titlesize", "axes.labelsize", "xtick.labelsize", "ytick.labelsize", "legend.fontsize"], "medium"
     ),
+    "legend.frameon": False,
     "legend.handlelength": 2.6,
     "grid.color": "#E6E6E6",
     "grid.linewidth": 0.6,
@@ -83,7 +84,7 @@ def new_figure(
 
 def legend(owner: Axes | Figure, handles: Sequence[Artist], labels: Sequence[str], **options: Any) -> Legend:
     """Matplotlib would hide a label that starts with an underscore."""
-    made = owner.legend(handles, ["label"] * len(handles), frameon=False, **options)
+    made = owner.legend(handles, ["label"] * len(handles), **options)
     for text, label in zip(made.get_texts(), labels, strict=True):
         text.set_text(label)
     made.get_title().set_color(GREY)

@@ -27,7 +27,7 @@ _QUANTITIES = {
     "reward": "Mean reward",
     "simple_regret": "Simple regret",
 }
-_MOST_TICKS, _WIDE_SPREAD = 12, 20
+_WIDE_SPREAD = 20
 
 
 def options_for(comparison: Comparison, given: Mapping[str, Any]) -> PlotOptions:
@@ -82,13 +82,14 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
         if metric == "regret" and not options.log_x:
             points = np.insert(points, 0, 0.0, axis=1)
         curves.append(Curve(series.label, own[series.label], *points))
+    words = _caption(set_up(comparison.setting, comparison.runs), baseline)
     try:
         if options.bound and metric == "regret" and not baseline:
             bound = lower_bound(comparison.setting)
             curves.append(Curve(bound.name, BOUND_LOOK, steps, bound.at(steps)))
+            words += " The bound is asymptotic."
     except OgiError as error:
         warnings.warn(f"{comparison.where} is drawn without a bound: {error}", OgiWarning, stacklevel=2)
-    words = _caption(set_up(comparison.setting, comparison.runs), baseline)
     y_label = _y_label(_QUANTITIES[metric], baseline)
     return Chart(comparison.spec.title, words, "Step", y_label, curves, options, metric, over_time=True)
 
@@ -131,7 +132,7 @@ def _trial(comparison: Comparison, options: PlotOptions) -> Chart:
         found = Trial(options.control).outcome(comparison, series)
         point = own[series.label]._replace(linestyle="")
         curves.append(Curve(series.label, point, [found["rejects"]], [found["reward"]]))
-    words = f"{set_up(comparison.setting, comparison.runs)}. A one-sided test at 5% against arm {options.control}."
+    words = f"{set_up(comparison.setting, comparison.runs)}. A one-sided test at 5% against arm\u00a0{options.control}."
     labels = "Share of runs that reject", "Mean total reward"
     return Chart(comparison.spec.title, words, *labels, curves, options.but(log_x=False), "rejects")
 
@@ -159,7 +160,8 @@ def sweep_chart(findings: Findings, metric: str, options: PlotOptions) -> Chart:
     runs = min(comparison.runs for _, comparison in findings.points)
     words = _caption(set_up(first.setting, runs, first_values), baseline)
     quantity = "Final regret" if metric == "regret" else _QUANTITIES[metric]
-    labels, ticks = (key, _y_label(quantity, baseline)), _ticks(places, log_x)
+    labels = key, _y_label(quantity, baseline)
+    ticks = {place: value if isinstance(value, str) else f"{value:,g}" for value, place in places.items()}
     return Chart(findings.study.title, words, *labels, curves, options.but(log_x=log_x), metric, ticks=ticks)
 
 
@@ -167,15 +169,3 @@ def _places(values: list[Any]) -> dict[Any, float]:
     """Numbers stand at their values, and anything else in order."""
     numeric = not any(isinstance(value, str) for value in values)
     return {value: float(value if numeric else place) for place, value in enumerate(dict.fromkeys(values))}
-
-
-def _ticks(places: dict[Any, float], log_x: bool) -> dict[float, str]:
-    """At the swept values, less those that would crowd the one before."""
-    ordered = sorted(places, key=places.__getitem__)
-    along = (np.log if log_x else np.array)([places[value] for value in ordered])
-    ticks, last = {}, -np.inf
-    for value, position in zip(ordered, along, strict=True):
-        if position - last >= np.ptp(along) / _MOST_TICKS:
-            ticks[places[value]] = value if isinstance(value, str) else f"{value:,g}"
-            last = position
-    return ticks

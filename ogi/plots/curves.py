@@ -9,11 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import NullLocator, PercentFormatter
 
 from ogi.plots.canvas import GREY, THOUSANDS, em, legend, new_figure
 from ogi.plots.looks import Look
 from ogi.plots.text import add_fallback_fonts, as_typed
+from ogi.plots.ticks import StepTicks, SweepTicks
 from ogi.spec.plot_options import PlotOptions
 from ogi.tables import style_for
 
@@ -25,7 +26,6 @@ _MARKER_EMS, _MARKER_SCALES = (
     0.6,
     {"*": 1.6, "D": 0.8, "s": 0.85, "X": 1.15, "P": 1.15},
 )  # So that they look alike in size.
-_STEPS = [1, 2, 2.5, 5, 10]
 
 
 class Curve(NamedTuple):
@@ -118,8 +118,8 @@ class Chart:
     def _draw_all(self, axes: Axes) -> list[Line2D]:
         if self.options.log_x:
             axes.set_xscale("log")
-        elif self.over_time or self.ticks:
-            axes.xaxis.set(major_formatter=THOUSANDS, major_locator=MaxNLocator("auto", integer=True, steps=_STEPS))
+        elif self.over_time:
+            axes.xaxis.set(major_formatter=THOUSANDS, major_locator=StepTicks())
         handles = self._draw_curves(axes, self.ranked(), 0.22)
         axes.set(
             xlabel=self._typed(self.options.xlabel or self.x_label),
@@ -128,8 +128,9 @@ class Chart:
         if self.is_share:
             axes.yaxis.set_major_formatter(PercentFormatter(1.0))
         if self.ticks:
-            axes.xaxis.set_minor_locator(NullLocator())
-            axes.set_xticks(list(self.ticks), list(map(self._typed, self.ticks.values())))
+            labels = {value: self._typed(label) for value, label in self.ticks.items()}
+            axes.xaxis.set(major_locator=SweepTicks(self.ticks), minor_locator=NullLocator())
+            axes.xaxis.set_major_formatter(lambda value, position: labels.get(value, f"{value:,g}"))
         # The axes stick to 0, yet still follow whatever the caller adds.
         if self.over_time and not self.options.log_x:
             handles[0].sticky_edges.x.append(0.0)
@@ -179,7 +180,7 @@ class Chart:
         self._draw_curves(axes, ends, 0.2)
         axes.set_xlabel(whole.get_xlabel())
         axes.set_title("Detail of the box", color=GREY)
-        axes.xaxis.set(major_formatter=THOUSANDS, major_locator=MaxNLocator(2, integer=True, steps=_STEPS))
+        axes.xaxis.set(major_formatter=THOUSANDS, major_locator=StepTicks())
         (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
         box = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
         whole.plot(*box, color="#777777", linewidth=0.7, scaley=False)

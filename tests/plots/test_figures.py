@@ -62,7 +62,7 @@ def test_files(cli):
     assert b"/Type3" not in pdf
     assert b"/FontFile2" in pdf
     texts = " ".join(ElementTree.parse("results/small/regret.svg").getroot().itertext())
-    assert "Lai-Robbins bound (asymptotic)" in texts
+    assert "Lai-Robbins bound" in texts
     assert Path("results/small/difference.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -87,7 +87,7 @@ def test_it_draws_on_a_callers_axes_as_pandas_does():
     results = ogi.simulate(spec(means=[0.5, 0.4, 0.3], plot={"bound": True}, policies=[{"name": "ogi", "label": "$5"}]))
     with matplotlib.rc_context({"font.size": 17, "font.family": "serif"}):
         axes = axes_of(results)
-    assert sorted(axes.get_legend_handles_labels()[1]) == ["Lai-Robbins bound (asymptotic)", r"\$5"]
+    assert sorted(axes.get_legend_handles_labels()[1]) == ["Lai-Robbins bound", r"\$5"]
     assert axes.get_title() == ""
     for text in (axes.xaxis.label, axes.get_legend().get_texts()[0]):
         assert (text.get_size(), text.get_family(), text.get_parse_math()) == (17, ["serif"], True)
@@ -161,3 +161,13 @@ def test_a_full_disk_leaves_the_old_figure(cli, monkeypatch):
     monkeypatch.setattr(os, "fsync", fill_up)
     assert cli("plot", "results", "--bare").refused("regret.png: No space left")
     assert before == {path: path.read_bytes() for path in Path("results/small").glob("*.*") if path.is_file()}
+
+
+@pytest.mark.parametrize("changes", [{"horizon": 14_000}, {"sweep": {"delay": [0, 10, 20, 30, 40, 50, 100, 300]}}])
+def test_tick_labels_keep_apart_in_a_narrow_panel(changes):
+    figure = Figure((2.2, 2), layout="constrained")
+    axes = ogi.simulate(spec(runs=2, policies=["thompson"], **changes)).plot(figure.subplots())
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
+    assert len(boxes) >= 3
+    assert all(left.x1 < right.x0 for left, right in itertools.pairwise(boxes))
