@@ -5,7 +5,7 @@ import sys
 from ogi.families.registry import FAMILIES
 from tests.support import ROOT
 
-LAYERS = ["errors", "limits", "words", "tables", "text_file", "checks", "numerics", "posteriors", "indices"]
+LAYERS = ["words", "errors", "limits", "tables", "text_file", "checks", "numerics", "posteriors", "indices"]
 LAYERS += ["families", "problem", "setting", "policies", "environment", "engine"]
 LAYERS += ["user_code", "sheets", "store", "spec", "runner", "analysis", "advice", "plots", "api", "cli", "__main__"]
 MODULES = [path for path in (ROOT / "ogi").rglob("*.py") if path != ROOT / "ogi" / "__init__.py"]

@@ -18,6 +18,11 @@ def test_help_has_an_example(cli, command):
     assert f"Example: ogi {command}" in cli(*command.split(), "--help").out
 
 
+@pytest.mark.parametrize("command", ["simulate", "plot", "summary", "report", "copy", "next", "index arms"])
+def test_a_missing_argument_is_named(cli, command):
+    assert cli(*command.split()).refused("Missing argument")
+
+
 def test_version(cli):
     assert cli("--version").out == f"ogi {ogi.__version__}\n"
 

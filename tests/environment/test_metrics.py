@@ -57,7 +57,8 @@ def test_a_metric_added_later_refuses_nothing_and_damages_nothing(cli):
     assert (outcome.status, "damaged" in outcome.err) == (0, False)
     cli("simulate", write_spec(metrics=["reward"], runs=60), "--out", "fresh")
     assert same_tables("results/small", "fresh/small")
-    assert ogi.load("results").curve("reward").equals(ogi.load("fresh").curve("reward"))
+    with pytest.warns(ogi.OgiWarning, match="keeps more runs"):
+        assert ogi.load("results").curve("reward").equals(ogi.load("fresh").curve("reward"))
     assert cli("simulate", write_spec(runs=70)).status == 0
     assert not ogi.load("results").notes
 
