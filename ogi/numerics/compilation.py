@@ -15,11 +15,12 @@ from typing import Any, TypeAlias, TypeVar
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.cpython.unsafe.numbers import leading_zeros
 from numba.extending import intrinsic, models, overload_method, register_jitable, register_model, typeof_impl
 from numpy.typing import NDArray
 
 from ogi.numerics.compile_cache import through_cache
-from ogi.numerics.helper_pipeline import HelperPipeline, InlinedPipeline
+from ogi.numerics.helper_pipeline import helper_pipeline
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -30,8 +31,9 @@ Class = TypeVar("Class", bound=type)
 
 # Counting references to arrays costs more than a whole pull, so only functions that allocate do it (`_nrt`).
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "fastmath": False, "forceinline": False}
-_HELPER = _OPTIONS | {"pipeline_class": HelperPipeline}
-_INLINED = _OPTIONS | {"pipeline_class": InlinedPipeline}
+_HELPER = _OPTIONS | {"pipeline_class": helper_pipeline()}
+_INLINED = _OPTIONS | {"pipeline_class": helper_pipeline("alwaysinline")}
+_REORDERING = {"fastmath": {"reassoc", "contract", "nsz", "nnan"}}
 _method_arguments: dict[str, int] = {}
 _allocators: set[Callable[..., Any]] = set()
 _kernels: dict[Any, Any] = {}
@@ -62,7 +64,12 @@ def inlined(function: Function) -> Function:
 
 def vectorised(function: Function) -> Function:
     """For loops over finite numbers whose sums may be reordered to use SIMD instructions."""
-    return register_jitable(**_HELPER | {"fastmath": {"reassoc", "contract", "nsz", "nnan"}})(function)
+    return register_jitable(**_HELPER | _REORDERING)(function)
+
+
+def vectorised_apart(function: Function) -> Function:
+    """For such a loop that works in place. Inlined in another, it would fail LLVM's test for overlapping arrays."""
+    return register_jitable(**_OPTIONS | _REORDERING | {"pipeline_class": helper_pipeline("noinline")})(function)
 
 
 def allocating(function: Function) -> Function:
@@ -145,6 +152,11 @@ def native(function: Callable[[float, float, float, float], float]) -> int:
 def unsigned(position: int) -> int:
     """The same position. Knowing that it is not negative spares every array access a test for Python's `a[-1]`."""
     return position & 0x7FFFFFFF
+
+
+@inlined
+def bit_length(number: int) -> int:
+    return 64 - leading_zeros(number)
 
 
 def records(length: int, dtype: np.dtype[Any]) -> Records:

@@ -29,24 +29,18 @@ class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
         return SimpleNamespace(set_env=lambda name, env: None) if self._finalized else self._codegen
 
 
-class _InlinedLibrary(_HelperLibrary):
-    """Numba's own `forceinline` would pass to the helper's callees, and have each compiled once more."""
+def helper_pipeline(inlining: str | None = None) -> type:
+    """`inlining` is an attribute of LLVM's. Numba's own `forceinline` would have each callee compiled once more."""
 
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions:
-            if not function.is_declaration and "noinline" not in function.attributes:
-                function.attributes.add("alwaysinline")
-        super().add_ir_module(module)
+    class Library(_HelperLibrary):
+        def add_ir_module(self, module: Any) -> None:
+            for function in module.functions:
+                if inlining and not function.is_declaration and "noinline" not in function.attributes:
+                    function.attributes.add(inlining)
+            super().add_ir_module(module)
 
+    class Pipeline(Compiler):  # type: ignore[misc]
+        def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
+            super().__init__(typing_context, target_context, Library(target_context.codegen(), "helper"), *others)
 
-class HelperPipeline(Compiler):  # type: ignore[misc]
-    library_class = _HelperLibrary
-
-    def __init__(self, typing_context: Any, target_context: Any, library: Any, *others: Any) -> None:
-        super().__init__(
-            typing_context, target_context, self.library_class(target_context.codegen(), "helper"), *others
-        )
-
-
-class InlinedPipeline(HelperPipeline):
-    library_class = _InlinedLibrary
+    return Pipeline

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from ogi.families.bernoulli.one_step import one_step_with_tail
 from ogi.indices.schedule import Schedule, TailChance
 from ogi.numerics import beta as beta_law
-from ogi.numerics.compilation import Records, compiled_methods, fields, inlined, records
+from ogi.numerics.compilation import Records, bit_length, compiled_methods, fields, inlined, records
 from ogi.posteriors import Posteriors
 
 _ROUND_BITS = 7  # The leading bits of a step that its round step keeps.
@@ -71,9 +71,7 @@ class Carried(NamedTuple):
     known: Records  # For each arm, the series about two neighbouring round steps.
 
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
-        shift = 0
-        for bits in (32, 16, 8, 4, 2, 1):
-            shift += bits * (t >> (shift + bits) >= 2 ** (_ROUND_BITS - 1))
+        shift = max(bit_length(t) - _ROUND_BITS, 0)
         belief, own, round_t = posteriors.beliefs[arm], self.known[arm, (t >> shift) & 1], t >> shift << shift
         if not (own.alpha == belief.alpha) & (own.beta == belief.beta) & (own.t == round_t):
             own.alpha, own.beta, own.t = belief.alpha, belief.beta, round_t

@@ -8,7 +8,7 @@ import numpy as np
 from ogi.families.bernoulli.one_step import rough_bernoulli_one_step
 from ogi.indices.outlook import Outlook, discount_of, odds_after
 from ogi.numerics import beta as beta_law
-from ogi.numerics.compilation import Floats, allocating, compiled, inlined, vectorised
+from ogi.numerics.compilation import Floats, allocating, compiled, inlined, vectorised_apart
 
 EXACT_RARITY = 50.0
 
@@ -72,7 +72,7 @@ def _reveal(tree: BernoulliTree, level: float, pulls: int, low: int, high: int, 
         logit_density = term * level * (beta - 1.0)
 
 
-@vectorised
+@vectorised_apart
 def _step_back(advantage: Floats, duration: Floats, alpha: float, weight: float, discount: float, level: float) -> None:
     """One layer nearer the start, in place. The first entry is the state with this `alpha`."""
     inverse = 1.0 / weight
