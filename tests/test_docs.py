@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import ogi
 from ogi.policies.registry import POLICIES
+from ogi.sheets.columns import HEADINGS
 from tests.support import ROOT
 
 BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
@@ -16,7 +18,7 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["own-policy.md", "next-arm.md", "indices.md"])
+@pytest.mark.parametrize("name", ["own-policy.md", "next-arm.md", "indices.md", "figures.md", "python.md"])
 def test_following_a_page(cli, name):
     outcome = None
     for file, language, text in BLOCK.findall(page(name)):
@@ -30,7 +32,7 @@ def test_following_a_page(cli, name):
             for line in text.splitlines():
                 outcome = cli(*shlex.split(line)[1:])
                 assert outcome.status == 0, (line, outcome.err)
-    assert outcome
+    assert outcome or "ogi.simulate" in page(name)
 
 
 def test_adding_a_policy_as_the_architecture_page_says(cli, monkeypatch):
@@ -43,6 +45,12 @@ def test_adding_a_policy_as_the_architecture_page_says(cli, monkeypatch):
 
 def test_every_policy_is_documented():
     assert all(f"| `{name}` |" in page("policies.md") for name in POLICIES)
+
+
+def test_every_heading_and_public_name_is_documented():
+    headings = {name.strip() for names in HEADINGS.values() for name in re.split("[,;]", names)}
+    assert headings <= set(re.split(r" *[,;|\n] *", page("next-arm.md").partition("## The file")[2]))
+    assert all(f"`{name}" in page("python.md") for name in ogi.__all__)
 
 
 def test_links_lead_somewhere():
