@@ -33,10 +33,16 @@ class Findings:
             values | record for values, comparison in self.points for record in summarise(comparison, baseline, trial)
         ]
 
-    def by_point(self) -> dict[str, list[dict[str, Any]]]:
-        """Each experiment's summary, by its name or its swept values."""
-        names = [", ".join(f"{key} {value}" for key, value in values.items()) for values, _ in self.points]
-        return {name or self.study.name: summarise(one) for name, (_, one) in zip(names, self.points, strict=True)}
+    def named_points(self, with_study: bool = True) -> dict[str, Comparison]:
+        """Each experiment, by the study's name and its swept values."""
+        start = [self.study.name] if with_study or not self.study.is_sweep else []
+        return {
+            ", ".join([*start, *(f"{key} {value}" for key, value in values.items())]): comparison
+            for values, comparison in self.points
+        }
+
+    def by_point(self, with_study: bool = False) -> dict[str, list[dict[str, Any]]]:
+        return {name: summarise(comparison) for name, comparison in self.named_points(with_study).items()}
 
     def save_summaries(self) -> list[dict[str, Any]]:
         """Write summary.csv for each experiment and for a sweep, and return the whole summary."""

@@ -41,7 +41,6 @@ def against_published(comparison: Comparison, published: Published) -> list[tupl
             ours, theirs = estimate([final_regrets(comparison, series)]), published[case]
             distance = float((ours.mean - theirs.regret) / math.hypot(ours.se, theirs.se))
             record = {
-                "experiment": comparison.spec.name,
                 "policy": series.label,
                 "ours": float(ours.mean),
                 "our se": float(ours.se),

@@ -58,7 +58,10 @@ def _section(folder: Path, findings: Findings, figures: list[Path]) -> Iterator[
 def _published(studies: list[Findings], paths: list[Path]) -> Iterator[str]:
     published = {case: value for path in paths for case, value in read_published(path).items()}
     pairs = [
-        pair for one in studies for _, comparison in one.points for pair in against_published(comparison, published)
+        (case, {"experiment": name} | record)
+        for findings in studies
+        for name, comparison in findings.named_points().items()
+        for case, record in against_published(comparison, published)
     ]
     matched = {case for case, _ in pairs}
     disagreeing = {case for case, record in pairs if record["verdict"] != "agrees"}
@@ -90,4 +93,4 @@ def _convergence(folder: Path) -> Iterator[str]:
     yield "## OGI(K) falls to the Gittins index"
     yield "Lemma 3.2. These are computed, not simulated."
     yield from _figure(folder, path.with_suffix(".png"), "OGI(K) against K")
-    yield Table(table.records, styles=dict.fromkeys(table.columns, ".5f")).markdown()
+    yield Table(table.records, styles=dict.fromkeys(table.columns, ".4f")).markdown()

@@ -139,8 +139,7 @@ def summary(
     if compact:
         by_heading: dict[str, list[dict[str, Any]]] = {}
         for findings, _ in opened:
-            prefix = f"{findings.study.name}, " if findings.study.is_sweep and not alone else ""
-            by_heading |= {prefix + point: records for point, records in findings.by_point().items()}
+            by_heading |= findings.by_point(with_study=not alone)
         show(compact_table(by_heading), form)
         return
     trial = None if control is None else Trial(control, level)

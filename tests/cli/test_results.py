@@ -121,6 +121,13 @@ def test_a_published_value_is_matched_by_the_policys_parameters_too(cli):
     assert "2 agree with ours, 0 disagree and 1 have no experiment" in page
 
 
+def test_a_published_value_names_its_point_of_a_sweep(cli):
+    cli("simulate", write_spec(horizon=20, sweep={"arms": [2, 9]}, policies=["greedy"]))
+    Path("theirs.csv").write_text("family,arms,horizon,policy,regret,se\nbernoulli,9,20,greedy,1,9\n")
+    cli("report", "results", "--published", "theirs.csv")
+    assert "| small, arms 9 | Greedy |" in Path("results/README.md").read_text("utf-8")
+
+
 def test_narrow_tables(cli):
     cli("simulate", write_spec(sweep={"arms": [2, 9]}, policies=["greedy", "uniform"]))
     assert list(cli("summary", "results/small", "--columns", "mean, median", "--format", "json").records[0]) == [
