@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 
 # RUNS sets the runs of the paper's four experiments. The others are sized in their configs.
 PAPER := gaussian_long bernoulli_long gaussian_short bernoulli_short
-OTHERS := lai_robbins fixed_discount two_arms open_bandit
+OTHERS := lai_robbins fixed_discount two_arms short_horizons open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
 	heavy_tails trial headlines
 
