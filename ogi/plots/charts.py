@@ -86,7 +86,8 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
     try:
         if options.bound and metric == "regret" and not baseline:
             bound = lower_bound(comparison.setting)
-            curves.append(Curve(bound.name, BOUND_LOOK, steps, bound.at(steps)))
+            # Rounded, since the joins of an exactly straight line are drawn as the processor's last bits fall.
+            curves.append(Curve(bound.name, BOUND_LOOK, steps, bound.at(steps).astype(np.float32)))
             words += " The bound is asymptotic."
     except OgiError as error:
         warnings.warn(f"{comparison.where} is drawn without a bound: {error}", OgiWarning, stacklevel=2)

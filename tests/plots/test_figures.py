@@ -66,6 +66,20 @@ def test_files(cli):
     assert Path("results/small/difference.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_figure_does_not_depend_on_how_the_processor_rounds_logarithms(cli, monkeypatch):
+    cli("simulate", write_spec(means=[0.6, 0.5, 0.4], horizon=10_000, runs=3, checkpoints=100, spacing="log"))
+    exact, rng, drawn = np.log10, np.random.default_rng(0), set()
+
+    def off_in_the_last_bit(values):
+        return np.nextafter(exact(values), exact(values) * rng.choice([0.5, 1, 2], np.shape(values)))
+
+    for _ in range(4):
+        assert cli("plot", "results", "--bound", "--log-x").status == 0
+        drawn.add(Path("results/small/regret.png").read_bytes())
+        monkeypatch.setattr(np, "log10", off_in_the_last_bit)
+    assert len(drawn) == 1
+
+
 @pytest.mark.parametrize(
     "changes",
     [
