@@ -8,7 +8,7 @@ OTHERS := lai_robbins fixed_discount two_arms short_horizons open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
 	heavy_tails trial headlines
 
-.PHONY: install test lint reproduce gallery bench
+.PHONY: install test lint reproduce paper others gallery bench
 
 install: $(INSTALLED)
 
@@ -26,13 +26,19 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Compiling takes one core, so the other experiments run beside the paper's, and no core waits.
 reproduce: install
+	$(MAKE) --no-print-directory --jobs 2 paper others
+	$(BIN)/ogi report results/ --published tests/data/published_regret.csv --published tests/data/published_wider_regret.csv
+
+paper: install
 	$(BIN)/ogi simulate $(PAPER:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
-	$(BIN)/ogi simulate $(OTHERS:%=configs/%.yaml) $(FLAGS)
+
+others: install
+	$(BIN)/ogi simulate $(OTHERS:%=configs/%.yaml) --quiet $(FLAGS)
 	mkdir -p results/convergence
 	$(BIN)/ogi index convergence --discount 0.9 --discount 0.99 --discount 0.999 --format csv \
 		--plot results/convergence/convergence.png > results/convergence/convergence.csv
-	$(BIN)/ogi report results/ --published tests/data/published_regret.csv --published tests/data/published_wider_regret.csv
 
 gallery: install
 	$(BIN)/ogi simulate $(GALLERY:%=configs/%.yaml) --out results/gallery $(FLAGS)
