@@ -100,6 +100,7 @@ class Results:
         bound: bool | None = None,
         control: int | str | None = None,
         math: bool | None = None,
+        legend: bool = True,
     ) -> Axes:
         """Draw a labelled line for each policy, over time or against the swept value, and return the axes.
 
@@ -109,6 +110,7 @@ class Results:
             baseline: A policy's label. Draws the differences from it.
             policies: Only the policies with these labels.
             log_x, bound, control, math: As in a spec's `plot`, which gives their defaults.
+            legend: False leaves the legend out, for panels that share one.
 
         Example:
             results.plot(ax, metric="best_arm").set_title("Ten arms")
@@ -124,7 +126,7 @@ class Results:
         options = options_for(first, given).but(baseline=baseline)
         metric = (options.metric or [metric])[0]
         drawing = sweep_chart(findings, metric, options) if self._study.is_sweep else chart(first, metric, options)
-        return drawing.draw(ax or _new_axes(), ax is None)
+        return drawing.draw(ax or _new_axes(), with_heading=ax is None, with_legend=legend)
 
     def _table(self, name: str) -> pd.DataFrame:
         frames = []

@@ -70,7 +70,7 @@ def _caption(words: str, baseline: StoredSeries | None) -> str:
 
 
 def _y_label(quantity: str, baseline: StoredSeries | None) -> str:
-    return f"{quantity} minus that of {baseline.label:.40}" if baseline else quantity
+    return f"{quantity}\nminus that of {baseline.label:.40}" if baseline else quantity
 
 
 def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Chart:
@@ -121,7 +121,7 @@ def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
         for one in comparison.series
     ]
     words = f"{set_up(comparison.setting, comparison.runs)}."
-    labels = "Final regret", "Runs with at most this regret"
+    labels = "Final regret", "Runs at or below"
     return Chart(comparison.spec.title, words, *labels, curves, options, "distribution")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import NullLocator
 
 from ogi.plots.canvas import GREY, THOUSANDS, em, legend, new_figure
 from ogi.plots.looks import Look
@@ -22,10 +22,9 @@ _CLOSE, _ZOOMED = 0.04, 0.3  # As shares of the height: curves that need a close
 _MOST_ZOOMED, _LEGEND_ROWS = 8, 25
 # In ems: the least width of the main panel, that of the detail panel, and a legend's key and letter.
 _PANEL, _DETAIL, _KEY, _LETTER = 28.0, 14.0, 5.5, 0.58
-_MARKER_EMS, _MARKER_SCALES = (
-    0.6,
-    {"*": 1.6, "D": 0.8, "s": 0.85, "X": 1.15, "P": 1.15},
-)  # So that they look alike in size.
+_TIGHT_LEGEND = {"handlelength": 1.2, "handletextpad": 0.3, "labelspacing": 0.1, "borderpad": 0.2, "borderaxespad": 0.2}
+_MARKER_EMS = 0.6
+_MARKER_SCALES = {"*": 1.6, "D": 0.8, "s": 0.85, "X": 1.15, "P": 1.15}  # So that they look alike in size.
 
 
 class Curve(NamedTuple):
@@ -56,11 +55,11 @@ class Chart:
         """Highest at the end first, so that the legend reads like the curves."""
         return sorted(self.curves, key=lambda curve: -curve.mean[-1])
 
-    def draw(self, axes: Axes, with_heading: bool) -> Axes:
+    def draw(self, axes: Axes, *, with_heading: bool, with_legend: bool) -> Axes:
         """On a caller's axes and in the caller's style, with the legend inside."""
         self._draw_all(axes)
-        lines = [line for line in axes.get_lines() if not str(line.get_label()).startswith(("_child", "_nolegend"))]
-        legend(axes, lines, [str(line.get_label()) for line in lines], loc="best")
+        if with_legend:
+            _add_legend(axes)
         if with_heading and not self.options.bare:
             heading = [self._typed(self.options.title or self.title), *map(as_typed, textwrap.wrap(self.caption, 80))]
             axes.set_title("\n".join(heading), size="medium")
@@ -126,7 +125,7 @@ class Chart:
             ylabel=self._typed(self.options.ylabel or self.y_label),
         )
         if self.is_share:
-            axes.yaxis.set_major_formatter(PercentFormatter(1.0))
+            axes.yaxis.set_major_formatter(lambda share, position: self._typed(f"{round(100.0 * share, 9):zg}%"))
         if self.ticks:
             labels = {value: self._typed(label) for value, label in self.ticks.items()}
             axes.xaxis.set(major_locator=SweepTicks(self.ticks), minor_locator=NullLocator())
@@ -184,3 +183,10 @@ class Chart:
         (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
         box = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
         whole.plot(*box, color="#777777", linewidth=0.7, scaley=False)
+
+
+def _add_legend(axes: Axes) -> None:
+    """Of every labelled line, the caller's too, and tightly spaced in a small panel."""
+    lines = [line for line in axes.get_lines() if not str(line.get_label()).startswith(("_child", "_nolegend"))]
+    spacing = _TIGHT_LEGEND if axes.bbox.width / axes.figure.dpi < _PANEL * em() else {}
+    legend(axes, lines, [str(line.get_label()) for line in lines], loc="best", **spacing)

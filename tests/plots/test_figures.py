@@ -109,6 +109,21 @@ def test_it_draws_on_a_callers_axes_as_pandas_does():
     assert axes.get_xlim()[1] > 900
 
 
+def test_three_small_panels_hold_their_labels_and_legends():
+    results = ogi.simulate(spec(metrics=["best_arm"], policies=["thompson", "ogi", "bayes_ucb"]))
+    figure = Figure((6.75, 2.2), layout="constrained")
+    first, second, third = figure.subplots(1, 3)
+    results.plot(first, baseline="Thompson")
+    results.plot(second, "distribution")
+    results.plot(third, "best_arm", legend=False)
+    figure.draw_without_rendering()
+    for axes in (first, second):
+        assert all(figure.bbox.contains(*corner) for corner in axes.yaxis.label.get_window_extent().corners())
+        assert all(axes.bbox.contains(*corner) for corner in axes.get_legend().get_window_extent().corners())
+    assert third.get_legend() is None
+    assert sorted(third.get_legend_handles_labels()[1]) == ["Bayes-UCB", "OGI(1)", "Thompson"]
+
+
 def test_a_users_policy_never_gets_nearly_the_colour_of_another_line():
     def mine(arms, t, rng, width=0):
         return arms.mean
