@@ -124,7 +124,7 @@ class Chart:
             xlabel=self._typed(self.options.xlabel or self.x_label),
             ylabel=self._typed(self.options.ylabel or self.y_label),
         )
-        if self.is_share:
+        if self.is_share:  # PercentFormatter would write 40.0%, which crowds a small panel.
             axes.yaxis.set_major_formatter(lambda share, position: self._typed(f"{round(100.0 * share, 9):zg}%"))
         if self.ticks:
             labels = {value: self._typed(label) for value, label in self.ticks.items()}
