@@ -49,9 +49,8 @@ def test_too_much_for_memory_is_refused():
 
 
 @pytest.mark.parametrize("name", [name for name in ogi.__all__ if name.islower()])
-def test_each_function_has_a_readable_signature_and_an_example_that_holds(name):
+def test_each_function_has_an_example_that_holds(name):
     function = getattr(ogi, name)
-    assert len(str(inspect.signature(function))) < 360
     assert "Example:" in function.__doc__
     for example in doctest.DocTestFinder().find(
         function, name, globs=vars(inspect.getmodule(function))

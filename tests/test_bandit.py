@@ -173,3 +173,15 @@ def test_threads_lose_no_update():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(partial(play, bandit), [2000] * 4))
     assert bandit.summary()[["pulls", "pending"]].sum().tolist() == [8000, 0]
+
+
+def test_a_new_arm_has_the_prior_and_the_noise_sd_that_it_is_given():
+    bandit = ogi.Bandit(["A"], family="gaussian")
+    bandit.add_arm("B", {"mean": 10, "sd": 2}, noise_sd=2)
+    bandit.update("B", 20)
+    assert bandit.summary()["mean"].tolist() == [0, 15]
+
+
+def test_bandits_pickled_by_0_3_0_go_on_as_they_did():
+    for bandit, choices in pickle.loads((DATA / "bandits_1.pickle").read_bytes()):
+        assert play(bandit, 60, seed=1) == choices

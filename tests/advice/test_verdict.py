@@ -80,6 +80,42 @@ def test_the_command(cli, monkeypatch):
 
 
 def test_python_draws_too(tmp_path):
-    ogi.verdict(COUNTS, plot=tmp_path / "a.png")
-    ogi.next_batch(COUNTS, 10, plot=str(tmp_path / "b.png"))
-    assert len(list(tmp_path.glob("*.png"))) == 2
+    ogi.verdict(COUNTS, plot=tmp_path / "a.svg")
+    ogi.next_batch(COUNTS, 1234, plot=str(tmp_path / "b.svg"))
+    assert "Lift over Control" in (tmp_path / "a.svg").read_text("utf-8")
+    assert "Pulls in the next batch" in (tmp_path / "b.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("prior", [{}, {"prior_alpha": 1}], ids=["drawn", "exact"])
+def test_beating_the_control_is_reversed_when_lower_is_better(prior):
+    higher = ogi.verdict(COUNTS, **prior).p_beats_control[[0, 2]]
+    lower = ogi.verdict(COUNTS, lower_is_better=True, **prior).p_beats_control[[0, 2]]
+    assert (higher + lower).tolist() == pytest.approx([1, 1], abs=1e-3)
+    assert higher[0] > 0.7
+
+
+def test_lifts_are_over_the_control_that_python_names():
+    verdict = ogi.verdict(COUNTS, control="Other")
+    assert verdict.lift.tolist() == pytest.approx(verdict["mean"] / verdict["mean"][2] - 1)
+
+
+def test_a_test_of_negative_means_can_stop():
+    verdict = ogi.verdict({"arm": ["A", "B"], "n": 1000, "mean": [-50, -40], "sd": 5})
+    assert (verdict.attrs["decision"], verdict.attrs["leader"]) == ("stop", "B")
+
+
+@pytest.mark.parametrize(("clicks", "has_caution"), [(50_100, True), (53_000, False)])
+def test_a_stop_is_cautious_unless_the_leader_is_shown_to_be_best(clicks, has_caution):
+    verdict = ogi.verdict({"arm": ["A", "B"], "clicks": [50_000, clicks], "views": 10**6})
+    assert verdict.attrs["decision"] == "stop"
+    assert ("not shown to be the best" in verdict.attrs["sentences"]) == has_caution
+
+
+def test_the_sentences_give_the_numbers_of_the_table():
+    verdict = ogi.verdict(COUNTS)
+    leader = verdict.iloc[0]
+    sentences = verdict.attrs["sentences"]
+    assert f"{leader.lift:+.1%} (95% interval {leader.lift_low:+.1%} to " in sentences
+    assert f"is best is {leader.p_best:.0%}" in sentences
+    assert f"beats Control is {leader.p_beats_control:.0%}" in sentences
+    assert f"lose {leader.expected_loss / leader['mean']:.2%} of its mean" in sentences

@@ -17,6 +17,7 @@ OPENED = {
     "format_1/tiny": (3 * 6 * 4, 3 * 6 * 2),
     "format_1/tiny_sweep": (2 * 6 * 4, 6 * (2 + 3)),
     "format_2/tiny": (2 * 4 * 3, 2 * 4 * 2),
+    "format_3/tiny": (2 * 4 * 3, 2 * 4 * 3),
 }
 
 
@@ -80,3 +81,13 @@ def test_results_of_0_2_0_take_more_runs_and_a_new_policy(tmp_path):
     assert grown.regret.equals(fresh.regret)
     assert grown.curve("pulls").equals(fresh.curve("pulls"))
     assert json.loads((tmp_path / "tiny" / "manifest.json").read_bytes())["format_version"] == 3
+
+
+@pytest.mark.filterwarnings("ignore::ogi.OgiWarning")
+def test_results_of_0_3_0_take_more_runs(tmp_path):
+    shutil.copytree(DATA / "format_3" / "tiny", tmp_path / "tiny")
+    larger = {"name": "tiny", "family": "gaussian", "arms": 3, "horizon": 12, "checkpoints": 3}
+    larger |= {"metrics": ["p_best", "wrong"], "policies": ["empirical_bayes", "top_two"]}
+    grown = ogi.simulate(larger, tmp_path, runs=7)
+    assert grown.regret.equals(ogi.simulate(larger, runs=7).regret)
+    assert len(list((tmp_path / "tiny" / "arms").iterdir())) == 4
