@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ogi.errors import OgiError, OgiWarning
+from ogi.common.errors import OgiError, OgiWarning
 
 if TYPE_CHECKING:
-    from ogi.api.advice import next_batch, verdict
-    from ogi.api.bandit import Bandit
-    from ogi.api.experiments import load, simulate, trace
-    from ogi.api.results import Results
-    from ogi.engine.arms_view import Arms
-    from ogi.families.bernoulli.api import bernoulli_bounds, bernoulli_index
-    from ogi.families.gaussian.api import gaussian_bounds, gaussian_index
-    from ogi.families.poisson.api import poisson_bounds, poisson_index
+    from ogi.advice.api import next_batch, verdict
+    from ogi.core.engine.arms_view import Arms
+    from ogi.core.families.bernoulli.api import bernoulli_bounds, bernoulli_index
+    from ogi.core.families.gaussian.api import gaussian_bounds, gaussian_index
+    from ogi.core.families.poisson.api import poisson_bounds, poisson_index
+    from ogi.experiments.api import load, simulate, trace
+    from ogi.experiments.results import Results
+    from ogi.live.bandit import Bandit
 
 __version__ = "0.3.0"
 __all__ = [
@@ -36,14 +36,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "ogi.api.advice": ["next_batch", "verdict"],
-    "ogi.api.bandit": ["Bandit"],
-    "ogi.api.experiments": ["load", "simulate", "trace"],
-    "ogi.api.results": ["Results"],
-    "ogi.engine.arms_view": ["Arms"],
-    "ogi.families.bernoulli.api": ["bernoulli_bounds", "bernoulli_index"],
-    "ogi.families.gaussian.api": ["gaussian_bounds", "gaussian_index"],
-    "ogi.families.poisson.api": ["poisson_bounds", "poisson_index"],
+    "ogi.advice.api": ["next_batch", "verdict"],
+    "ogi.live.bandit": ["Bandit"],
+    "ogi.experiments.api": ["load", "simulate", "trace"],
+    "ogi.experiments.results": ["Results"],
+    "ogi.core.engine.arms_view": ["Arms"],
+    "ogi.core.families.bernoulli.api": ["bernoulli_bounds", "bernoulli_index"],
+    "ogi.core.families.gaussian.api": ["gaussian_bounds", "gaussian_index"],
+    "ogi.core.families.poisson.api": ["poisson_bounds", "poisson_index"],
 }
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ogi.cli import main
-from ogi.words import as_flag, options_spelt
+from ogi.common.words import as_flag, options_spelt
 from tests.support import Outcome
 
 os.environ["MPLBACKEND"] = "Agg"

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from ogi.engine.loop import play_runs
-from ogi.numerics.compilation import call
-from ogi.posteriors import Totals
-from ogi.runner.tasks import Task
-from ogi.spec.study import read_study
+from ogi.core.compiler.jit import call
+from ogi.core.engine.loop import play_runs
+from ogi.core.posteriors import Totals
+from ogi.experiments.runner.tasks import Task
+from ogi.experiments.spec.study import read_study
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

@@ -2,7 +2,7 @@ import ast
 import subprocess
 import sys
 
-from ogi.families.registry import FAMILIES
+from ogi.core.families.registry import FAMILIES
 from tests.support import ROOT
 
 LAYERS = [

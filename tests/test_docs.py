@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import ogi
-from ogi.policies.registry import POLICIES
-from ogi.sheets.columns import HEADINGS
+from ogi.core.policies.registry import POLICIES
+from ogi.counts.columns import HEADINGS
 from tests.support import ROOT
 
 BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)

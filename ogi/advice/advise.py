@@ -6,8 +6,8 @@ from typing import Any
 
 from ogi.advice.answers import Answers, answer_each_test
 from ogi.advice.decision import Decision, decide
-from ogi.engine.allocation import Progress
-from ogi.options import FileOptions, JudgingOptions, PriorOptions, SplitOptions
+from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
+from ogi.core.engine.allocation import Progress
 
 Advice = Answers[Decision]
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from ogi.advice.inputs import given_for, read_file
-from ogi.advice.posterior import Posterior
-from ogi.engine.allocation import Progress
-from ogi.errors import OgiError
-from ogi.options import FileOptions, JudgingOptions, PriorOptions
-from ogi.sheets.counts import CountsFile
+from ogi.common.errors import OgiError
+from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions
+from ogi.core.engine.allocation import Progress
+from ogi.counts.reader import CountsFile
+from ogi.inference.joint_posterior import Posterior
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """This module says in words what a posterior rests on."""
 
-from ogi.advice.posterior import Posterior
+from ogi.inference.joint_posterior import Posterior
 
 _UNEVEN = 3.0  # Shares are very uneven if one arm has had this many times another's pulls.
 

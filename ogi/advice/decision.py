@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from ogi import limits
 from ogi.advice.answers import Answer
 from ogi.advice.assumptions import assumptions_of
-from ogi.advice.posterior import Posterior
 from ogi.advice.shares import evened, in_whole_pulls, overlapping, top_two_shares
-from ogi.agent.forced_pulls import least_pulls, share_refusal
-from ogi.beliefs import pulls_so_far
-from ogi.checks import checked, whole
-from ogi.engine.allocation import Progress, allocate, warm_up_split
-from ogi.errors import OgiError, refuse_unknown
-from ogi.numerics.compilation import Integers
-from ogi.options import SplitOptions
-from ogi.policies.config import PolicyConfig
-from ogi.policies.registry import POLICIES, policy_name
-from ogi.problem import Problem
-from ogi.sheets.sums import Counts
-from ogi.tables import as_records
-from ogi.words import option
+from ogi.common import limits
+from ogi.common.checks import checked, whole
+from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.option_groups import SplitOptions
+from ogi.common.tables import as_records
+from ogi.common.words import option
+from ogi.core.agent.forced_pulls import least_pulls, share_refusal
+from ogi.core.compiler.jit import Integers
+from ogi.core.engine.allocation import Progress, allocate, warm_up_split
+from ogi.core.policies.config import PolicyConfig
+from ogi.core.policies.registry import POLICIES, policy_name
+from ogi.core.problem import Problem
+from ogi.counts.sums import Counts
+from ogi.inference.joint_posterior import Posterior
+from ogi.inference.priors import pulls_so_far
 
 
 def rule_of(request: SplitOptions) -> PolicyConfig:

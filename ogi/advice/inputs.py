@@ -2,15 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from ogi.checks import Sd
-from ogi.errors import OgiError
-from ogi.families.family import Family
-from ogi.families.law import Law
-from ogi.families.registry import FAMILIES, family_named
-from ogi.options import FileOptions, PriorOptions
-from ogi.sheets.counts import CountsFile, read_counts
-from ogi.spec.validation import validated
-from ogi.words import option
+from ogi.common.checks import Sd
+from ogi.common.errors import OgiError
+from ogi.common.option_groups import FileOptions, PriorOptions
+from ogi.common.validation import validated
+from ogi.common.words import option
+from ogi.core.families.distribution import Law
+from ogi.core.families.family import Family
+from ogi.core.families.registry import FAMILIES, family_named
+from ogi.counts.reader import CountsFile, read_counts
 
 
 class Given(NamedTuple):

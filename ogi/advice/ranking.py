@@ -5,24 +5,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi import limits
 from ogi.advice.inputs import given_for, read_file
-from ogi.advice.summaries import p_best_and_expected_loss, posterior_summary
-from ogi.beliefs import model_of, noise_of, prior_warnings, pulls_so_far
-from ogi.checks import whole
-from ogi.engine.allocation import Progress, allocate
-from ogi.errors import OgiError
-from ogi.families.family import ArmsModel
-from ogi.indices.request import IndexRequest, index_request
-from ogi.numerics.compilation import Integers
-from ogi.options import FileOptions, IndexOptions, PriorOptions
-from ogi.policies.discounted import discounted_index
-from ogi.policies.finite_horizon import FiniteHorizon
-from ogi.policies.selection.select import select
-from ogi.posteriors import no_totals
-from ogi.problem import Problem
-from ogi.tables import as_records
-from ogi.words import option
+from ogi.common import limits
+from ogi.common.checks import whole
+from ogi.common.errors import OgiError
+from ogi.common.option_groups import FileOptions, IndexOptions, PriorOptions
+from ogi.common.tables import as_records
+from ogi.common.words import option
+from ogi.core.compiler.jit import Integers
+from ogi.core.engine.allocation import Progress, allocate
+from ogi.core.families.family import ArmsModel
+from ogi.core.indices.request import IndexRequest, index_request
+from ogi.core.policies.discounted import discounted_index
+from ogi.core.policies.finite_horizon import FiniteHorizon
+from ogi.core.policies.selection.select import select
+from ogi.core.posteriors import no_totals
+from ogi.core.problem import Problem
+from ogi.inference.priors import model_of, noise_of, prior_warnings, pulls_so_far
+from ogi.inference.summaries import p_best_and_expected_loss, posterior_summary
 
 
 class Ranking(NamedTuple):

@@ -7,19 +7,19 @@ import numpy as np
 
 from ogi.advice.answers import part_of
 from ogi.advice.decision import Decision
-from ogi.analysis.estimates import estimate
-from ogi.engine.allocation import Progress
-from ogi.engine.loop import play_runs
-from ogi.engine.simulation import Heartbeat, Simulation, seconds_per_run
-from ogi.environment.instances import drawn_means
-from ogi.environment.outcome import Outcome
-from ogi.errors import OgiError
-from ogi.policies.config import PolicyConfig
-from ogi.policies.greedy import Greedy
-from ogi.policies.thompson import Thompson
-from ogi.policies.uniform import Uniform
-from ogi.problem import Problem
-from ogi.words import option
+from ogi.common.errors import OgiError
+from ogi.common.words import option
+from ogi.core.engine.allocation import Progress
+from ogi.core.engine.loop import play_runs
+from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
+from ogi.core.environment.instances import drawn_means
+from ogi.core.environment.outcome import Outcome
+from ogi.core.policies.config import PolicyConfig
+from ogi.core.policies.greedy import Greedy
+from ogi.core.policies.thompson import Thompson
+from ogi.core.policies.uniform import Uniform
+from ogi.core.problem import Problem
+from ogi.experiments.analysis.estimates import estimate
 
 _FEWEST_RUNS = 50
 _MOST_RUNS = 2000

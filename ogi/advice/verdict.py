@@ -8,15 +8,15 @@ import numpy as np
 
 from ogi.advice.answers import Answer, Answers, answer_each_test
 from ogi.advice.assumptions import assumptions_of
-from ogi.advice.posterior import Posterior
-from ogi.advice.summaries import p_best_and_expected_loss, quantiles_of
-from ogi.checks import checked
-from ogi.engine.allocation import Progress
-from ogi.errors import refuse_unknown
-from ogi.numerics.compilation import Floats, Integers
-from ogi.options import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
-from ogi.tables import as_records
-from ogi.words import option
+from ogi.common.checks import checked
+from ogi.common.errors import refuse_unknown
+from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
+from ogi.common.tables import as_records
+from ogi.common.words import option
+from ogi.core.compiler.jit import Floats, Integers
+from ogi.core.engine.allocation import Progress
+from ogi.inference.joint_posterior import Posterior
+from ogi.inference.summaries import p_best_and_expected_loss, quantiles_of
 
 _MAY_BE_ZERO = 0.001  # A mean may be 0 or less if it has at least this chance of being so.
 _INTERVAL = np.array([0.025, 0.975])

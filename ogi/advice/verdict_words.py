@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ogi.advice.verdict import Verdict
-from ogi.tables import style_for
+from ogi.common.tables import style_for
 
 _SURE = 0.95
 

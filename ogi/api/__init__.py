@@ -1,1 +1,1 @@
-"""This package is the Python interface, whose names `ogi` offers."""
+"""Kept for the pickles of ogi 0.3.0."""

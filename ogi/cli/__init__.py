@@ -16,8 +16,8 @@ import typer
 from ogi import __version__
 from ogi.cli import catalogue, index, next_batch, results, simulate, trace, verdict
 from ogi.cli.output import complain, note
-from ogi.errors import OgiError, OgiWarning
-from ogi.words import as_flag, options_spelt
+from ogi.common.errors import OgiError, OgiWarning
+from ogi.common.words import as_flag, options_spelt
 
 app = typer.Typer(
     help=(

@@ -4,8 +4,8 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from ogi.cli.output import Format, note, say, show
-from ogi.errors import OgiError
-from ogi.tables import Table
+from ogi.common.errors import OgiError
+from ogi.common.tables import Table
 
 if TYPE_CHECKING:
     from ogi.advice.answers import Answers

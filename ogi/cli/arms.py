@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from ogi.cli.options import FormatOption, Seed, flag, with_groups
+from ogi.cli.flags import FormatOption, Seed, flag, with_groups
 from ogi.cli.output import Format, note, progress_bar, say, show
-from ogi.options import FileOptions, IndexOptions, PriorOptions
-from ogi.tables import Table, style_for
+from ogi.common.option_groups import FileOptions, IndexOptions, PriorOptions
+from ogi.common.tables import Table, style_for
 
 File = Annotated[
     Path,

@@ -6,15 +6,15 @@ from typing import Annotated
 from typer import Argument
 
 from ogi.cli.output import Format, say, show
-from ogi.errors import OgiError, refuse_unknown
-from ogi.spec.shipped import shipped_configs
-from ogi.tables import Table
+from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.tables import Table
+from ogi.experiments.spec.shipped import shipped_configs
 
 
 def list_shipped() -> None:
     """List the shipped configs and the built-in policies."""
-    from ogi.policies.registry import POLICIES
-    from ogi.spec.document import read_document
+    from ogi.core.policies.registry import POLICIES
+    from ogi.experiments.spec.document import read_document
 
     titles = [
         {"config": name, "title": read_document(path).values["title"]}

@@ -9,10 +9,10 @@ import typer
 from typer import Argument, Option
 
 from ogi.cli import arms
-from ogi.cli.options import FormatOption, Plot, check_figure_name, with_groups
+from ogi.cli.flags import FormatOption, Plot, check_figure_name, with_groups
 from ogi.cli.output import Format, show
-from ogi.options import IndexOptions, PriorOptions
-from ogi.tables import Table, as_records
+from ogi.common.option_groups import IndexOptions, PriorOptions
+from ogi.common.tables import Table, as_records
 
 app = typer.Typer(
     help="Compute indices, or rank the arms in a spreadsheet.",
@@ -32,8 +32,8 @@ def _stop_at_once_on_ctrl_c(context: typer.Context) -> None:
 
 
 def _show_index(family: str, index: IndexOptions, form: Format, **posterior: float) -> None:
-    from ogi.families.registry import FAMILIES
-    from ogi.indices.request import index_request
+    from ogi.core.families.registry import FAMILIES
+    from ogi.core.indices.request import index_request
 
     request = index_request(index)
     first, second, *_ = posterior.values()
@@ -101,9 +101,9 @@ def table(
 ) -> None:
     """Tabulate the index of every state up to some number of pulls."""
     from ogi.advice.inputs import given_for
-    from ogi.analysis.index_records import index_table
-    from ogi.families.registry import family_named
-    from ogi.indices.request import index_request
+    from ogi.core.families.registry import family_named
+    from ogi.core.indices.request import index_request
+    from ogi.experiments.analysis.index_records import index_table
 
     check_figure_name(plot)
     asked = index_request(index)
@@ -112,7 +112,8 @@ def table(
     noise_sd = prior.noise_sd or 1.0
     columns = index_table(asked, family, law, noise_sd, pulls)
     if plot:
-        from ogi.plots import canvas, indices
+        from ogi.common.plots import canvas
+        from ogi.experiments.plots import indices
 
         caption = f"A {family.title} arm; prior {law}"
         if family.has_noise_sd:
@@ -138,8 +139,8 @@ def convergence(
     It shows the paper's two families, and any other whose prior is given.
     """
     from ogi.advice.inputs import given_for
-    from ogi.analysis import index_records
-    from ogi.families.registry import FAMILIES
+    from ogi.core.families.registry import FAMILIES
+    from ogi.experiments.analysis import index_records
 
     check_figure_name(plot)
     curves = []
@@ -158,7 +159,8 @@ def convergence(
                 for discount in discounts
             ]
     if plot:
-        from ogi.plots import canvas, indices
+        from ogi.common.plots import canvas
+        from ogi.experiments.plots import indices
 
         canvas.draw_to(plot, partial(indices.convergence_figure, curves))
     show(Table([record for curve in curves for record in as_records(curve)]), form)

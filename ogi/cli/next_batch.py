@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from ogi.cli.answers import check_with_notes, show_for_programs
 from ogi.cli.arms import File, arms_table, source_of
-from ogi.cli.options import FormatOption, Plot, WithNotes, check_figure_name, with_groups
+from ogi.cli.flags import FormatOption, Plot, WithNotes, check_figure_name, with_groups
 from ogi.cli.output import Format, note, progress_bar, say, show
-from ogi.options import FileOptions, JudgingOptions, PriorOptions, SplitOptions
-from ogi.tables import style_for
+from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
+from ogi.common.tables import style_for
 
 if TYPE_CHECKING:
     from ogi.advice.advise import Advice
@@ -38,8 +38,8 @@ def split_next(
     with progress_bar("splitting", wait=True) as progress:
         advice = advise(source_of(file), request, judging, file_options, prior, progress)
     if plot:
-        from ogi.plots.advice import advice_figure
-        from ogi.plots.canvas import draw_to
+        from ogi.advice.split_figure import advice_figure
+        from ogi.common.plots.canvas import draw_to
 
         draw_to(plot, partial(advice_figure, advice))
     if form is Format.table:

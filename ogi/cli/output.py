@@ -10,7 +10,7 @@ from enum import StrEnum
 from threading import Timer
 from typing import Any, TextIO
 
-from ogi.tables import Table, printable
+from ogi.common.tables import Table, printable
 
 _PATIENCE_SECONDS = 2.0
 

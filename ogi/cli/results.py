@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ogi.cli.options import FormatOption, flag, with_groups
+from ogi.cli.flags import FormatOption, flag, with_groups
 from ogi.cli.output import Format, note, say, show
-from ogi.errors import OgiError, suggestion
-from ogi.metrics import FIGURES
+from ogi.common.errors import OgiError, suggestion
+from ogi.core.metrics import FIGURES
 
 if TYPE_CHECKING:
-    from ogi.analysis.study_analysis import StudyAnalysis
+    from ogi.experiments.analysis.study_analysis import StudyAnalysis
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="One experiment, or a folder of them.")]
 Policies = Annotated[
@@ -49,8 +49,8 @@ def _open(
     folder: Path, labels: list[str] | None, baseline: str | None
 ) -> list[tuple["StudyAnalysis", str | None]]:
     """Return each study that has something to show, with the baseline if it has that policy."""
-    from ogi.analysis.study_analysis import StudyAnalysis, has_policy
-    from ogi.store.stored import open_study, result_folders
+    from ogi.experiments.analysis.study_analysis import StudyAnalysis, has_policy
+    from ogi.experiments.store.stored import open_study, result_folders
 
     studies = [open_study(path) for path in result_folders(folder)]
     wanted = list(labels or [])
@@ -90,7 +90,7 @@ def _open(
 
 def _assigned(assignments: list[str] | str | None, flag_name: str) -> dict[str, Any] | None:
     """Read a flag's KEY=VALUE pairs."""
-    from ogi.spec.overrides import parse_assignment
+    from ogi.experiments.spec.overrides import parse_assignment
 
     if isinstance(assignments, str):
         assignments = [assignments]
@@ -130,8 +130,8 @@ class PlotFlags:
 def _draw(
     analysis: "StudyAnalysis", given: dict[str, Any], target: Callable[[Path], Path]
 ) -> Iterator[Path]:
-    from ogi.plots import canvas
-    from ogi.plots.charts import charts
+    from ogi.common.plots import canvas
+    from ogi.experiments.plots.charts import charts
 
     for path, chart in charts(analysis, given):
         with canvas.style(chart.options.font_size):
@@ -191,10 +191,10 @@ def summary(
     The columns are the mean, its standard error, quantiles, the share of pulls on the best arm, and
     CPU time.
     """
-    from ogi.analysis.estimates import compact_table, summary_table
-    from ogi.analysis.stopping import stopping_rule
-    from ogi.analysis.trial import trial_of
-    from ogi.tables import markdown_text
+    from ogi.common.tables import markdown_text
+    from ogi.experiments.analysis.estimates import compact_table, summary_table
+    from ogi.experiments.analysis.stopping import stopping_rule
+    from ogi.experiments.analysis.trial import trial_of
 
     names = [name.strip() for name in columns.split(",")] if columns else []
 
@@ -249,8 +249,8 @@ def report(
     ] = None,
 ) -> None:
     """Draw every figure afresh, and write DIR/README.md with them and their tables."""
-    from ogi.analysis import report as page
-    from ogi.store.files import REPORT, is_report, is_users_file, replace_file
+    from ogi.experiments.analysis import report as page
+    from ogi.experiments.store.files import REPORT, is_report, is_users_file, replace_file
 
     def target(path: Path) -> Path:
         if is_users_file(path.with_suffix(".png")):

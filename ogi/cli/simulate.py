@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ogi.cli.options import Assignments
+from ogi.cli.flags import Assignments
 from ogi.cli.output import Format, note, progress_bar, say, show
 
 
@@ -39,12 +39,12 @@ def simulate(
 
     A spec that names a .py file runs that file.
     """
-    from ogi.analysis.estimates import summary_table
-    from ogi.analysis.study_analysis import StudyAnalysis
-    from ogi.runner.execution import execute, open_workers, planned
-    from ogi.runner.warm_up import warm_up
-    from ogi.spec.overrides import changes_from
-    from ogi.spec.study import read_studies
+    from ogi.experiments.analysis.estimates import summary_table
+    from ogi.experiments.analysis.study_analysis import StudyAnalysis
+    from ogi.experiments.runner.execution import execute, open_workers, planned
+    from ogi.experiments.runner.warm_up import warm_up
+    from ogi.experiments.spec.overrides import changes_from
+    from ogi.experiments.spec.study import read_studies
 
     changes = changes_from(assignments or [])
     flags = {"runs": runs, "horizon": horizon, "seed": seed}

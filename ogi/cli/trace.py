@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ogi.cli.options import Assignments, FormatOption, Plot, check_figure_name, flag
+from ogi.cli.flags import Assignments, FormatOption, Plot, check_figure_name, flag
 from ogi.cli.output import Format, say, show
-from ogi.tables import Table, as_records
+from ogi.common.tables import Table, as_records
 
 _Out = Annotated[Path, Option(metavar="DIR", help="Where the worst run is looked for.")]
 
@@ -26,15 +26,15 @@ def trace(
 
     A spec that names a .py file runs that file.
     """
-    from ogi.analysis.traced_run import traced_run
-    from ogi.spec.overrides import changes_from
-    from ogi.spec.study import read_study
+    from ogi.experiments.runner.traced_run import traced_run
+    from ogi.experiments.spec.overrides import changes_from
+    from ogi.experiments.spec.study import read_study
 
     check_figure_name(plot)
     traced = traced_run(read_study(spec, changes_from(assignments or [])), policy, run, out)
     if plot:
-        from ogi.plots.canvas import draw_to
-        from ogi.plots.trace import trace_figure
+        from ogi.common.plots.canvas import draw_to
+        from ogi.experiments.plots.trace import trace_figure
 
         draw_to(plot, partial(trace_figure, traced))
     if form is Format.table:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from ogi.cli.answers import check_with_notes, show_for_programs
 from ogi.cli.arms import File, source_of
-from ogi.cli.options import FormatOption, Plot, WithNotes, check_figure_name, with_groups
+from ogi.cli.flags import FormatOption, Plot, WithNotes, check_figure_name, with_groups
 from ogi.cli.output import Format, note, progress_bar, say, show
-from ogi.options import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
-from ogi.tables import Table
+from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
+from ogi.common.tables import Table
 
 if TYPE_CHECKING:
     from ogi.advice.answers import Answers
@@ -50,8 +50,8 @@ def verdict(
     with progress_bar("judging", wait=True) as progress:
         answers = verdicts(source_of(file), request, judging, file_options, prior, progress)
     if plot:
-        from ogi.plots.canvas import draw_to
-        from ogi.plots.verdict import verdict_figure
+        from ogi.advice.verdict_figure import verdict_figure
+        from ogi.common.plots.canvas import draw_to
 
         draw_to(plot, partial(verdict_figure, answers))
     if form is Format.table:

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import ogi
 from ogi.advice.advise import advise
 from ogi.advice.rehearsal import play_out
-from ogi.agent.forced_pulls import least_pulls
-from ogi.engine.allocation import allocate
-from ogi.options import FileOptions, JudgingOptions, PriorOptions, SplitOptions
+from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
+from ogi.core.agent.forced_pulls import least_pulls
+from ogi.core.engine.allocation import allocate
 from tests.support import spec
 
 COUNTS = pd.DataFrame(

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from ogi.advice.ranking import rank
-from ogi.advice.summaries import p_best_and_expected_loss
-from ogi.families.bernoulli.family import BetaLaw
-from ogi.families.family import ArmsModel
-from ogi.families.gaussian.family import NormalLaw
-from ogi.families.law import parameters_of
-from ogi.families.registry import FAMILIES
-from ogi.indices.request import index_request
-from ogi.options import IndexOptions
-from ogi.posteriors import no_totals
+from ogi.common.option_groups import IndexOptions
+from ogi.core.families.bernoulli.family import BetaLaw
+from ogi.core.families.distribution import parameters_of
+from ogi.core.families.family import ArmsModel
+from ogi.core.families.gaussian.family import NormalLaw
+from ogi.core.families.registry import FAMILIES
+from ogi.core.indices.request import index_request
+from ogi.core.posteriors import no_totals
+from ogi.inference.summaries import p_best_and_expected_loss
 from tests.plain import indices as plain
 from tests.support import DATA, experiment
 

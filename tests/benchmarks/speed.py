@@ -15,9 +15,9 @@ import numpy as np
 
 import ogi
 from ogi.cli.output import Format, show
-from ogi.indices import table
-from ogi.spec.study import read_study
-from ogi.tables import Table
+from ogi.common.tables import Table
+from ogi.core.indices import table
+from ogi.experiments.spec.study import read_study
 from tests.plain import loop, policies
 from tests.support import ROOT
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import ogi
-from ogi.policies.registry import POLICIES
-from ogi.spec.study import read_study
+from ogi.core.policies.registry import POLICIES
+from ogi.experiments.spec.study import read_study
 from tests.support import run_ogi
 
 COMMANDS = ["", "simulate", "plot", "summary", "report", "list", "copy", "index", "next"]

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import numpy as np
 from scipy import stats
 
-from ogi.numerics.compilation import call, records
-from ogi.numerics.samplers import normal
-from ogi.numerics.streams import CHOICES, REWARDS, STREAM
+from ogi.core.compiler.jit import call, records
+from ogi.core.numerics.samplers import normal
+from ogi.core.numerics.streams import CHOICES, REWARDS, STREAM
 
 
 def stream_state(seed, run, arm, purpose):

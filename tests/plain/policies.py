@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special, stats
 
-from ogi.policies.gittins_approx import brezzi_lai, chick_gans
+from ogi.core.policies.gittins_approx import brezzi_lai, chick_gans
 from tests.plain import indices
 
 

@@ -1,0 +1,71 @@
+"""Commands share these flags, and get the rest from the groups in `ogi.options`."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+from typer import Option
+
+from ogi.cli.output import Format
+from ogi.common.option_groups import Flag
+from ogi.common.words import as_flag
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass that the command takes, as flags of their own."""
+    groups: dict[str, Any] = {}
+    flags: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            flags += map(_for_typer, inspect.signature(groups[name]).parameters.values())
+        else:
+            flags.append(parameter)
+
+    @wraps(command)
+    def flat(**given: Any) -> None:
+        for name, group in groups.items():
+            members = {field.name: given.pop(field.name) for field in fields(group)}
+            given[name] = group(**members)
+        command(**given)
+
+    flags = [flag.replace(kind=flag.KEYWORD_ONLY) for flag in flags]
+    vars(flat)["__signature__"] = inspect.Signature(flags)
+    flat.__annotations__ = {flag.name: flag.annotation for flag in flags}
+    return flat
+
+
+def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
+    kind, described = get_args(parameter.annotation)
+    if not isinstance(described, Flag):
+        return parameter
+    names = described.names or [as_flag(parameter.name, None)]
+    typer_option = Option(*names, metavar=described.placeholder, help=described.help)
+    return parameter.replace(annotation=Annotated[kind, typer_option])
+
+
+def flag(metavar: str, text: str, *names: str) -> Any:
+    """Describe a flag whose default needs no showing."""
+    return Option(*names, metavar=metavar, help=text, show_default=False)
+
+
+FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to print it.")]
+Plot = Annotated[Path | None, flag("FILE", "Also draw it, as .png, .pdf or .svg.")]
+Seed = Annotated[int, Option(metavar="S", help="Breaks ties.")]
+Assignments = Annotated[
+    list[str] | None, flag("KEY=VALUE", "Change any key, as in policies.ogi.offset=50.", "--set")
+]
+WithNotes = Annotated[
+    bool, Option("--with-notes", help="With --format json: an object with the arms and the notes.")
+]
+
+
+def check_figure_name(plot: Path | None) -> None:
+    """Refuse a figure of an unknown format before any work is done."""
+    if plot:
+        from ogi.common.plots.canvas import check_format
+
+        check_format(plot)

@@ -1,0 +1,1 @@
+"""Errors, limits, validation, tables and figure style, shared by everything else."""

@@ -1,0 +1,36 @@
+"""This module reads a user's file, and turns it into text."""
+
+from json import detect_encoding
+from pathlib import Path
+from typing import Any
+
+from ogi.common.errors import OgiError
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    """Read a file, or refuse it if it is over the limit."""
+    try:
+        with path.open("rb") as file:
+            return read_stream(file, str(path), most_bytes)
+    except OSError as error:
+        raise OgiError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_stream(file: Any, name: str, most_bytes: int) -> Any:
+    """Read an open file, or refuse it if it is over the limit."""
+    content = file.read(most_bytes + 1)
+    if len(content) > most_bytes:
+        raise OgiError(f"{name} is over the limit of {most_bytes // 2**20} MB")
+    return content
+
+
+def decoded(
+    content: bytes, name: str, encoding: str | None = None, advice: str = "save it as UTF-8"
+) -> str:
+    """Return the text. By default it is UTF-8, or what its byte-order mark says."""
+    try:
+        return content.decode(encoding or detect_encoding(content))
+    except UnicodeError:
+        raise OgiError(f"{name} is not {(encoding or 'utf-8').upper()} text; {advice}") from None
+    except LookupError:
+        raise OgiError(f"there is no encoding named '{encoding}'") from None

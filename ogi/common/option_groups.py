@@ -1,0 +1,174 @@
+"""The commands that read a file of arms, or compute an index, take these options.
+
+Each field is both a flag of the command and a keyword in Python, and its `Flag` holds the help.
+This module is loaded by `ogi --help`, so it imports nothing heavy.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple
+
+from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.words import option
+
+
+class Flag(NamedTuple):
+    """This says how an option looks on the command line. A switch has no placeholder."""
+
+    placeholder: str | None
+    help: str
+    names: tuple[str, ...] = ()
+
+
+def _prior_flag(name: str, law: str, default: int) -> Flag:
+    return Flag("X", f"Of the {law} prior. [default: {default}]", (f"--prior-{name}", f"--{name}"))
+
+
+_Column = Annotated[str | None, Flag("HEADING", "The column with this heading.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions:
+    """These say which index is wanted."""
+
+    discount: Annotated[float | None, Flag("G", "The discount, at least 0 and below 1.")] = None
+    step: Annotated[
+        int | None, Flag("T", "Instead of --discount: use 1 - 1/(T + offset), as the policy does.")
+    ] = None
+    offset: Annotated[float | None, Flag("X", "With --step. [default: 100]")] = None
+    lookahead: Annotated[str, Flag("1|K|inf", "inf is the Gittins index, with bounds.")] = "1"
+    tolerance: Annotated[
+        float | None, Flag("SDS", "With inf: the widest gap between the bounds, in posterior sds.")
+    ] = None
+    remaining: Annotated[
+        int | None, Flag("M", "Instead of --discount: the finite-horizon index, M pulls left.")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PriorOptions:
+    """These say what is believed of the arms before their counts."""
+
+    prior_alpha: Annotated[float | None, _prior_flag("alpha", "Beta", 1)] = None
+    prior_beta: Annotated[float | None, _prior_flag("beta", "Beta", 1)] = None
+    prior_mean: Annotated[float | None, _prior_flag("mean", "normal", 0)] = None
+    prior_sd: Annotated[float | None, _prior_flag("sd", "normal", 1)] = None
+    prior_shape: Annotated[float | None, _prior_flag("shape", "Gamma", 1)] = None
+    prior_rate: Annotated[float | None, _prior_flag("rate", "Gamma", 1)] = None
+    noise_sd: Annotated[float | None, Flag("S", "The sd of one Gaussian reward.")] = None
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """These are the prior's parameters that were given, by the names that its law has."""
+        return {
+            name.removeprefix("prior_"): value
+            for name, value in vars(self).items()
+            if name.startswith("prior_") and value is not None
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """These say what a file cannot say for itself."""
+
+    family: Annotated[
+        str | None, Flag("NAME", "The kind of arm, if the columns leave it in doubt.")
+    ] = None
+    arm_column: _Column = None
+    successes_column: _Column = None
+    failures_column: _Column = None
+    trials_column: _Column = None
+    alpha_column: _Column = None
+    beta_column: _Column = None
+    n_column: _Column = None
+    mean_column: _Column = None
+    sd_column: _Column = None
+    value_column: _Column = None
+    events_column: _Column = None
+    exposure_column: _Column = None
+    shape_column: _Column = None
+    rate_column: _Column = None
+    orders_column: _Column = None
+    period_column: Annotated[str | None, Flag("HEADING", "The column of dates or weeks.")] = None
+    no_periods: Annotated[bool, Flag(None, "Pool the periods, as if nothing changed.")] = False
+    cumulative: Annotated[bool, Flag(None, "The rows are running totals.")] = False
+    date_order: Annotated[str | None, Flag("dmy|mdy|ymd", "For dates such as 03/04/26.")] = None
+    wide: Annotated[bool, Flag(None, "Each arm has a column, or a sheet, of its own.")] = False
+    skip_bad_rows: Annotated[bool, Flag(None, "Leave out rows that cannot be right.")] = False
+    blank_is_zero: Annotated[bool, Flag(None, "Read an empty cell as 0.")] = False
+    skip: Annotated[list[str] | None, Flag("ARM", "Leave this arm out. Repeat for more.")] = None
+    sheet: Annotated[str | None, Flag("NAME", "The sheet of a workbook.")] = None
+    decimal: Annotated[
+        str | None, Flag(".|,", "The decimal mark, if the file leaves it in doubt.")
+    ] = None
+    encoding: Annotated[
+        str | None, Flag("NAME", "Such as cp1252. [default: UTF-8, or as the file is marked]")
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, "dmy", "mdy", "ymd"):
+            raise OgiError(
+                f"{option('date_order')} must be dmy, mdy or ymd, not {self.date_order!r}"
+            )
+        if self.no_periods and self.period_column and not self.cumulative:
+            raise OgiError(f"give either {option('period_column')} or {option('no_periods')}")
+        if self.decimal not in (None, ".", ","):
+            raise OgiError(f"{option('decimal')} must be '.' or ',', not {self.decimal!r}")
+
+    @property
+    def named_columns(self) -> dict[str, str]:
+        """These are the headings that the user has named, by role."""
+        return {
+            name.removesuffix("_column"): heading
+            for name, heading in vars(self).items()
+            if name.endswith("_column") and heading is not None
+        }
+
+    def pooled(self) -> "FileOptions":
+        """Return these options for a reader that has no use for periods."""
+        order_column = self.period_column if self.cumulative else None  # Running totals need it.
+        return replace(self, no_periods=True, period_column=order_column)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplitOptions:
+    """These say which batch is to be split, and how."""
+
+    batch: Annotated[float, Flag("N", "The pulls to split, such as tomorrow's visitors.")]
+    remaining: Annotated[
+        float | None,
+        Flag("M", "All the pulls to come, this batch included. [default: N + those so far]"),
+    ] = None
+    policy: Annotated[str, Flag("NAME", "A built-in policy.")] = "finite_horizon"
+    min_share: Annotated[float, Flag("X", "The least share of the batch for each arm.")] = 0.0
+    goal: Annotated[str, Flag("reward|winner", "Earn the most, or find the best arm.")] = "reward"
+    top: Annotated[int | None, Flag("K", "Show only the first K arms.")] = None
+    rehearse: Annotated[bool, Flag(None, "Simulate the rest, and report the gain.")] = False
+    seed: Annotated[int, Flag("S", "Breaks ties.")] = 0
+
+    def __post_init__(self) -> None:
+        refuse_unknown([str(self.goal)], ["reward", "winner"], "there is no goal '{}'")
+        if self.goal == "winner" and (self.rehearse or self.policy != "finite_horizon"):
+            raise OgiError(
+                f"{option('goal', 'winner')} has a rule of its own and does not aim at reward, "
+                f"so it takes neither {option('policy')} nor {option('rehearse')}"
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgingOptions:
+    """These say how a file's arms are compared."""
+
+    lower_is_better: Annotated[bool, Flag(None, "For costs, errors and the like.")] = False
+    by: Annotated[
+        str | None, Flag("COLUMN", "The file holds many tests, which this column tells apart.")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictOptions:
+    """These say what the arms are compared with, and when a test may stop."""
+
+    control: Annotated[str | None, Flag("ARM", "[default: 'control', or the first arm]")] = None
+    tolerance: Annotated[
+        float, Flag("X", "Stop once the leader's expected loss is this share of its mean.")
+    ] = 0.01

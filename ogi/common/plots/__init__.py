@@ -1,0 +1,1 @@
+"""The style, text and ticks of every figure."""

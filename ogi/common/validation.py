@@ -1,0 +1,181 @@
+"""This module gives a document's values their types, and complains of those that do not fit."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
+
+from ogi.common import limits
+from ogi.common.errors import suggestion
+from ogi.common.words import canonical
+from ogi.experiments.spec.document import Document, Keys
+
+_WANTED = {
+    "float_parsing": "a number",
+    "float_type": "a number",
+    "finite_number": "a finite number",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "int_from_float": "a whole number",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+    "string_type": "text (put it in quotes)",
+    "list_type": "a list",
+    "dict_type": "a mapping, such as {key: value}",
+    "model_type": "a mapping, such as {key: value}",
+}
+_COMPARISONS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+
+
+def whole_number(value: Any) -> Any:
+    """Return `1e6` and `100_000` as integers. Anything else is left for pydantic to judge."""
+    if isinstance(value, str):
+        if re.fullmatch(r"\s*\d{1,3}\.000\s*", value):
+            raise ValueError(f"'{value}' is ambiguous; write whole numbers without a point")
+        with suppress(InvalidOperation):
+            number = Decimal(value)
+            if number.is_finite() and number == number.to_integral_value():
+                if number.adjusted() < 30:
+                    return int(number)
+                return 10**30
+    return value
+
+
+def _one_line(text: str) -> str:
+    categories = {unicodedata.category(character) for character in text}
+    if not text.strip() or categories & {"Cc", "Cs", "Zl", "Zp"}:
+        raise ValueError("it must be one line of printable text")
+    return text
+
+
+def _folder_name(name: str) -> str:
+    if re.search(r'[/\\:*?"<>|]|^[. ]|[. ]$', name) or len(name.encode()) > 200:
+        raise ValueError(
+            f"'{name}' must be a plain folder name: no / \\ : "
+            '* ? " < > |, and no dot at either end'
+        )
+    if re.fullmatch(r"(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\..*)?", name, re.IGNORECASE):
+        raise ValueError(f"'{name}' is a device on Windows, where no folder can have that name")
+    return name
+
+
+@cache
+def count(low: int, high: int) -> Any:
+    """Return the type of a whole number in this range."""
+    return Annotated[int, Field(ge=low, le=high), BeforeValidator(whole_number)]
+
+
+@cache
+def between(low: float, high: float) -> Any:
+    """Return the type of a finite number in this range."""
+    return Annotated[float, Field(ge=low, le=high, allow_inf_nan=False)]
+
+
+def one_of(names: Iterable[str]) -> Any:
+    """Return the type of one of these names, in any letter case, and with - for _."""
+    return Annotated[Literal[tuple(names)], BeforeValidator(canonical)]
+
+
+Title = Annotated[str, Field(max_length=2 * limits.LABEL_LENGTH), AfterValidator(_one_line)]
+Label = Annotated[str, Field(max_length=limits.LABEL_LENGTH), AfterValidator(_one_line)]
+Name = Annotated[Label, AfterValidator(_folder_name)]
+
+
+def dotted(keys: Keys) -> str:
+    """Join keys as a message shows them."""
+    return ".".join(map(str, keys))
+
+
+def typed(document: Document, keys: Keys, value: Any, kind: Any) -> Any:
+    """Return `value` as a `kind`, or None after complaining of it."""
+    try:
+        return _adapter(kind).validate_python(value)
+    except ValidationError as failure:
+        for error in failure.errors():
+            place = (*keys, *error["loc"])
+            if error["type"] == "extra_forbidden":
+                check_keys(document, place[:-1], [str(place[-1])], kind.model_fields)
+            else:
+                document.complain(place, _cause(dotted(place), error))
+        return None
+
+
+def validated(value: Any, kind: Any, *name: str) -> Any:
+    """Check and convert a value that comes from no file."""
+    document = Document({})
+    result = typed(document, name, value, kind)
+    document.raise_problems()
+    return result
+
+
+def check_keys(document: Document, keys: Keys, given: Iterable[str], known: Iterable[str]) -> None:
+    """Complain of each key that is not known."""
+    within = f" in {dotted(keys)}" if keys else ""
+    for key in given:
+        if key not in known:
+            document.complain(
+                (*keys, key), f"unknown key '{key}'{within}; {suggestion(key, known)}"
+            )
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _cause(name: str, error: Any) -> str:
+    context = error.get("ctx", {})
+    given = error["input"]
+    if given is not None:
+        shown = f"{given!s:.60}"
+    else:
+        shown = "empty"
+    if error["type"] == "missing":
+        return f"{name} is missing"
+    if error["type"] == "value_error":
+        return f"{name}: {context['error']}"
+    if error["type"] == "literal_error":
+        choices = re.findall(r"'([^']+)'", context["expected"])
+        return f"{name} cannot be '{shown}'; {suggestion(shown, choices)}"
+    for comparison, words in _COMPARISONS.items():
+        if comparison in context:
+            bound = context[comparison]
+            style = "," if isinstance(bound, int) else ".12g"
+            return f"{name} must be {words} {bound:{style}}, not {shown}"
+    if "max_length" in context:
+        return f"{name} is longer than the limit of {context['max_length']:,}"
+    if error["type"] in _WANTED:
+        return f"{name} must be {_WANTED[error['type']]}, not {shown}"
+    return f"{name}: {error['msg']}"
+
+
+def read_key(document: Document, key: str, kind: Any, default: Any = ...) -> Any:
+    """Return a top-level value, which is required if it has no default. None if it is at fault."""
+    value = document.values.get(key)
+    if value is not None:
+        return typed(document, (key,), value, kind)
+    if default is ...:
+        document.complain((key,), f"{key} is missing")
+        return None
+    return default
+
+
+def entries(
+    document: Document, keys: Keys, value: Any, most: int = limits.ARMS
+) -> list[tuple[Keys, Any]]:
+    """Return the keys and the items of a value that may be one item or a list."""
+    if not isinstance(value, list):
+        if value is None:
+            return []
+        return [(keys, value)]
+    if not 1 <= len(value) <= most:
+        document.complain(
+            keys, f"{dotted(keys)} must list from 1 to {most:,} values, not {len(value):,}"
+        )
+        return []
+    return [((*keys, number), item) for number, item in enumerate(value)]

@@ -1,0 +1,94 @@
+"""This module keeps Numba's disk cache right.
+
+Numba's own key misses edits to callees, and it mixes up what two processes save under one name. So
+each entry point is named by a digest of all of `core/`, and by another of its argument types, the
+processor and the compiler.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core.caching import FunctionCache
+
+import ogi
+
+PACKAGE = Path(ogi.__file__).parent
+_WITHOUT_NUMBERS = {"cli", "plots", "configs"}
+_ENTRY_FILE = re.compile(r"\w+\.\w+?_([0-9a-f]{16})(_[0-9a-f]{16})?-\d+\.py\w+(\.\d+)?\.nb[ic]")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _digest_of_sources(folder: Path) -> str:
+    """Digest the code that decides numbers, leaving out editors' and notebooks' hidden files."""
+    texts = []
+    for path in sorted(folder.rglob("*.py"), key=Path.as_posix):
+        names = path.relative_to(folder).with_suffix("").parts
+        if all(map(str.isidentifier, names)) and _WITHOUT_NUMBERS.isdisjoint(names):
+            texts.append(path.read_text("utf-8"))
+    return _digest("".join(texts))
+
+
+def _compiled_digest() -> str:
+    return _digest_of_sources(PACKAGE / "core")
+
+
+# Both are of the files as they were imported, whatever happens to them later.
+COMPILED_DIGEST = _compiled_digest()
+SOURCE_DIGEST = _digest_of_sources(PACKAGE)
+
+
+def through_cache(
+    function: Any, signature: tuple[Any, ...], compile_: Callable[[FunctionType, bool], Any]
+) -> Any:
+    """Compile a function, or read it from the disk.
+
+    `compile_` is given a renamed copy of the function, and whether to use the disk.
+    """
+    machine = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), numba.__version__
+    target = _digest(f"{signature}{machine}{numba.config.CPU_NAME}{numba.config.CPU_FEATURES}")
+    entry = FunctionType(function.__code__, function.__globals__, function.__name__)
+    entry.__qualname__ = f"{function.__name__}_{COMPILED_DIGEST}_{target}"
+    try:
+        folder = Path(FunctionCache(entry).cache_path)
+        # Modules load when first needed, so after an edit this process may hold a mix of old code
+        # and new.
+        usable = _compiled_digest() == COMPILED_DIGEST
+    except (RuntimeError, OSError):  # No folder is writable, or the sources are being replaced.
+        usable = False
+    if not usable:
+        return compile_(entry, False)
+    _remove(folder, lambda name: COMPILED_DIGEST not in name)
+    for _ in range(2):
+        try:
+            return compile_(entry, True)
+        except numba.core.errors.NumbaError:
+            raise
+        except Exception:  # A cut file fails in many ways, and so does a full disk.
+            _remove(folder, lambda name: entry.__qualname__ in name)
+    return compile_(entry, False)
+
+
+def is_missing_from_cache(function: Any) -> bool:
+    """Tell whether the disk could hold the function, but holds it for no types of arguments."""
+    try:
+        folder = Path(FunctionCache(function).cache_path)
+    except (RuntimeError, OSError):
+        return False
+    return not any(folder.glob(f"*.{function.__name__}_{COMPILED_DIGEST}_*.nbi"))
+
+
+def _remove(folder: Path, is_unwanted: Callable[[str], bool]) -> None:
+    for path in folder.glob("*.nb[ic]"):
+        if _ENTRY_FILE.fullmatch(path.name) and is_unwanted(path.name):
+            with suppress(OSError):
+                path.unlink()

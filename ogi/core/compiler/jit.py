@@ -1,0 +1,219 @@
+"""This module turns plain Python into compiled code, with Numba.
+
+Compiled code is ordinary Python: functions marked with one of the decorators below, and methods of
+NamedTuples marked with `compiled_methods`. Python enters it only through `kernel`.
+"""
+
+import gc
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
+from types import FunctionType
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+import numpy as np
+from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
+from numpy.typing import NDArray
+
+from ogi.common.errors import OgiError
+from ogi.core.compiler.cache import through_cache
+from ogi.core.compiler.intrinsics import leading_zeros
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+# One element of a structured array. It is passed by reference, so it holds mutable state.
+Record: TypeAlias = Any
+Records: TypeAlias = Any
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+# Counting references to arrays costs more than a whole pull, so only functions that allocate do it
+# (`_nrt`).
+_OPTIONS = {
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+    "fastmath": False,
+    "forceinline": False,
+}
+_TESTED_NUMBAS = ("0.68.",)  # These may use `helper_pipeline`, which relies on private names.
+
+
+def _helper_options(inlining: str | None = None) -> dict[str, Any]:
+    """Return the options of a function that only compiled code calls."""
+    if numba.__version__.startswith(_TESTED_NUMBAS):
+        from ogi.core.compiler.pipeline import helper_pipeline
+
+        return _OPTIONS | {"pipeline_class": helper_pipeline(inlining)}
+    return _OPTIONS | {"forceinline": inlining == "alwaysinline"}
+
+
+_HELPER = _helper_options()
+_INLINED = _helper_options("alwaysinline")
+_REORDERING = {"fastmath": {"reassoc", "contract", "nsz", "nnan"}}
+_allocators: set[Callable[..., Any]] = set()
+_kernels: dict[Any, Any] = {}
+_array_types: dict[Any, Any] = {}
+_compiler_lock = Lock()
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Pause the garbage collector, which would take a fifth of the compiler's time."""
+    if numba.config.DISABLE_JIT:
+        raise OgiError(
+            "NUMBA_DISABLE_JIT is set, but ogi's random streams and tables use machine operations "
+            "that only compiled code has; unset it"
+        )
+    with _compiler_lock:
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+def compiled(function: Function) -> Function:
+    """Mark a function that compiled code may call."""
+    return register_jitable(**_HELPER)(function)
+
+
+def inlined(function: Function) -> Function:
+    """Mark a function to be inlined. This is for the small steps of a hot loop."""
+    return register_jitable(**_INLINED)(function)
+
+
+def vectorised(function: Function) -> Function:
+    """Mark a function to be vectorised.
+
+    This is for loops over finite numbers whose sums may be reordered to use SIMD instructions.
+    """
+    return register_jitable(**_HELPER | _REORDERING)(function)
+
+
+def vectorised_apart(function: Function) -> Function:
+    """Mark a function to be vectorised out of line.
+
+    This is for such a loop that works in place. Inlined in another, it would fail LLVM's test for
+    overlapping arrays.
+    """
+    return register_jitable(**_helper_options("noinline") | _REORDERING)(function)
+
+
+def allocating(function: Function) -> Function:
+    """Mark a function that counts references.
+
+    This is for functions that make scratch arrays. Those may be lent to other functions, but never
+    returned.
+    """
+    _allocators.add(function)
+    return register_jitable(**_HELPER | {"_nrt": True})(function)
+
+
+def compiled_methods(cls: Class) -> Class:
+    """Let compiled code call a NamedTuple's methods. Each call is resolved by type and inlined."""
+    # The Numba type is an attribute of the class, so that the disk cache can pickle it by name.
+    place = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}._numba_tuple"}
+    numba_tuple = type("TupleWithMethods", (numba.types.NamedTuple,), place)
+    cls._numba_tuple = numba_tuple  # type: ignore[attr-defined]
+    register_model(numba_tuple)(models.TupleModel)
+    typeof_impl.register(cls)(
+        lambda value, context: numba_tuple([_type_of(item) for item in value], cls)
+    )
+    for name, member in vars(cls).items():
+        if isinstance(member, FunctionType) and not name.startswith("_"):
+            _register_method(numba_tuple, member)
+    return cls
+
+
+def _register_method(numba_tuple: type, method: FunctionType) -> None:
+    def resolve(*arguments: Any) -> FunctionType:
+        return method
+
+    vars(resolve)["__signature__"] = inspect.signature(method)
+    overload_method(numba_tuple, method.__name__, strict=False, jit_options=_INLINED)(resolve)
+
+
+def _type_of(value: Any) -> Any:
+    """Return the value's Numba type. Those of records are slow to find, so they are remembered."""
+    if not isinstance(value, np.ndarray | np.void):
+        return numba.typeof(value)
+    key = type(value), value.dtype, value.ndim, value.flags.num
+    if key not in _array_types:
+        _array_types[key] = numba.typeof(value)
+    return _array_types[key]
+
+
+def kernel(function: Function, *example: Any) -> Function:
+    """Return the function, compiled for the types of `example` or read from the disk cache.
+
+    The result releases the GIL and does not check its arguments' types again.
+    """
+    key: Any = function, tuple(map(_type_of, example))
+    if key not in _kernels:
+        # Checked first without the lock, so that one thread's compiling holds up no other.
+        with _compiling():
+            _kernels[key] = _kernels.get(key) or _entry_point(*key)
+    return _kernels[key]
+
+
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Compile the function for these arguments if need be, and call it."""
+    return kernel(function, *arguments)(*arguments)
+
+
+def _entry_point(function: FunctionType, signature: tuple[Any, ...]) -> Any:
+    def compile_(entry: FunctionType, cached: bool) -> Any:
+        options = _OPTIONS | {"_nrt": function in _allocators}
+        return numba.njit(nogil=True, cache=cached, **options)(entry).compile(signature)
+
+    return through_cache(function, signature, compile_)
+
+
+def native(function: Callable[[float, float, float, float], float]) -> int:
+    """Return the address of `function`, compiled on its own, for `call_native`.
+
+    A large solver that a loop seldom needs is then compiled once, and not again into every loop.
+    """
+
+    def compile_(entry: FunctionType, cached: bool) -> Any:
+        return numba.cfunc("f8(f8, f8, f8, f8)", cache=cached, error_model="numpy")(entry)
+
+    with _compiling():
+        _kernels[function] = _kernels.get(function) or through_cache(function, (), compile_)
+    return _kernels[function].address
+
+
+@inlined
+def unsigned(position: int) -> int:
+    """Return the same position.
+
+    Knowing that it is not negative spares every array access a test for Python's `a[-1]`.
+    """
+    return position & 0x7FFFFFFF
+
+
+@inlined
+def bit_length(number: int) -> int:
+    """Count the bits of a positive number."""
+    return 64 - leading_zeros(number)
+
+
+def records(length: int, dtype: np.dtype[Any]) -> Records:
+    """Return zeroed records whose fields are attributes, in Python as in compiled code."""
+    return np.zeros(length, dtype).view(np.recarray)
+
+
+def struct(**types: str) -> Record:
+    """Make one zeroed record with these fields, to hold mutable state."""
+    return records(1, fields(**types))[0]
+
+
+def fields(**types: str) -> np.dtype[Any]:
+    """Return the type of a record with these fields."""
+    return np.dtype(list(types.items()), align=True)

@@ -1,0 +1,91 @@
+"""A batch is split by letting an agent make all of its pulls while it sees no reward."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ogi.common.errors import OgiError
+from ogi.core.agent.agent import Agent, agent_of
+from ogi.core.compiler.cache import is_missing_from_cache
+from ogi.core.compiler.helper_process import compile_side_by_side
+from ogi.core.compiler.jit import Integers, kernel
+from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.problem import Problem
+
+Progress = Callable[[float], None]  # Told the share of the work that is done, from any thread.
+_WORK_PER_CALL = 10**6
+_CHUNK_SHRINKAGE = 3
+
+
+def _add_pulls(
+    agent: Agent, seed: int, pulls: Integers, choices: int, chunk: int, is_first: bool
+) -> None:
+    """Add to `pulls` the agent's next choices, each of which stands for `chunk` pulls."""
+    if is_first:
+        agent.reset(seed, 0)
+    t = 1
+    for arm in range(len(pulls)):
+        t += pulls[arm]
+        if is_first:
+            agent.add_pending(arm, float(pulls[arm]))
+    for _ in range(choices):
+        arm = agent.choose(t)
+        agent.add_pending(arm, float(chunk))
+        pulls[arm] += chunk
+        t += chunk
+
+
+def _chunk_sizes(problem: Problem) -> list[int]:
+    sizes = [1]
+    while sizes[0] * problem.arms * _CHUNK_SHRINKAGE < problem.batch:
+        sizes.insert(0, sizes[0] * _CHUNK_SHRINKAGE)
+    return sizes
+
+
+def warm_up_split(problem: Problem, config: PolicyConfig) -> None:
+    """At the first split ever, compile the driver while a helper compiles the solver."""
+
+    def compile_driver() -> None:
+        # The last batch has the same driver, and needs no solver.
+        last_batch = replace(problem, horizon=problem.batch)
+        agent = agent_of(last_batch, config.build_for_one_batch(last_batch))
+        kernel(_add_pulls, agent, 0, np.zeros(1, np.int64), 1, 1, True)
+
+    if problem.horizon > problem.batch and is_missing_from_cache(_add_pulls):
+        compile_side_by_side(compile_driver, partial(config.build_for_one_batch, problem))
+
+
+def allocate(
+    problem: Problem,
+    policy: Policy,
+    given: Integers,
+    seed: int,
+    in_chunks: bool,
+    progress: Progress,
+) -> Integers:
+    """Return each arm's pulls in the first batch, of which those `given` come first.
+
+    `in_chunks` is for an index that depends on the pending pulls alone, and falls with them. The
+    batch is then its highest values. Those that a pass in chunks gives before each arm's last chunk
+    are surely among them, so the next pass starts from there with smaller chunks.
+    """
+    agent = agent_of(problem, policy)
+    pulls = given.copy()
+    add_pulls = kernel(_add_pulls, agent, seed, pulls, 1, 1, True)
+    chunks = _chunk_sizes(problem) if in_chunks else [1]
+    choices_per_call = max(1, _WORK_PER_CALL // (100 + problem.arms))
+    for passes_done, chunk in enumerate(chunks):
+        sure = pulls.copy()
+        choices = (problem.batch - int(sure.sum())) // chunk
+        for start in range(0, choices, choices_per_call):
+            end = min(start + choices_per_call, choices)
+            try:
+                add_pulls(agent, seed, pulls, end - start, chunk, start == 0)
+            except ArithmeticError as error:
+                raise OgiError(f"the batch cannot be split: {error}") from None
+            progress((passes_done + end / choices) / len(chunks))
+        if chunk > 1:
+            pulls = np.maximum(pulls - chunk, sure)
+    return pulls

@@ -1,0 +1,149 @@
+"""`Arms` is the view of the beliefs that a user's policy is given at each step."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogi.core.agent.learner import Learner, known_totals
+from ogi.core.compiler.jit import Floats, Records
+from ogi.core.engine.arms_indices import BlockIndices
+from ogi.core.environment.feedback import Delivery
+from ogi.core.posteriors import set_all_totals
+from ogi.core.problem import Problem
+
+
+def _read_only(values: Any, kind: type = float) -> Any:
+    """Return a copy, so that what a policy keeps from one step does not change at the next."""
+    array: Any = np.array(values, kind)
+    array.setflags(write=False)
+    return array
+
+
+class ArmsSource:
+    """This holds what lasts through the steps of a block, for each step's `Arms` to read."""
+
+    def __init__(self, problem: Problem, learner: Learner, means: Floats, sds: Floats) -> None:
+        self.problem = problem
+        self.beliefs = np.asarray(learner.posteriors.beliefs).reshape(-1, problem.arms)
+        self.means = means.reshape(self.beliefs.shape)
+        self.sds = sds.reshape(self.beliefs.shape)
+        self.indices = BlockIndices(problem, learner.posteriors)
+        self.last_known: Delivery | None = None
+        self._learner = learner
+        self._known_beliefs: Records = None
+        self._known_since = -1
+
+    def forget_known_beliefs(self) -> None:
+        """Have the known beliefs worked out again, since they have changed inside a batch."""
+        self._known_since = -1
+
+    def known_beliefs(self, t: int) -> Records:
+        """Return the beliefs given the rewards that are known, with no pending pull."""
+        if not self.problem.shows_pending:
+            return self.beliefs
+        if self.problem.forgetting:
+            last_change = t
+        else:
+            last_change = (t - 1) // self.problem.batch
+        if self._known_since != last_change:
+            posteriors: Any = self._learner.posteriors
+            posteriors = posteriors._replace(beliefs=posteriors.beliefs.copy())
+            set_all_totals(posteriors, known_totals(self._learner))
+            self._known_beliefs = np.asarray(posteriors.beliefs).reshape(self.beliefs.shape)
+            self._known_since = last_change
+        return self._known_beliefs
+
+
+class Arms:
+    """These are the posteriors of a block of runs at one step, as a policy is given them.
+
+    Arrays are read-only.
+
+    A pull whose reward is not yet known counts as a reward equal to the posterior mean, except in
+    `sample`.
+
+    Attributes:
+        mean, sd: Of each posterior, as (runs, arms).
+        horizon, batch: The steps in a run, and in a batch.
+        alpha, beta; noise_sd; shape, rate: For Bernoulli, Gaussian and Poisson arms in turn.
+
+    Example:
+        def optimist(arms, t, rng):
+            return arms.mean + 2 * arms.sd
+    """
+
+    def __init__(self, source: ArmsSource, t: int) -> None:
+        self._source = source
+        self._t = t
+        self._last_known = source.last_known
+        self.horizon = source.problem.horizon
+        self.batch = source.problem.batch
+        self.mean = _read_only(source.means)
+        self.sd = _read_only(source.sds)
+
+    @cached_property
+    def pulls(self) -> Floats:
+        """This is how often each arm has been pulled."""
+        return _read_only(self._source.beliefs["pulls"])
+
+    @cached_property
+    def reward(self) -> Floats:
+        """This is the sum of each arm's rewards."""
+        return _read_only(self._source.beliefs["reward"])
+
+    @cached_property
+    def last_arm(self) -> Any:
+        """This is each run's latest pull whose reward is known, or -1.
+
+        With several plays it is (runs, plays).
+        """
+        if self._last_known is None:
+            return self._by_run(-1, int)
+        arms, rewards = self._last_known
+        was_dropped = np.isnan(rewards)  # Its arm was renewed before the reward came.
+        return self._by_run(np.where(was_dropped, -1, arms % self._source.problem.arms), int)
+
+    @cached_property
+    def last_reward(self) -> Floats:
+        """This is the reward of `last_arm`, or NaN."""
+        if self._last_known is None:
+            return self._by_run(np.nan, float)
+        return self._by_run(self._last_known.rewards, float)
+
+    def quantile(self, q: ArrayLike) -> Floats:
+        """Return each posterior's quantile of order q."""
+        return self._source.problem.family.quantile(self._source.beliefs, q)
+
+    def sample(self, rng: np.random.Generator) -> Floats:
+        """Return one draw from each posterior, given the rewards that are known."""
+        return self._source.problem.family.sample(self._source.known_beliefs(self._t), rng)
+
+    def index(
+        self, discount: float | None = None, lookahead: float = 1, remaining: int | None = None
+    ) -> Floats:
+        """Return each arm's index, as the built-in policies find it.
+
+        The arguments are those of `ogi.bernoulli_index`.
+        """
+        indices = self._source.indices.at(self._t, discount, lookahead, remaining)
+        return indices.reshape(self.mean.shape)
+
+    def _by_run(self, by_play: ArrayLike, kind: type) -> Any:
+        plays = self._source.problem.plays
+        values = _read_only(np.broadcast_to(by_play, len(self.mean) * plays), kind)
+        if plays > 1:
+            return values.reshape(-1, plays)
+        return values
+
+    def __getattr__(self, name: str) -> Floats:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        family = self._source.problem.family
+        if name not in family.shown_fields:
+            raise AttributeError(f"{family.title} arms have no {name}")
+        values = _read_only(self._source.beliefs[family.shown_fields[name]])
+        return vars(self).setdefault(name, values)

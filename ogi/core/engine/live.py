@@ -1,0 +1,95 @@
+"""This driver moves an agent one call at a time, for a caller who brings the rewards."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ogi.core.agent.agent import agent_of
+from ogi.core.agent.learner import known_totals
+from ogi.core.compiler.jit import Floats, call, kernel, records
+from ogi.core.compiler.pinning import Pinned, pin, value_of
+from ogi.core.numerics.streams import CHOICES, STREAM, start_stream
+from ogi.core.policies.config import Policy
+from ogi.core.posteriors import Totals
+from ogi.core.problem import Problem
+
+
+def _choose(pinned: Pinned, t: int) -> int:
+    agent = value_of(pinned)
+    arm = agent.choose(t)
+    agent.add_pending(arm, 1.0)
+    return arm
+
+
+def _update(pinned: Pinned, arm: int, reward: float) -> None:
+    value_of(pinned).update(arm, reward)
+
+
+def _add_pending(pinned_learner: Pinned, arm: int, pulls: float) -> None:
+    learner = value_of(pinned_learner)
+    learner.add_pending(arm, pulls)
+    learner.learn(arm)
+
+
+def _forget(pinned_learner: Pinned) -> None:
+    value_of(pinned_learner).forget()
+
+
+def _set_priors(pinned_learner: Pinned, first: Floats, second: Floats) -> None:
+    learner = value_of(pinned_learner)
+    for arm in range(len(first)):
+        learner.posteriors.set_prior(arm, first[arm], second[arm])
+    learner.refresh()
+
+
+def _bound(function: Callable[..., Any], pinned: Pinned, *example: Any) -> Callable[..., Any]:
+    return partial(kernel(function, pinned, *example), pinned)
+
+
+class LiveAgent:
+    """A live agent compiles all of its code when it is made, so that no later call waits."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        policy: Policy,
+        known: Totals,
+        pending: Floats,
+        stream: Sequence[int],
+    ) -> None:
+        self._agent = agent_of(problem, policy)
+        self._agent.streams[0] = tuple(stream)
+        counts = np.asarray(self._agent.learner.counts)
+        counts["known_pulls"] = counts["received_pulls"] = known.pulls
+        counts["known_reward"] = counts["received_reward"] = known.reward
+        counts["pending"] = pending
+        self.pending = counts["pending"]
+
+        agent = pin(self._agent)
+        self.choose = _bound(_choose, agent, 1)
+        self.update = _bound(_update, agent, 0, 0.0)
+        # These need no policy, so they are compiled once for each family.
+        learner = pin(self._agent.learner)
+        self.add_pending = _bound(_add_pending, learner, 0, 0.0)
+        self.forget = _bound(_forget, learner)
+        self.set_priors = _bound(_set_priors, learner, *problem.prior)
+        self.set_priors(*problem.prior)
+
+    @property
+    def known(self) -> Totals:
+        """These are the pulls and the rewards that it has learnt from."""
+        return known_totals(self._agent.learner)
+
+    @property
+    def stream(self) -> list[int]:
+        """These are the words of its random stream."""
+        return list(self._agent.streams[0].tolist())
+
+
+def first_stream(seed: int, run: int) -> list[int]:
+    """Return the stream with which the simulator starts this run."""
+    streams = records(1, STREAM)
+    call(start_stream, streams[0], seed, run, 0, CHOICES)
+    return list(streams[0].tolist())

@@ -1,0 +1,134 @@
+"""One compiled loop plays every built-in policy on every family."""
+
+import time
+from functools import partial
+
+import numpy as np
+
+from ogi.core.agent.agent import Agent
+from ogi.core.compiler.cache import is_missing_from_cache
+from ogi.core.compiler.jit import Integers, Record, inlined, kernel, struct
+from ogi.core.engine.pauses import chores_of
+from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
+from ogi.core.environment.confidence import with_confidence
+from ogi.core.environment.environment import Environment
+from ogi.core.environment.instances import fixed_means
+from ogi.core.environment.outcome import Outcome, joined, record
+from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.problem import Problem
+
+_SLICE_SECONDS = 0.05
+
+
+@inlined
+def play_steps(agent: Agent, environment: Environment, first: int, last: int) -> None:
+    """Play the steps from `first` to `last` of one run. A step has one pull for each play."""
+    t = first
+    # An inner loop over the plays would let LLVM hoist costly work that most steps never need.
+    while t <= last:
+        arm = agent.choose(t)
+        reward = environment.pull(arm, t)
+        if environment.feedback.is_instant:
+            agent.observe(arm, reward)
+            t += 1
+        elif environment.feedback.hold(agent.learner, arm, reward, t):
+            t += 1
+
+
+def _play_slice(state: RunState, cursor: Record, checkpoints: Integers, steps: int) -> None:
+    """Play the next `steps` steps, run after run.
+
+    The cursor keeps the place, so a slice may end inside a run.
+    """
+    agent, environment, outcome = state
+    while steps > 0:
+        if cursor.t == 0:
+            agent.reset(cursor.seed, cursor.first_run + cursor.row)
+            environment.reset(cursor.seed, cursor.first_run + cursor.row, cursor.row)
+        checkpoint = checkpoints[cursor.checkpoint]
+        last = min(checkpoint, cursor.t + steps)
+        play_steps(agent, environment, cursor.t + 1, last)
+        steps -= last - cursor.t
+        cursor.t = last
+        if last == checkpoint:
+            instances = environment.instances
+            beliefs = agent.learner.posteriors.beliefs
+            counts = agent.learner.counts
+            record(
+                outcome, instances, environment.tallies, beliefs, counts, cursor.checkpoint, last
+            )
+            cursor.checkpoint += 1
+        if cursor.checkpoint == len(checkpoints):
+            cursor.row += 1
+            cursor.checkpoint = cursor.t = 0
+
+
+def loop_awaits_first_use() -> bool:
+    """Tell whether the disk cache can hold the loop, but does not yet hold it for any policy."""
+    return is_missing_from_cache(_play_slice)
+
+
+class Simulator:
+    """A simulator plays a built-in policy through some runs, one after another."""
+
+    def __init__(self, simulation: Simulation, policy: Policy, runs: range) -> None:
+        self.state = simulation.start(policy, runs)
+        self._problem = simulation.problem
+        checkpoints = np.array(simulation.checkpoints, np.int64)
+        cursor = struct(seed="i8", first_run="i8", row="i8", checkpoint="i8", t="i8")
+        cursor.seed = simulation.seed
+        cursor.first_run = runs.start
+        self.chores = chores_of(simulation.problem, self.state, lambda: cursor.row)
+        arguments = self.state, cursor, checkpoints
+        self._play_slice = partial(kernel(_play_slice, *arguments, 0), *arguments)
+        self.steps_done = 0
+
+    def advance(self, steps: int) -> None:
+        """Play this many more steps, pausing for any chores."""
+        horizon = self._problem.horizon
+        goal = self.steps_done + steps
+        while self.steps_done < goal:
+            t = self.steps_done % horizon
+            steps = goal - self.steps_done
+            for chore in self.chores:
+                chore.attend(t)
+                steps = min(steps, chore.next_step(t) - t, horizon - t)
+            self._play_slice(steps)
+            self.steps_done += steps
+
+
+def compile_loops(loops: list[tuple[PolicyConfig, Problem]]) -> None:
+    """Compile the loop of each policy, and play nothing."""
+    for config, problem in loops:
+        instances = fixed_means([0.0] * problem.arms, problem.plays)
+        simulation = Simulation(
+            problem=problem, instances=instances, seed=0, checkpoints=[problem.horizon]
+        )
+        Simulator(simulation, config.build(problem), range(1))
+
+
+def play_runs(
+    simulation: Simulation, policy: Policy, runs: range, heartbeat: Heartbeat = lambda steps: None
+) -> tuple[Outcome, float]:
+    """Return the runs' outcome and their CPU seconds, which leave out compiling.
+
+    They are played in short slices, since Ctrl-C must wait for a compiled call to return.
+    """
+    outcomes = []
+    seconds = 0.0
+    slice_steps = 16
+    for start in range(0, len(runs), simulation.runs_at_once):
+        together = runs[start : start + simulation.runs_at_once]
+        simulator = Simulator(simulation, policy, together)
+        all_steps = len(together) * simulation.problem.horizon
+        clock = time.thread_time()
+        while simulator.steps_done < all_steps:
+            steps = min(slice_steps, all_steps - simulator.steps_done)
+            started = time.perf_counter()
+            simulator.advance(steps)
+            steps_per_second = steps / max(time.perf_counter() - started, 1e-9)
+            slice_steps = max(1, int(min(4.0 * slice_steps, steps_per_second * _SLICE_SECONDS)))
+            heartbeat(steps)
+        seconds += time.thread_time() - clock
+        outcomes.append(with_confidence(simulator.state.outcome, simulation.problem))
+    return joined(outcomes), seconds

@@ -1,0 +1,53 @@
+"""When a world renews an arm, the agent forgets it, and its pending rewards are dropped."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ogi.core.agent.learner import Learner
+from ogi.core.compiler.jit import Mask, kernel
+from ogi.core.engine.simulation import RunState
+from ogi.core.environment.feedback import FeedbackBuffer
+
+
+def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None:
+    for arm in range(len(is_renewed)):
+        if is_renewed[arm]:
+            counts = learner.counts[arm]
+            counts.known_pulls = counts.known_reward = 0.0
+            counts.received_pulls = counts.received_reward = 0.0
+            counts.pending = counts.pending_received = 0.0
+    for place in range(len(feedback.queued_arms)):
+        if is_renewed[feedback.queued_arms[place]]:
+            feedback.queued_rewards[place] = math.nan
+    learner.refresh()
+
+
+class Renewals:
+    """This is the chore of renewing arms. Runs that are not side by side follow one another."""
+
+    def __init__(self, state: RunState, first_row: Callable[[], int]) -> None:
+        agent, environment, _ = state
+        self._renewed = environment.instances.renewed
+        self._lanes = len(agent.streams)
+        self._first_row = first_row
+        # For each run, these are the numbers of steps after which something is renewed.
+        self._steps = [np.unique(run.nonzero()[0]) for run in self._renewed]
+        arguments = agent.learner, environment.feedback
+        example = np.zeros(len(agent.learner.counts), bool)
+        self._renew = partial(kernel(_renew, *arguments, example), *arguments)
+
+    def attend(self, t: int) -> None:
+        """Renew the arms that are new at step t + 1."""
+        row = self._first_row()
+        is_renewed = self._renewed[row : row + self._lanes, t].flatten()
+        if t and is_renewed.any():
+            self._renew(is_renewed)
+
+    def next_step(self, t: int) -> int:
+        """Return the next step after which an arm of the present run is renewed."""
+        steps = self._steps[self._first_row()]
+        place = steps.searchsorted(t, "right")
+        return int(steps[place]) if place < len(steps) else self._renewed.shape[1]

@@ -1,0 +1,62 @@
+"""A simulation is all that is needed to play some runs, other than the policy."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ogi.common import limits
+from ogi.core.agent.agent import Agent, agent_of
+from ogi.core.environment.environment import Environment, environment_of
+from ogi.core.environment.instances import InstanceSampler
+from ogi.core.environment.outcome import Outcome, empty_outcome
+from ogi.core.policies.config import Policy
+from ogi.core.problem import Problem
+
+# Told of the steps just made, over all runs. It may raise, to stop the work.
+Heartbeat = Callable[[int], None]
+
+
+class RunState(NamedTuple):
+    """This is everything that changes while some runs are played."""
+
+    agent: Agent
+    environment: Environment
+    outcome: Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulation:
+    """A simulation is a problem, with the true arms to play it on and what to record."""
+
+    problem: Problem
+    instances: InstanceSampler
+    seed: int
+    checkpoints: Sequence[int]
+    metrics: Collection[str] = ()
+    runs_at_once: int = limits.RUNS  # How many runs fit in memory.
+    is_watched: bool = False  # If so, every pull goes through the queue, where it can be read.
+
+    def start(self, policy: Policy, runs: range, lanes: int = 1) -> RunState:
+        """Prepare to play these runs, `lanes` of them side by side."""
+        instances = self.instances(runs)
+        environment = environment_of(self.problem, instances, lanes)
+        if self.is_watched:
+            queued = environment.feedback._replace(is_instant=False)
+            environment = environment._replace(feedback=queued)
+        agent = agent_of(self.problem, policy, lanes)
+        outcome = empty_outcome(instances, agent.learner, len(self.checkpoints), self.metrics)
+        return RunState(agent, environment, outcome)
+
+
+def seconds_per_run(problem: Problem, nanoseconds_per_pull: float) -> float:
+    """Guess roughly what a run costs, given the policy's own cost."""
+    if problem.forgetting:
+        nanoseconds_per_pull += 10.0 * problem.arms
+    seconds = 1e-9 * problem.horizon * problem.plays * nanoseconds_per_pull
+    if problem.fits_prior:
+        fits = problem.horizon / problem.batch
+        if problem.refit > 1.0:
+            fits = min(fits, 1.0 + math.log(problem.horizon, problem.refit))
+        seconds += fits * (2e-4 + 5e-6 * problem.arms)
+    return seconds

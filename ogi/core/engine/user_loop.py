@@ -1,0 +1,166 @@
+"""A user's NumPy policy scores a whole block of runs at each step, each run in its own *lane*.
+
+Blocks start at multiples of their size and are always played whole, so that what `rng` gives a run
+depends on nothing else.
+"""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ogi.common.errors import BadReturn
+from ogi.core.agent.forced_pulls import NOT_FORCED
+from ogi.core.compiler.jit import Floats, call, compiled_methods, kernel, unsigned
+from ogi.core.compiler.pinning import Pinned, pin, value_of
+from ogi.core.engine.arms_view import Arms, ArmsSource
+from ogi.core.engine.pauses import chores_of
+from ogi.core.engine.simulation import Heartbeat, Simulation
+from ogi.core.environment.confidence import with_confidence
+from ogi.core.environment.feedback import last_delivered
+from ogi.core.environment.outcome import Outcome, record
+from ogi.core.policies.selection.scoreboard import take_highest
+from ogi.core.posteriors import Posteriors
+
+
+@compiled_methods
+class Moments(NamedTuple):
+    """This stands in for the agent's policy, and keeps the means and sds that users read."""
+
+    means: Floats
+    sds: Floats
+
+    def reset(self, posteriors: Posteriors) -> None:
+        for arm in range(len(self.means)):
+            self.update(posteriors, arm)
+
+    def update(self, posteriors: Posteriors, arm: int) -> None:
+        self.means[arm] = posteriors.beliefs[arm].mean
+        self.sds[arm] = posteriors.posterior_sd(arm)
+
+
+def block_size(simulation: Simulation) -> int:
+    """Return enough runs to spread NumPy's cost per call, and few enough to stay in the cache."""
+    problem = simulation.problem
+    queued = problem.plays * (min(problem.delay, problem.horizon) + 1)
+    return max(1, min(256, 4096 // problem.arms, simulation.runs_at_once, 2**22 // queued))
+
+
+def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
+    """Play a step in every lane, unless a score is NaN. Return whether it was played."""
+    agent, environment, _ = value_of(pinned)
+    lanes, arms = scores.shape
+    has_nan = False
+    for lane in range(lanes):
+        for arm in range(arms):
+            has_nan |= math.isnan(scores[lane, arm])
+    if has_nan:
+        return False
+
+    feedback = environment.feedback
+    forced_arm = agent.forced.forced_arm(t)
+    for lane in range(lanes):
+        for _play in range(plays):
+            choice = forced_arm
+            if choice == NOT_FORCED:
+                choice, _score = take_highest(scores[lane], agent.streams[lane])
+            arm = unsigned(lane * arms + choice)
+            reward = environment.pull(arm, t)
+            if feedback.is_instant:
+                agent.observe(arm, reward)
+                feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
+            else:
+                feedback.hold(agent.learner, arm, reward, t)
+    agent.inform_policy()
+    return True
+
+
+def _reset(pinned: Pinned, seed: int, first_run: int) -> None:
+    agent, environment, _ = value_of(pinned)
+    agent.reset(seed, first_run)
+    agent.inform_policy()
+    environment.reset(seed, first_run, 0)
+
+
+def _inform_policy(pinned: Pinned) -> None:
+    value_of(pinned).agent.inform_policy()
+
+
+def _record(pinned: Pinned, checkpoint: int, t: int) -> None:
+    agent, environment, outcome = value_of(pinned)
+    learner = agent.learner
+    instances = environment.instances
+    arms = instances.means.shape[2]
+    for start in range(0, len(environment.tallies), arms):
+        tallies = environment.tallies[start : start + arms]
+        beliefs = learner.posteriors.beliefs[start : start + arms]
+        counts = learner.counts[start : start + arms]
+        record(outcome, instances, tallies, beliefs, counts, checkpoint, t)
+
+
+def _copy_scores(returned: Any, scores: Floats, t: int, plays: int) -> None:
+    array = np.asarray(returned)
+    if array.dtype.kind not in "biuf" or (array is not returned and np.ma.is_masked(returned)):
+        raise BadReturn(
+            f"returned {returned!r:.40} at step {t}; it must return an array of real scores"
+        )
+    if array.shape != scores.shape:
+        raise BadReturn(
+            f"returned shape {array.shape} at step {t}; "
+            f"scores must be (runs, arms), here {scores.shape}"
+        )
+    scores[:] = array
+    if plays > 1:  # Minus infinity marks an arm that the step has already played.
+        np.maximum(scores, np.finfo(float).min, out=scores)
+
+
+class BlockSimulator:
+    """A block simulator plays a user's policy through the block of runs that has this number."""
+
+    def __init__(self, simulation: Simulation, number: int) -> None:
+        problem = self._problem = simulation.problem
+        lanes = block_size(simulation)
+        runs = range(number * lanes, (number + 1) * lanes)
+        moments: Any = Moments(np.zeros(lanes * problem.arms), np.zeros(lanes * problem.arms))
+        self.state = simulation.start(moments, runs, lanes)
+        self._source = ArmsSource(problem, self.state.agent.learner, moments.means, moments.sds)
+        self.chores = chores_of(problem, self.state, lambda: 0)
+        self._checkpoints = {t: position for position, t in enumerate(simulation.checkpoints)}
+        seeds = np.random.SeedSequence(simulation.seed, spawn_key=(number,))
+        self._rng = np.random.default_rng(seeds)
+        self._scores = np.zeros((lanes, problem.arms))
+        self._pinned = pin(self.state)
+        self._play_step = kernel(_play_step, self._pinned, self._scores, 1, 1)
+        self._record = kernel(_record, self._pinned, 0, 1)
+        call(_reset, self._pinned, simulation.seed, runs.start)
+
+    def step(self, policy: Callable[..., Any], t: int) -> Any:
+        """Play step t in every lane, and return the scores that the policy gave."""
+        problem = self._problem
+        agent, environment, _ = self.state
+        for chore in self.chores:
+            chore.attend(t - 1)
+        if self.chores and agent.learner.changes["every_arm"]:
+            call(_inform_policy, self._pinned)
+            self._source.forget_known_beliefs()
+        scores = policy(Arms(self._source, t), t, self._rng)
+        _copy_scores(scores, self._scores, t, problem.plays)
+        if not self._play_step(self._pinned, self._scores, problem.plays, t):
+            _, arm = np.argwhere(np.isnan(self._scores))[0]
+            raise BadReturn(f"returned a NaN score for arm {arm} at step {t}")
+        if t > problem.delay and t % problem.batch == 0:
+            self._source.last_known = last_delivered(environment.feedback, t)
+        if t in self._checkpoints:
+            self._record(self._pinned, self._checkpoints[t], t)
+        return scores
+
+    def play(self, policy: Callable[..., Any], heartbeat: Heartbeat) -> tuple[Outcome, float]:
+        """Play every step, and return the outcome and the CPU seconds."""
+        clock = time.thread_time()
+        for t in range(1, self._problem.horizon + 1):
+            self.step(policy, t)
+            heartbeat(len(self._scores))
+        seconds = time.thread_time() - clock
+        return with_confidence(self.state.outcome, self._problem), seconds

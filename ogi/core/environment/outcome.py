@@ -1,0 +1,141 @@
+"""An outcome is what is recorded of each run, at each checkpoint and at the horizon."""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from ogi.core.agent.learner import Learner
+from ogi.core.compiler.intrinsics import rarely_called
+from ogi.core.compiler.jit import Floats, Integers, Records, compiled, inlined
+from ogi.core.environment.environment import regret_and_best_pulls
+from ogi.core.environment.instances import Instances
+from ogi.core.metrics import METRICS
+
+
+class Outcome(NamedTuple):
+    """This is the outcome of some runs, and each array has a row for each run.
+
+    An array that goes by checkpoint has no columns unless a metric needs it.
+    """
+
+    # By checkpoint.
+    regret: Floats
+    best_pulls_so_far: Floats
+    reward_so_far: Floats
+    simple_regret: Floats
+    wrong: Floats
+    p_best: Floats
+    expected_loss: Floats
+    # By checkpoint and arm.
+    pulls_so_far: Integers
+    beliefs: Records  # Their totals are the known ones. They are dropped once they have been read.
+    # By arm, at the horizon. If the means change, these are their averages over the steps.
+    means: Floats
+    pulls: Floats
+    rewards: Floats
+    best_pulls: Floats
+
+
+def empty_outcome(
+    instances: Instances, learner: Learner, checkpoints: int, metrics: Collection[str]
+) -> Outcome:
+    """Make room for regret and for these metrics."""
+    runs, _, arms = instances.means.shape
+    needed = {METRICS[name].source for name in metrics}
+    if any(METRICS[name].needs_beliefs for name in metrics):
+        needed |= {"beliefs", "p_best", "expected_loss"}
+
+    def by_checkpoint(source: str) -> tuple[int, int]:
+        return runs, checkpoints if source in needed else 0
+
+    return Outcome(
+        regret=np.zeros((runs, checkpoints)),
+        best_pulls_so_far=np.zeros(by_checkpoint("best_pulls_so_far")),
+        reward_so_far=np.zeros(by_checkpoint("reward_so_far")),
+        simple_regret=np.zeros(by_checkpoint("simple_regret")),
+        wrong=np.zeros(by_checkpoint("wrong")),
+        p_best=np.zeros(by_checkpoint("p_best")),
+        expected_loss=np.zeros(by_checkpoint("expected_loss")),
+        beliefs=np.zeros((*by_checkpoint("beliefs"), arms), learner.posteriors.beliefs.dtype),
+        pulls_so_far=np.zeros((*by_checkpoint("pulls_so_far"), arms), np.int64),
+        means=instances.means.mean(axis=1),
+        pulls=np.zeros((runs, arms)),
+        rewards=np.zeros((runs, arms)),
+        best_pulls=np.zeros((runs, arms)),
+    )
+
+
+@compiled
+def record(
+    outcome: Outcome,
+    instances: Instances,
+    tallies: Records,
+    beliefs: Records,
+    counts: Records,
+    checkpoint: int,
+    t: int,
+) -> None:
+    """Record the run whose arms have these tallies and beliefs, at a checkpoint after t steps."""
+    rarely_called()
+    row = tallies[0].row
+    regret = best_pulls = reward = 0.0
+    for arm in range(len(tallies)):
+        tally = tallies[arm]
+        arm_regret, arm_best_pulls = regret_and_best_pulls(instances, tally, t)
+        regret += arm_regret
+        best_pulls += arm_best_pulls
+        reward += tally.reward
+        outcome.pulls[row, arm] = tally.pulls
+        outcome.rewards[row, arm] = tally.reward
+        outcome.best_pulls[row, arm] = arm_best_pulls
+        if outcome.pulls_so_far.shape[1]:
+            outcome.pulls_so_far[row, checkpoint, arm] = tally.pulls
+        if outcome.beliefs.shape[1]:
+            outcome.beliefs[row, checkpoint, arm] = beliefs[arm]
+            outcome.beliefs[row, checkpoint, arm].pulls = counts[arm].known_pulls
+            outcome.beliefs[row, checkpoint, arm].reward = counts[arm].known_reward
+    outcome.regret[row, checkpoint] = max(regret, 0.0)  # Several plays' terms may round below 0.
+    if outcome.best_pulls_so_far.shape[1]:
+        outcome.best_pulls_so_far[row, checkpoint] = best_pulls
+    if outcome.reward_so_far.shape[1]:
+        outcome.reward_so_far[row, checkpoint] = reward
+    true_means = instances.means[row, min(t, instances.means.shape[1]) - 1]
+    shortfall, wrong = _recommendation_errors(true_means, beliefs)
+    if outcome.simple_regret.shape[1]:
+        outcome.simple_regret[row, checkpoint] = shortfall
+    if outcome.wrong.shape[1]:
+        outcome.wrong[row, checkpoint] = wrong
+
+
+@inlined
+def _recommendation_errors(true_means: Floats, beliefs: Records) -> tuple[float, float]:
+    """Return the recommended arm's shortfall and whether it is wrong, averaged over any ties."""
+    best = highest = -math.inf
+    for arm in range(len(true_means)):
+        best = max(best, true_means[arm])
+        highest = max(highest, beliefs[arm].mean)
+    shortfall = wrong = tied = 0.0
+    for arm in range(len(true_means)):
+        if beliefs[arm].mean == highest:
+            shortfall += best - true_means[arm]
+            wrong += true_means[arm] < best
+            tied += 1.0
+    return shortfall / tied, wrong / tied
+
+
+def metric_of(outcome: Outcome, name: str, pulls_between: Integers) -> Floats:
+    """Return a metric's values.
+
+    `pulls_between` counts the pulls from each checkpoint to the next.
+    """
+    values = getattr(outcome, METRICS[name].source)
+    if METRICS[name].is_per_pull:
+        return np.diff(values, prepend=0.0) / pulls_between
+    return values
+
+
+def joined(outcomes: list[Outcome], rows: slice = slice(None)) -> Outcome:
+    """Put the runs of several outcomes one after another, and keep these rows."""
+    return Outcome._make(np.concatenate(arrays)[rows] for arrays in zip(*outcomes, strict=True))

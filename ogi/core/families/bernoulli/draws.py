@@ -1,0 +1,50 @@
+"""These functions draw Bernoulli arms' true means, their rewards, and posterior samples."""
+
+from typing import NamedTuple
+
+from scipy import special
+
+from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.core.numerics.beta import logistic
+from ogi.core.numerics.samplers import beta_logit, gamma, gamma_spread
+from ogi.core.numerics.streams import uniform
+from ogi.core.posteriors import Posteriors
+
+
+@compiled_methods
+class BernoulliDraws(NamedTuple):
+    """These draw a mean from a Beta law, and a reward of 0 or 1."""
+
+    unused: int = 0
+
+    def draw_mean(self, stream: Record, first: float, second: float) -> float:
+        return logistic(beta_logit(stream, first, second))[0]
+
+    def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
+        return 1.0 * (uniform(stream) < mean)
+
+
+@compiled_methods
+class OddsSampler(NamedTuple):
+    """This draws the odds θ / (1 - θ), a ratio of two gammas, which rank the arms as θ does."""
+
+    in_logs: bool  # Needed for shapes below 1, whose draws underflow.
+    spreads: Floats
+
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        self.spreads[arm, 0] = gamma_spread(posteriors.beliefs[arm].alpha)
+        self.spreads[arm, 1] = gamma_spread(posteriors.beliefs[arm].beta)
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        for arm in range(len(scores)):
+            alpha = posteriors.beliefs[arm].alpha
+            beta = posteriors.beliefs[arm].beta
+            if self.in_logs:
+                scores[arm] = beta_logit(stream, alpha, beta)
+            else:
+                of_successes = gamma(stream, alpha, self.spreads[arm, 0])
+                of_failures = gamma(stream, beta, self.spreads[arm, 1])
+                scores[arm] = of_successes / of_failures
+
+    def as_means(self, scores: Floats) -> Floats:
+        return special.expit(scores) if self.in_logs else scores / (1.0 + scores)

@@ -1,0 +1,155 @@
+"""Policies solve these Bernoulli indices at each step, and one floor suits them all."""
+
+import math
+from typing import NamedTuple
+
+from ogi.core.compiler.jit import Record, compiled, compiled_methods, struct
+from ogi.core.families.bernoulli.large_batches import rounded_for_ties
+from ogi.core.families.bernoulli.lookahead import bernoulli_lookahead
+from ogi.core.families.bernoulli.one_step import bernoulli_one_step
+from ogi.core.indices.index import Index, Trend
+from ogi.core.indices.memo import StateMemo, StateSolver, state_memo
+from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.core.numerics.beta import tail_logit
+from ogi.core.posteriors import Posteriors
+
+# A floor allows this share of the failures that the leader could seemingly afford, if those are
+# enough to pay for it.
+_ALLOWED_SHARE = 0.7
+_FEWEST_FAILURES = 3.0
+
+
+@compiled_methods
+class OneStep(NamedTuple):
+    """This solves OGI(1) at the schedule's discount."""
+
+    schedule: Schedule
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return bernoulli_one_step(first, second, self.schedule.odds_at(t))
+
+
+@compiled_methods
+class ManySteps(NamedTuple):
+    """This solves OGI(K) at the schedule's discount."""
+
+    schedule: Schedule
+    max_depth: int
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return bernoulli_lookahead(first, second, self.schedule.odds_at(t), self.max_depth)
+
+    def failure_cost(self, alpha: float, beta: float) -> float:
+        return alpha / (alpha + beta) ** 2
+
+
+@compiled_methods
+class Quantile(NamedTuple):
+    """This solves Bayes-UCB's quantile."""
+
+    chance: TailChance
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        """Return the quantile's logit, which ranks arms alike and keeps its digits near 1."""
+        return rounded_for_ties(tail_logit(first, second, self.chance.chance_at(t)))
+
+    def failure_cost(self, alpha: float, beta: float) -> float:
+        return 1.25 / beta
+
+
+@compiled
+def kl_bound(average: float, budget: float) -> float:
+    """Return the greatest q with KL(average ‖ q) <= budget.
+
+    Newton's method works in u = -ln(1 - q), where the KL is convex.
+    """
+    if average >= 1.0 or budget == 0.0:
+        return average
+    if average <= 0.0 or budget > 1e3:
+        return -math.expm1(-budget)
+    target = budget - average * math.log(average) - (1.0 - average) * math.log1p(-average)
+    u = target / (1.0 - average)  # Above the root, and so is the next start if it is below 1.
+    nearer = average + budget + math.sqrt(budget * (budget + 2.0 * average * (1.0 - average)))
+    if nearer < 1.0:
+        u = min(u, -math.log1p(-nearer))
+    for _ in range(100):
+        bound = -math.expm1(-u)
+        step = ((1.0 - average) * u - average * math.log(bound) - target) / (1.0 - average / bound)
+        u -= step
+        if step < 1e-9 * u:
+            return -math.expm1(-u)
+    raise ArithmeticError("the KL bound did not converge")
+
+
+@compiled_methods
+class KlBound(NamedTuple):
+    """This solves KL-UCB's bound."""
+
+    budget: KlBudget
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        pulls = first + second
+        if pulls:
+            return kl_bound(first / pulls, self.budget.budget_at(t) / pulls)
+        return math.inf
+
+    def failure_cost(self, alpha: float, beta: float) -> float:
+        return (alpha + 4.0) / (alpha + beta) ** 2
+
+
+@compiled_methods
+class CountsIndex(NamedTuple):
+    """This is an index of the successes and the failures, with or without the prior's."""
+
+    memo: StateMemo
+    with_prior: bool
+
+    def counts(self, belief: Record) -> tuple[float, float]:
+        if self.with_prior:
+            return belief.alpha, belief.beta
+        return belief.reward, max(belief.pulls - belief.reward, 0.0)
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        successes, failures = self.counts(posteriors.beliefs[arm])
+        return self.memo.recall(successes, failures, t)
+
+
+@compiled_methods
+class FailureFloor(NamedTuple):
+    """This floor is the index's value after an allowance of failures.
+
+    It holds for any index that rises with successes and falls with failures.
+
+    The solver's `failure_cost` is roughly how much a failure lowers the index. It steers the
+    allowance, never a choice.
+    """
+
+    formula: CountsIndex
+    state: Record
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        memo = self.formula.memo
+        successes, failures = self.formula.counts(posteriors.beliefs[arm])
+        affordable = (index - rival) / memo.solver.failure_cost(successes, failures)  # type: ignore[attr-defined]
+        allowance = 0
+        if affordable > _FEWEST_FAILURES:
+            allowance = int(min(_ALLOWED_SHARE * affordable, successes + failures))
+        if index < math.inf:
+            self.state.most_failures = failures + allowance
+        else:
+            self.state.most_failures = -1.0
+        if allowance:
+            self.state.floor = memo.recall(successes, failures + allowance, t)
+        else:
+            self.state.floor = index
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        _, failures = self.formula.counts(posteriors.beliefs[arm])
+        return failures <= self.state.most_failures and self.state.floor > rival
+
+
+def rising_index(solver: StateSolver, with_prior: bool = True) -> Index:
+    """Return the solver's index, which must never fall as t rises, with its memo and floor."""
+    formula = CountsIndex(state_memo(solver), with_prior)
+    floor = FailureFloor(formula, struct(most_failures="f8", floor="f8"))
+    return Index(formula, Trend.RISING, floor)

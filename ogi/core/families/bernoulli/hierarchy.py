@@ -1,0 +1,59 @@
+"""Bernoulli arms are drawn from one Beta law, whose spread is the sd of their log odds."""
+
+import math
+from typing import NamedTuple
+
+from ogi.common.limits import LARGEST_SHAPE, SMALLEST_SHAPE
+from ogi.core.compiler.jit import Floats, compiled, compiled_methods
+from ogi.core.families.hierarchy import pooled_counts, total_of
+from ogi.core.posteriors import Totals
+
+
+@compiled
+def _log_beta(alpha: float, beta: float) -> float:
+    return math.lgamma(alpha) + math.lgamma(beta) - math.lgamma(alpha + beta)
+
+
+@compiled
+def _within_limits(shape: float) -> float:
+    return min(max(shape, SMALLEST_SHAPE), LARGEST_SHAPE)
+
+
+@compiled_methods
+class BetaHierarchy(NamedTuple):
+    """This is the `Hierarchy` of Bernoulli arms."""
+
+    median_spread: float = 0.3
+    log_spread_sd: float = 1.0
+
+    def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
+        # The log odds have a variance of about 1/alpha + 1/beta.
+        alpha = 1.0 / (1.0 - centre) / (spread * spread)
+        beta = 1.0 / centre / (spread * spread)
+        return _within_limits(alpha), _within_limits(beta)
+
+    def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:
+        alpha, beta = self.prior_with(centre, spread)
+        of_prior = _log_beta(alpha, beta)
+        evidence = 0.0
+        for arm in range(len(totals.pulls)):
+            failures = max(totals.pulls[arm] - totals.reward[arm], 0.0)
+            evidence += _log_beta(alpha + totals.reward[arm], beta + failures) - of_prior
+        return evidence
+
+    def pooled(self, spread: float, totals: Totals) -> tuple[float, float]:
+        all_pulls = total_of(totals.pulls)
+        # Half a success and half a failure keep the centre off 0 and 1.
+        centre = (total_of(totals.reward) + 0.5) / (all_pulls + 1.0)
+        trials = 0.0
+        for _ in range(2):
+            prior_weight = 1.0 / (centre * (1.0 - centre) * (spread * spread))
+            trials, successes = pooled_counts(totals, prior_weight)
+            added = trials / all_pulls
+            centre = (successes + 0.5 * added) / (trials + added)
+        return centre, trials * centre * (1.0 - centre)
+
+
+def beta_hierarchy(noise_sd: Floats) -> BetaHierarchy:
+    """Return the hierarchy, in which noise sds play no part."""
+    return BetaHierarchy()

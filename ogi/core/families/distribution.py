@@ -1,0 +1,86 @@
+"""A law of an arm's mean serves as a prior, or as the truth from which means are drawn."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
+
+import numpy as np
+from pydantic import model_validator
+
+from ogi.common.checks import Reward, Strict
+from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.core.numerics.streams import uniform
+
+# A law's two parameters, as a NamedTuple with the law's own field names, such as `alpha` and
+# `beta`. Each field has a value for every arm. Only a family's own code reads the fields by name.
+Parameters: TypeAlias = Any
+
+
+class MeanDraws(Protocol):
+    """These draw true means from a law."""
+
+    def draw_mean(self, stream: Record, first: float, second: float) -> float:
+        """Draw one mean from the law with these parameters."""
+
+
+class Law(Strict):
+    """A law's two fields are its parameters. No two laws share a field's name."""
+
+    title: ClassVar[str]
+    draws: ClassVar[MeanDraws]
+    parameters: ClassVar[Callable[..., Parameters]]
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """These are the least and the greatest value that the law can give."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return f"{self.title}({', '.join(f'{value:g}' for _, value in self)})"
+
+
+def parameters_of(laws: list[Law], arms: int) -> Parameters:
+    """Return each arm's parameters, from one law for each arm or from one law for them all."""
+    by_law = np.array([list(vars(law).values()) for law in laws])
+    return for_each_arm(type(laws[0]).parameters(*by_law.T), arms)
+
+
+def for_each_arm(parameters: Parameters, arms: int) -> Parameters:
+    """Repeat the parameters' values until there is one for each of this many arms."""
+    return parameters._make(np.resize(np.asarray(values, float), arms) for values in parameters)
+
+
+class UniformParameters(NamedTuple):
+    """These are the ends of each arm's uniform law."""
+
+    low: Floats
+    high: Floats
+
+
+@compiled_methods
+class UniformDraws(NamedTuple):
+    """This draws a mean from a uniform law."""
+
+    unused: int = 0
+
+    def draw_mean(self, stream: Record, first: float, second: float) -> float:
+        return first + (second - first) * uniform(stream)
+
+
+class UniformLaw(Law):
+    """This law can be a truth, but no family has it as a prior."""
+
+    title = "Uniform"
+    draws = UniformDraws()
+    parameters = UniformParameters
+    low: Reward = 0.0
+    high: Reward = 1.0
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if self.low > self.high:
+            raise ValueError(f"low ({self.low:g}) is above high ({self.high:g})")
+        return self
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.low, self.high

@@ -1,0 +1,182 @@
+"""`Family` says what each kind of arm must offer.
+
+All that differs between families is reached through here.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ogi.core.compiler.jit import Floats, Integers, Record, Records
+from ogi.core.families.distribution import Law, Parameters, for_each_arm
+from ogi.core.indices.exact import ExactIndices
+from ogi.core.indices.index import Index
+from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.core.indices.table import TableSpec
+from ogi.core.posteriors import Posteriors, Totals, set_all_totals
+
+
+class Rewards(Protocol):
+    """These draw a family's rewards."""
+
+    def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
+        """Draw one reward of an arm with this true mean."""
+
+
+class Sampler(Protocol):
+    """A sampler makes Thompson sampling's draws, or numbers that rank the arms as those would."""
+
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        """The belief about the arm has changed."""
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        """Give each arm a score that ranks it as a posterior draw would."""
+
+    def as_means(self, scores: Floats) -> Floats:
+        """Return the draws that these scores stand for. Only Python calls this."""
+
+
+class Family(ABC):
+    """A family is a kind of reward with its conjugate beliefs.
+
+    Its methods take beliefs as NumPy records of any shape.
+    """
+
+    name: ClassVar[str]
+    revision: ClassVar[int] = 1  # Raise it when the same seed gives other rewards or posteriors.
+    law: ClassVar[type[Law]]
+    reward_range: ClassVar[tuple[float, float]]
+    whole_rewards: ClassVar[bool]
+    has_noise_sd: ClassVar[bool] = False
+    # What a user's policy also sees, and the belief's field for each.
+    shown_fields: ClassVar[Mapping[str, str]]
+    table_spec: ClassVar[TableSpec]
+
+    @property
+    def title(self) -> str:
+        """This is the family's name as a sentence shows it."""
+        return self.name.title()
+
+    @abstractmethod
+    def posteriors(self, prior: Parameters, noise_sd: Floats) -> Posteriors:
+        """Make posteriors with this prior. They are undefined until `set_totals` is called."""
+
+    @abstractmethod
+    def rewards(self, noise_sd: Floats) -> Rewards:
+        """Return what draws the rewards of arms with these noise sds."""
+
+    @abstractmethod
+    def parameters(self, beliefs: Records) -> Parameters:
+        """Return the parameters of the posteriors, as laws."""
+
+    @abstractmethod
+    def quantile(self, beliefs: Records, q: ArrayLike) -> Floats:
+        """Return each belief's quantile of order q."""
+
+    @abstractmethod
+    def sample(self, beliefs: Records, rng: np.random.Generator) -> Floats:
+        """Draw one mean from each belief."""
+
+    @abstractmethod
+    def states(self, first: ArrayLike, second: ArrayLike, noise_sd: ArrayLike) -> ExactIndices:
+        """Return the posteriors with these parameters, checked, for their exact indices."""
+
+    @abstractmethod
+    def table_rows(self, prior: Parameters, pulls: int) -> tuple[dict[str, Any], Totals]:
+        """Return the columns that name the states of `ogi index table`, and their totals."""
+
+    @abstractmethod
+    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
+        """Return the variance of one reward."""
+
+    @abstractmethod
+    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+        """Return KL(a reward with each of these means ‖ a reward with the other mean)."""
+
+    @abstractmethod
+    def natural_density(self, prior: Parameters, q: Floats, noise_sd: float) -> Floats:
+        """Return the prior density of the natural parameter, at its quantiles of order q."""
+
+    @abstractmethod
+    def mirrored(self, arms: "ArmsModel") -> "ArmsModel":
+        """Return a model of arms whose best is the worst of these."""
+
+    # A family may lack the rest. A policy that needs one of them then refuses it.
+
+    def offers(self, method: str) -> bool:
+        """Tell whether the family has this optional method."""
+        return getattr(type(self), method) is not getattr(Family, method)
+
+    def solved_index(
+        self, schedule: Schedule, max_depth: float, large_batch_arms: int
+    ) -> Index | None:
+        """Return OGI(lookahead), if it is cheap enough to solve at each step.
+
+        Otherwise policies read a table.
+
+        `large_batch_arms` is the number of arms if they will count the pending pulls of large
+        batches, and otherwise 0.
+        """
+        return None
+
+    def table_revision(self, max_depth: float, most_odds: float) -> int:
+        """Return the revision of a table's slices up to these odds.
+
+        Raise it when their nodes change.
+        """
+        return 1
+
+    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
+        """Return Bayes-UCB's index."""
+        raise NotImplementedError
+
+    def quantile_index_as_means(self, indices: Floats) -> Floats:
+        """Return the quantiles that these values of Bayes-UCB's index stand for."""
+        return indices
+
+    def kl_index(self, budget: KlBudget) -> Index:
+        """Return KL-UCB's index."""
+        raise NotImplementedError
+
+    def sampler(self, arms: int, prior: Parameters | None) -> Sampler:
+        """Make the sampler of Thompson sampling. `prior` is None if it will be fitted."""
+        raise NotImplementedError
+
+    @property
+    def is_binary(self) -> bool:
+        """Tell whether every reward is 0 or 1."""
+        return self.whole_rewards and self.reward_range == (0.0, 1.0)
+
+    @cached_property
+    def takes_fractions(self) -> bool:
+        """This is true if a reward need not be whole. A share of a success counts as that share."""
+        return self.is_binary or not self.whole_rewards
+
+
+class ArmsModel(NamedTuple):
+    """This is all that fixes the posteriors of some arms."""
+
+    family: Family
+    prior: Parameters
+    totals: Totals
+    noise_sd: Floats
+
+    def posteriors(self) -> tuple[Posteriors, Floats]:
+        """Return the posteriors after the totals, and their sds."""
+        posteriors = self.family.posteriors(self.prior, self.noise_sd)
+        return posteriors, set_all_totals(posteriors, self.totals)
+
+    def posterior_parameters(self) -> Parameters:
+        """Return the parameters of the posteriors, as those of a law."""
+        posteriors, _ = self.posteriors()
+        return for_each_arm(self.family.parameters(posteriors.beliefs), len(self.noise_sd))
+
+    def of_arms(self, arms: Integers) -> "ArmsModel":
+        """Return the model of only these arms, in this order."""
+        prior = self.prior._make(values[arms] for values in self.prior)
+        totals = Totals(self.totals.pulls[arms], self.totals.reward[arms])
+        return ArmsModel(self.family, prior, totals, self.noise_sd[arms])

@@ -1,0 +1,121 @@
+"""The rest of ogi reaches Gaussian arms through this class."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from ogi.common import limits
+from ogi.common.checks import Reward, Sd, checked
+from ogi.core.compiler.jit import Floats, Records, records
+from ogi.core.families.distribution import Law, Parameters
+from ogi.core.families.family import ArmsModel, Family
+from ogi.core.families.gaussian import formulas
+from ogi.core.families.gaussian.posteriors import BELIEF, NormalParameters, NormalPosteriors
+from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
+from ogi.core.indices.confidence import hoeffding_index
+from ogi.core.indices.exact import ExactIndices
+from ogi.core.indices.floors import squared_bonus_floor
+from ogi.core.indices.index import Index, Trend
+from ogi.core.indices.memo import MeanPlusZ, ZSolver, step_memo
+from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.core.posteriors import Totals
+
+
+class NormalLaw(Law):
+    """This is the normal law of a mean."""
+
+    title = "Normal"
+    draws = formulas.NormalMeans()
+    parameters = NormalParameters
+    mean: Reward = 0.0
+    sd: Sd = 1.0
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return -limits.LARGEST_REWARD, limits.LARGEST_REWARD
+
+    def __str__(self) -> str:
+        return f"N({self.mean:g}, sd {self.sd:g})"
+
+
+def _rising(solver: ZSolver) -> Index:
+    """z never falls, and the variance times the weight is fixed."""
+    return Index(MeanPlusZ(step_memo(solver)), Trend.RISING, squared_bonus_floor())
+
+
+class Gaussian(Family):
+    """Rewards are normal with a known sd, and so are beliefs."""
+
+    name = "gaussian"
+    law = NormalLaw
+    table_spec = TABLE_SPEC
+    reward_range = (-limits.LARGEST_REWARD, limits.LARGEST_REWARD)
+    whole_rewards = False
+    has_noise_sd = True
+    shown_fields = {"noise_sd": "noise_sd"}
+
+    def posteriors(self, prior: Parameters, noise_sd: Floats) -> NormalPosteriors:
+        beliefs = records(len(noise_sd), BELIEF)
+        beliefs["prior_mean"] = prior.mean
+        beliefs["prior_weight"] = (noise_sd / prior.sd) ** 2
+        beliefs["noise_sd"] = noise_sd
+        return NormalPosteriors(beliefs)
+
+    def rewards(self, noise_sd: Floats) -> formulas.NormalRewards:
+        return formulas.NormalRewards(np.array(noise_sd))
+
+    def parameters(self, beliefs: Records) -> Parameters:
+        return NormalParameters(beliefs["mean"], beliefs["noise_sd"] / np.sqrt(beliefs["weight"]))
+
+    def quantile(self, beliefs: Records, q: ArrayLike) -> Floats:
+        mean, sd = self.parameters(beliefs)
+        return mean + sd * special.ndtri(q)
+
+    def sample(self, beliefs: Records, rng: np.random.Generator) -> Floats:
+        mean, sd = self.parameters(beliefs)
+        return mean + sd * rng.standard_normal(mean.shape)
+
+    def states(self, first: ArrayLike, second: ArrayLike, noise_sd: ArrayLike) -> ExactIndices:
+        sds = limits.SMALLEST_SD, limits.LARGEST_REWARD
+        mean = checked("mean", first, *self.reward_range)
+        sd = checked("sd", second, *sds)
+        weight = (checked("noise sd", noise_sd, *sds) / sd) ** 2
+        return ExactIndices(GaussianSolver(), weight, np.ones(()), weight, mean, sd)
+
+    def table_rows(self, prior: Parameters, pulls: int) -> tuple[dict[str, Any], Totals]:
+        """Each state keeps the prior's mean. At any other mean, add the difference to its index."""
+        counts = np.arange(pulls + 1)
+        return {"pulls": counts}, Totals(counts.astype(float), counts * prior.mean)
+
+    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
+        return np.broadcast_to(noise_sd**2, means.shape)
+
+    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+        return 0.5 * ((other - means) / noise_sd) ** 2
+
+    def natural_density(self, prior: Parameters, q: Floats, noise_sd: float) -> Floats:
+        """The natural parameter is the mean over the noise variance."""
+        return np.exp(-0.5 * special.ndtri(q) ** 2) / np.sqrt(2.0 * np.pi) * noise_sd**2 / prior.sd
+
+    def mirrored(self, arms: ArmsModel) -> ArmsModel:
+        prior = NormalParameters(-arms.prior.mean, arms.prior.sd)
+        return arms._replace(prior=prior, totals=Totals(arms.totals.pulls, -arms.totals.reward))
+
+    def solved_index(
+        self, schedule: Schedule, max_depth: float, large_batch_arms: int
+    ) -> Index | None:
+        if max_depth == 1:
+            return _rising(formulas.NormalZ(False, schedule=schedule))
+        return None
+
+    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
+        return _rising(formulas.NormalZ(True, chance=chance))
+
+    def kl_index(self, budget: KlBudget) -> Index:
+        """Between normal laws the KL is (q - average)² / 2σ², which gives UCB1's bound."""
+        return hoeffding_index(2.0, budget)
+
+    def sampler(self, arms: int, prior: Parameters | None) -> formulas.NormalSampler:
+        return formulas.NormalSampler(*np.zeros((2, arms)))

@@ -1,0 +1,66 @@
+"""These are the Gaussian indices that policies solve at each step, and the random draws."""
+
+from typing import NamedTuple
+
+from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.core.families.gaussian.one_step import gaussian_one_step
+from ogi.core.indices.schedule import Schedule, TailChance
+from ogi.core.numerics.normal import tail_point
+from ogi.core.numerics.samplers import normal
+from ogi.core.posteriors import Posteriors
+
+
+@compiled_methods
+class NormalZ(NamedTuple):
+    """This is OGI(1)'s z, or a quantile's.
+
+    They share a type, so that their loop is compiled once.
+    """
+
+    is_quantile: bool
+    schedule: Schedule = Schedule(0.0, 0.0)
+    chance: TailChance = TailChance(1.0)
+
+    def z_at(self, t: int) -> float:
+        if self.is_quantile:
+            return tail_point(self.chance.chance_at(t))
+        return gaussian_one_step(self.schedule.odds_at(t))
+
+
+@compiled_methods
+class NormalMeans(NamedTuple):
+    """This draws a mean from a normal law."""
+
+    unused: int = 0
+
+    def draw_mean(self, stream: Record, first: float, second: float) -> float:
+        return first + second * normal(stream)
+
+
+@compiled_methods
+class NormalRewards(NamedTuple):
+    """This draws rewards with normal noise."""
+
+    noise_sd: Floats
+
+    def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
+        return mean + self.noise_sd[arm] * normal(stream)
+
+
+@compiled_methods
+class NormalSampler(NamedTuple):
+    """This draws from normal posteriors, whose moments it keeps in plain arrays."""
+
+    means: Floats
+    sds: Floats
+
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        self.means[arm] = posteriors.beliefs[arm].mean
+        self.sds[arm] = posteriors.posterior_sd(arm)
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        for arm in range(len(scores)):
+            scores[arm] = self.means[arm] + self.sds[arm] * normal(stream)
+
+    def as_means(self, scores: Floats) -> Floats:
+        return scores

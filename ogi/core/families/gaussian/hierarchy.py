@@ -1,0 +1,53 @@
+"""Gaussian arms are drawn from one normal law.
+
+Its spread is in sds of one reward, so that units do not matter.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ogi.core.compiler.jit import Floats, compiled_methods
+from ogi.core.posteriors import Totals
+
+
+@compiled_methods
+class NormalHierarchy(NamedTuple):
+    """This is the `Hierarchy` of Gaussian arms."""
+
+    noise_variance: Floats
+    typical_sd: float
+    median_spread: float = 0.15
+    log_spread_sd: float = 1.5
+
+    def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
+        return centre, spread * self.typical_sd
+
+    def variance_per_pull(self, spread: float, arm: int, pulls: float) -> float:
+        """Return the variance of the arm's summed reward, divided by its pulls."""
+        prior_sd = spread * self.typical_sd
+        return self.noise_variance[arm] + pulls * prior_sd * prior_sd
+
+    def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:
+        evidence = 0.0
+        for arm in range(len(totals.pulls)):
+            pulls = totals.pulls[arm]
+            variance = self.variance_per_pull(spread, arm, pulls)
+            surplus = totals.reward[arm] - pulls * centre
+            squared_z = surplus * surplus / (max(pulls, 1e-200) * variance)
+            evidence -= 0.5 * (math.log(variance) + squared_z)
+        return evidence
+
+    def pooled(self, spread: float, totals: Totals) -> tuple[float, float]:
+        precision = weighted_reward = 0.0
+        for arm in range(len(totals.pulls)):
+            variance = self.variance_per_pull(spread, arm, totals.pulls[arm])
+            precision += totals.pulls[arm] / variance
+            weighted_reward += totals.reward[arm] / variance
+        return weighted_reward / precision, precision
+
+
+def normal_hierarchy(noise_sd: Floats) -> NormalHierarchy:
+    """Return the hierarchy of arms whose rewards have these sds."""
+    return NormalHierarchy(noise_sd**2, math.sqrt(np.mean(noise_sd**2)))

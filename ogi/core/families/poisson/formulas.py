@@ -1,0 +1,79 @@
+"""Policies solve these Poisson indices at each step."""
+
+import math
+from typing import NamedTuple
+
+from ogi.core.compiler.jit import compiled, compiled_methods
+from ogi.core.families.bernoulli.one_step import bernoulli_one_step
+from ogi.core.families.poisson import TRIALS
+from ogi.core.indices.memo import StateMemo
+from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
+from ogi.core.numerics.beta import tail_logit
+from ogi.core.posteriors import Posteriors
+
+
+@compiled
+def one_step_at_unit_rate(shape: float, odds: float) -> float:
+    """Return OGI(1) of a Gamma posterior whose rate is 1."""
+    return bernoulli_one_step(shape, TRIALS, odds) * TRIALS
+
+
+@compiled_methods
+class OneStep(NamedTuple):
+    """This solves OGI(1) at a rate of 1."""
+
+    schedule: Schedule
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return one_step_at_unit_rate(first, self.schedule.odds_at(t))
+
+
+@compiled_methods
+class Quantile(NamedTuple):
+    """This solves Bayes-UCB's quantile at a rate of 1."""
+
+    chance: TailChance
+
+    def solve(self, first: float, second: float, t: int) -> float:
+        return math.exp(tail_logit(first, TRIALS, self.chance.chance_at(t))) * TRIALS
+
+
+@compiled_methods
+class RateScaledIndex(NamedTuple):
+    """This is an index that is a function of the shape and the step, divided by the rate."""
+
+    memo: StateMemo
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        return self.memo.recall(belief.alpha, 0.0, t) / belief.weight
+
+
+@compiled
+def _kl_bound(events: float, budget: float) -> float:
+    """Return the greatest q with q - events - events · ln(q / events) <= budget.
+
+    Newton's method comes down to it from above.
+    """
+    if events < 1e-300 or budget == 0.0:
+        return events + budget
+    excess = budget + math.sqrt(budget * (budget + 2.0 * events))
+    for _ in range(100):
+        step = (excess - events * math.log1p(excess / events) - budget) * (1.0 + events / excess)
+        excess -= step
+        if step < 1e-9 * excess:
+            return events + excess
+    raise ArithmeticError("the KL bound did not converge")
+
+
+@compiled_methods
+class KlBound(NamedTuple):
+    """This is KL-UCB's bound."""
+
+    budget: KlBudget
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        if belief.pulls:
+            return _kl_bound(belief.reward, self.budget.budget_at(t)) / belief.pulls
+        return math.inf

@@ -1,0 +1,46 @@
+"""Poisson arms are drawn from one Gamma law, whose spread is the sd of their log means."""
+
+import math
+from typing import NamedTuple
+
+from ogi.common.limits import SMALLEST_SHAPE
+from ogi.core.compiler.jit import Floats, compiled_methods
+from ogi.core.families.hierarchy import pooled_counts, total_of
+from ogi.core.posteriors import Totals
+
+
+@compiled_methods
+class GammaHierarchy(NamedTuple):
+    """This is the `Hierarchy` of Poisson arms."""
+
+    median_spread: float = 0.3
+    log_spread_sd: float = 1.0
+
+    def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
+        shape = max(1.0 / (spread * spread), SMALLEST_SHAPE)
+        return shape, shape / centre
+
+    def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:
+        shape, rate = self.prior_with(centre, spread)
+        of_prior = math.lgamma(shape)
+        evidence = 0.0
+        for arm in range(len(totals.pulls)):
+            pulls = totals.pulls[arm]
+            events = totals.reward[arm]
+            evidence += math.lgamma(shape + events) - of_prior
+            evidence -= shape * math.log1p(pulls / rate) + events * math.log(rate + pulls)
+        return evidence
+
+    def pooled(self, spread: float, totals: Totals) -> tuple[float, float]:
+        all_pulls = total_of(totals.pulls)
+        centre = (total_of(totals.reward) + 0.5) / all_pulls  # Half an event keeps it off 0.
+        exposure = 0.0
+        for _ in range(2):
+            exposure, events = pooled_counts(totals, 1.0 / (centre * (spread * spread)))
+            centre = events / exposure + 0.5 / all_pulls
+        return centre, exposure * centre
+
+
+def gamma_hierarchy(noise_sd: Floats) -> GammaHierarchy:
+    """Return the hierarchy, in which noise sds play no part."""
+    return GammaHierarchy()

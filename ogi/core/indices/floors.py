@@ -1,0 +1,86 @@
+"""A floor bounds the leader's index from below through its next pulls, at little cost."""
+
+from typing import NamedTuple, Protocol
+
+from ogi.core.compiler.jit import Record, compiled_methods, struct
+from ogi.core.posteriors import Posteriors
+
+# At a fixed discount a floor can be the index itself, and must not round above it.
+ROUNDING = 1.0 - 1e-9
+
+
+class Floor(Protocol):
+    """A floor is a lower bound on the leader's index."""
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        """Note that the arm leads at step t with this index, and `rival` bounds the others."""
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        """Tell whether the anchored arm, after its pulls since, is surely above `rival`."""
+
+
+@compiled_methods
+class NoFloor(NamedTuple):
+    """The leader's index is computed at every step."""
+
+    unused: int = 0
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        pass
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        return False
+
+
+@compiled_methods
+class MeanFloor(NamedTuple):
+    """This floor is for any index that is at least the posterior mean."""
+
+    unused: int = 0
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        pass
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        return posteriors.beliefs[arm].mean > rival
+
+
+@compiled_methods
+class SquaredBonusFloor(NamedTuple):
+    """This floor holds if (index - mean)² times the posterior's weight never falls."""
+
+    state: Record
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        belief = posteriors.beliefs[arm]
+        self.state.credit = (index - belief.mean) ** 2 * belief.weight * ROUNDING
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        belief = posteriors.beliefs[arm]
+        return (rival - belief.mean) * abs(rival - belief.mean) * belief.weight < self.state.credit
+
+
+@compiled_methods
+class BonusFloor(NamedTuple):
+    """This floor holds if (index - mean) times the weight keeps at least a share of its value."""
+
+    share: float
+    state: Record
+
+    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
+        belief = posteriors.beliefs[arm]
+        self.state.credit = (index - belief.mean) * belief.weight * self.share
+
+    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        belief = posteriors.beliefs[arm]
+        return (rival - belief.mean) * belief.weight < self.state.credit
+
+
+def squared_bonus_floor() -> SquaredBonusFloor:
+    """Make a floor for an index of the form mean + sd · z."""
+    return SquaredBonusFloor(struct(credit="f8"))
+
+
+def bonus_floor(share: float = ROUNDING) -> BonusFloor:
+    """Make a floor for an index whose bonus times the weight keeps this share."""
+    return BonusFloor(share, struct(credit="f8"))

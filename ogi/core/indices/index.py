@@ -1,0 +1,32 @@
+"""An index comes with what may be assumed of it, so that it need not always be computed."""
+
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+from ogi.core.indices.floors import Floor, NoFloor
+from ogi.core.posteriors import Posteriors
+
+
+class Formula(Protocol):
+    """A formula gives an arm's index."""
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        """Return a function of the arm's belief and t alone."""
+
+
+class Trend(Enum):
+    """A trend says how the index of an idle arm moves as t rises."""
+
+    RISING = auto()  # It never falls.
+    FALLING = auto()  # It never rises.
+    STEADY = auto()  # It does not move between two restarts of the policy.
+    NONE = auto()
+
+
+class Index(NamedTuple):
+    """This is a formula, with what may be assumed of it."""
+
+    formula: Formula
+    trend: Trend
+    floor: Floor = NoFloor()
+    slack: float = 0.0  # In posterior sds: how far an approximate index may go against its trend.

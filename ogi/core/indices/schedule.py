@@ -1,0 +1,83 @@
+"""A schedule says how an index's parameter changes with the step."""
+
+import math
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from ogi.common import limits
+from ogi.core.compiler.jit import compiled_methods
+
+Offset = Annotated[float, Field(ge=0, le=limits.OFFSET)]
+DEFAULT_OFFSET = 100.0
+
+
+@compiled_methods
+class Schedule(NamedTuple):
+    """This is the odds γ / (1 - γ) at step t."""
+
+    start: float
+    rate: float
+    doubling: bool = False
+
+    def odds_at(self, t: int) -> float:
+        if self.doubling:
+            epoch = 1
+            while 2 * epoch <= t:
+                epoch *= 2
+            return epoch - 1.0
+        return self.start + self.rate * (t - 1)
+
+
+def rising(offset: float) -> Schedule:
+    """Return the schedule γ_t = 1 - 1/(t + offset)."""
+    return Schedule(float(offset), 1.0)
+
+
+def fixed(discount: float) -> Schedule:
+    """Return the schedule that keeps one discount."""
+    return Schedule(discount / (1.0 - discount), 0.0)
+
+
+def doubling() -> Schedule:
+    """Return γ_t = 1 - 1/2^(k-1) for 2^(k-1) <= t < 2^k."""
+    return Schedule(0.0, 0.0, True)
+
+
+@compiled_methods
+class Countdown(NamedTuple):
+    """With no discount, the future is worth the steps left once a pull's reward is known."""
+
+    start: int  # The steps made before the first batch.
+    horizon: int
+    batch: int
+    delay: int
+
+    def odds_at(self, t: int) -> float:
+        known_after = t - self.start + self.delay
+        if self.batch > 1:
+            known_after = math.ceil(known_after / self.batch) * self.batch
+        return float(max(self.horizon - known_after, 0))
+
+
+@compiled_methods
+class TailChance(NamedTuple):
+    """This is the chance above Bayes-UCB's quantile."""
+
+    factor: float
+
+    def chance_at(self, t: int) -> float:
+        return self.factor / max(t, 2)
+
+
+@compiled_methods
+class KlBudget(NamedTuple):
+    """This is KL-UCB's ln t + c · ln ln t."""
+
+    c: float
+
+    def budget_at(self, t: int) -> float:
+        budget = math.log(t)
+        if self.c and t > 2:
+            budget += self.c * math.log(math.log(t))
+        return budget

@@ -1,0 +1,98 @@
+"""A policy faces the spec as a `PolicyConfig`, and the compiled loop as a `Policy`."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Protocol
+
+from ogi.common.checks import Strict
+from ogi.common.words import in_words
+from ogi.core.compiler.jit import Floats, Record
+from ogi.core.posteriors import Posteriors
+from ogi.core.problem import Problem
+
+
+class Policy(Protocol):
+    """A policy chooses arms from posteriors, in compiled code."""
+
+    def reset(self, posteriors: Posteriors) -> None:
+        """Any belief may have changed: a run has begun, or a batch's rewards have arrived."""
+
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
+        """Return the arm to pull. Each of a step's plays must get another arm."""
+
+    def update(self, posteriors: Posteriors, arm: int) -> None:
+        """The belief about this arm has changed."""
+
+
+class PolicyConfig(Strict):
+    """A config holds a policy's parameters, as fields.
+
+    The first line of a subclass's docstring is what `ogi list` shows.
+    """
+
+    title: ClassVar[str]
+    needs: ClassVar[str | None] = None  # The optional method of `Family` that it calls.
+    counts_pending: ClassVar[bool] = True  # Unless the spec says otherwise.
+    # If it pulls the highest of an index that only pending pulls move.
+    ignores_step_in_batch: ClassVar[bool] = False
+    uses_prior: ClassVar[bool] = True
+    has_scores: ClassVar[bool] = True  # This is true if it pulls the highest of some worth.
+    # This is true if its plan counts whole rewards of the same arms, with no pull pending.
+    needs_whole_counts: ClassVar[bool] = False
+    refit: ClassVar[float] = 1.0  # Above 1, it fits its own prior even if the spec does not ask.
+    stored_if_changed: ClassVar[tuple[str, ...]] = ()  # Parameters that format 1 lacks.
+
+    @property
+    def needs_horizon(self) -> bool:
+        """This is true if its pulls depend on how many steps a run has."""
+        return False
+
+    def build(self, problem: Problem) -> Policy:
+        """Make the compiled policy for this problem."""
+        raise NotImplementedError
+
+    def build_for_one_batch(self, problem: Problem) -> Policy:
+        """Make a policy for the first batch alone, which may take less preparation."""
+        return self.build(problem)
+
+    def scores_as_means(self, policy: Any, problem: Problem, scores: Floats) -> Floats:
+        """Return scores in the rewards' units, if the policy ranks arms on some other scale."""
+        return scores
+
+    def revision(self, problem: Problem) -> int:
+        """Return the policy's revision, which must be raised when its pulls change.
+
+        Stored runs of another revision take no more runs.
+        """
+        return 1
+
+    def refusal(self, problem: Problem) -> str | None:
+        """Say why the policy cannot play this problem, if it cannot."""
+        if self.needs and not problem.family.offers(self.needs):
+            return f"it does not support {problem.family.title} arms"
+        return None
+
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
+        """Return a rough guess, which only sets the size of tasks."""
+        return 10.0 + 10.0 * problem.arms
+
+    def resolved(self, problem: Problem) -> "PolicyConfig":
+        """Return this config with the defaults that depend on the problem filled in."""
+        return self
+
+    def recorded_parameters(self) -> dict[str, Any]:
+        """Return the parameters that the manifest stores."""
+        declared = type(self).model_fields
+        return {
+            key: value
+            for key, value in self
+            if key not in self.stored_if_changed or value != declared[key].default
+        }
+
+    def label(self, hidden: Iterable[str] = ()) -> str:
+        """Return the title, and the parameters that the spec spelt out."""
+        spelt = [name for name, _ in self if name in self.model_fields_set and name not in hidden]
+        return ", ".join([self.title, *self.given(spelt)])
+
+    def given(self, names: Iterable[str]) -> list[str]:
+        """Put these parameters in words, for a label."""
+        return [in_words(name, getattr(self, name)) for name in names]

@@ -1,0 +1,41 @@
+"""ε-greedy follows Sutton and Barto (2018). It ignores the prior."""
+
+import math
+from typing import NamedTuple
+
+from ogi.common.checks import Share
+from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.core.numerics.streams import uniform
+from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.policies.selection.scoreboard import scoreboard
+from ogi.core.posteriors import Posteriors
+from ogi.core.problem import Problem
+
+
+@compiled_methods
+class EpsilonGreedyScores(NamedTuple):
+    """These are the average rewards, or a tie on the steps that explore."""
+
+    epsilon: float
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        explores = uniform(stream) < self.epsilon  # Then the arms that have been tried all tie.
+        for arm in range(len(scores)):
+            belief = posteriors.beliefs[arm]
+            if not belief.pulls:
+                scores[arm] = math.inf
+            elif explores:
+                scores[arm] = 0.0
+            else:
+                scores[arm] = belief.reward / belief.pulls
+
+
+class EpsilonGreedy(PolicyConfig):
+    """Each arm once, then the highest average reward, or with chance epsilon any arm."""
+
+    title = "ε-greedy"
+    uses_prior = False
+    epsilon: Share = 0.1
+
+    def build(self, problem: Problem) -> Policy:
+        return scoreboard(problem, EpsilonGreedyScores(self.epsilon))

@@ -1,0 +1,114 @@
+"""The plain way to play is to score every arm at every step, and pull the highest."""
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ogi.core.compiler.intrinsics import rarely_called
+from ogi.core.compiler.jit import (
+    Floats,
+    Record,
+    compiled,
+    compiled_methods,
+    inlined,
+    struct,
+    unsigned,
+)
+from ogi.core.indices.index import Formula
+from ogi.core.numerics.streams import pick
+from ogi.core.posteriors import Posteriors
+from ogi.core.problem import Problem
+
+
+class Scorer(Protocol):
+    """A scorer gives every arm a score at each step."""
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        """Write each arm's score at step t."""
+
+
+@inlined
+def highest(scores: Floats, stream: Record) -> int:
+    """Return the arm with the highest score. Ties are broken uniformly at random."""
+    best = -math.inf
+    winner = 0
+    maybe_tied = False
+    for arm in range(len(scores)):
+        winner = arm if scores[arm] > best else winner
+        maybe_tied |= scores[arm] == best
+        best = max(best, scores[arm])
+    if maybe_tied:
+        return _any_equal_to(scores, winner, stream)
+    return winner
+
+
+@compiled
+def _any_equal_to(scores: Floats, first: int, stream: Record) -> int:
+    rarely_called()
+    winner = first
+    tied = 0
+    for arm in range(len(scores)):
+        tied += scores[arm] == scores[first]
+    for _ in range(pick(stream, tied)):
+        winner += 1
+        while scores[winner] != scores[first]:
+            winner += 1
+    return winner
+
+
+@inlined
+def take_highest(scores: Floats, stream: Record) -> tuple[int, float]:
+    """Return the best arm and its score, and strike it out, so that the next play takes another."""
+    arm = unsigned(highest(scores, stream))
+    score = scores[arm]
+    scores[arm] = -math.inf
+    return arm, score
+
+
+@compiled_methods
+class Scoreboard(NamedTuple):
+    """This policy scores the arms once a step, and gives each play the highest that is left."""
+
+    scorer: Scorer
+    scores: Floats
+    plays: int
+    state: Record
+    winning_scores: Floats  # These are the scores of the step's plays, from the last backwards.
+
+    def reset(self, posteriors: Posteriors) -> None:
+        pass
+
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
+        if self.state.plays_left == 0:
+            self.scorer.fill_scores(posteriors, t, stream, self.scores)
+            self.state.plays_left = self.plays
+        self.state.plays_left -= 1
+        arm, score = take_highest(self.scores, stream)
+        self.winning_scores[unsigned(self.state.plays_left)] = score
+        return arm
+
+    def update(self, posteriors: Posteriors, arm: int) -> None:
+        pass
+
+
+@compiled_methods
+class EveryIndex(NamedTuple):
+    """This scores each arm by a formula."""
+
+    formula: Formula
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        for arm in range(len(scores)):
+            scores[arm] = self.formula.index_of(posteriors, arm, t)
+
+
+def scoreboard(problem: Problem, scorer: Scorer) -> Scoreboard:
+    """Make the policy that pulls the scorer's highest."""
+    return Scoreboard(
+        scorer=scorer,
+        scores=np.zeros(problem.arms),
+        plays=problem.plays,
+        state=struct(plays_left="i8"),
+        winning_scores=np.zeros(problem.plays),
+    )

@@ -1,0 +1,35 @@
+"""`select` turns an index into the policy that pulls the highest of it."""
+
+from ogi.core.indices.index import Index, Trend
+from ogi.core.indices.memo import LinearInZ
+from ogi.core.policies.config import Policy
+from ogi.core.policies.selection import lazy_argmax_small as small
+from ogi.core.policies.selection.lazy_argmax import lazy_argmax
+from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
+from ogi.core.problem import Problem
+
+_LARGE_BATCH = 256
+
+
+def large_batch_arms(problem: Problem) -> int:
+    """Return the number of arms if they count the pending pulls of large batches, or else 0."""
+    if problem.counts_pending and problem.batch >= _LARGE_BATCH:
+        return problem.arms
+    return 0
+
+
+def select(problem: Problem, index: Index) -> Policy:
+    """Return the policy that pulls the highest index.
+
+    All three ways pull the same arms. The index's trend decides which of them may be used.
+    """
+    if index.trend is Trend.NONE or problem.plays > 1:
+        return scoreboard(problem, EveryIndex(index.formula))
+    is_small = (
+        problem.arms <= small.MOST_ARMS
+        and problem.steps[-1] <= small.LAST_STEP
+        and not problem.has_late_rewards
+    )
+    if is_small and isinstance(index.formula, LinearInZ) and index.trend is Trend.RISING:
+        return small.lazy_argmax_small(problem, index.formula, index.floor)
+    return lazy_argmax(problem, index)

@@ -1,0 +1,75 @@
+"""A problem is what an agent knows of its task before the first pull.
+
+It comes from a spec's setting, or from real counts.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ogi.core.compiler.jit import Floats
+from ogi.core.families.distribution import Parameters
+from ogi.core.families.family import ArmsModel, Family
+from ogi.core.families.fitting import fitted_prior
+from ogi.core.posteriors import Totals
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """A problem holds no true mean, so a policy may read all of it."""
+
+    family: Family
+    prior: Parameters
+    noise_sd: Floats  # Of each arm.
+    history: Totals  # Before the first step.
+    horizon: int
+    batch: int = 1
+    delay: int = 0
+    plays: int = 1
+    forgetting: float = 0.0
+    # Whether a pull whose reward is not yet known counts as a reward equal to the mean.
+    counts_pending: bool = True
+    min_share: float = 0.0
+    fits_prior: bool = False  # Whether the prior is fitted again as the counts grow.
+    refit: float = 1.0  # It is fitted again once the known pulls have grown by this factor.
+    is_live: bool = False  # A live bandit's rewards may come at any time, and in any order.
+
+    @property
+    def arms(self) -> int:
+        """This is the number of arms."""
+        return len(self.noise_sd)
+
+    @cached_property
+    def steps(self) -> range:
+        """These are the steps as a policy numbers them, going on from the history."""
+        start = round(self.history.pulls.sum())
+        return range(start + 1, start + self.horizon + 1)
+
+    @property
+    def has_late_rewards(self) -> bool:
+        """This is true if a reward may become known after later pulls, in the middle of a batch."""
+        return self.delay > 0 or self.is_live
+
+    @property
+    def shows_pending(self) -> bool:
+        """This is true if the policy's beliefs ever include pending pulls."""
+        return self.counts_pending and (self.batch > 1 or self.has_late_rewards)
+
+    @property
+    def model(self) -> ArmsModel:
+        """This gives the posteriors before the first step."""
+        return ArmsModel(self.family, self.prior, self.history, self.noise_sd)
+
+    def with_model(self, model: ArmsModel) -> "Problem":
+        """Return the same task on other arms."""
+        return replace(
+            self,
+            family=model.family,
+            prior=model.prior,
+            history=model.totals,
+            noise_sd=model.noise_sd,
+        )
+
+    def with_fitted_prior(self) -> "Problem":
+        """Return the same task for an agent that fits its prior to the counts."""
+        prior = fitted_prior(self.family, self.history, self.noise_sd)
+        return replace(self, prior=prior, fits_prior=True)

@@ -1,0 +1,253 @@
+"""This module gives each column of a file of arms its role."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+from ogi.common.errors import suggestion
+from ogi.common.words import listed
+from ogi.core.families.family import Family
+from ogi.counts.layouts import SCHEMAS, Layout, Schema
+from ogi.counts.numerals import is_numeric
+from ogi.counts.refusal import Refusal, Way
+from ogi.counts.sheet import Column, Sheet
+
+_ARM = (
+    "arm; arms; variant; variation; option; version; treatment; item; ad; creative; group; "
+    "name; label; variant name; variation name; variant id; variation id; ad name; creative name; "
+    "headline; subject line; bucket; test group; experiment group; cell; search term; keyword; "
+    "ad group; ad set name; campaign; campaign name; id"
+)
+_PERIOD = (
+    "date; day; timestamp; datetime; date time; event date; event time; event timestamp; "
+    "visit date; report date; reporting starts; created at; ds; dt; datum; fecha; period; week; "
+    "week start; week starting; month"
+)
+HEADINGS = {"arm": _ARM, "period": _PERIOD}
+for _schema in SCHEMAS.values():
+    HEADINGS |= _schema.headings
+
+OUTCOMES = "an outcome is 0 or 1, yes or no, true or false, or an amount"
+_PERSON = r"(user|visitor|customer|client|session|member|person|patient|participant|cookie)"
+_ID_HEADING = re.compile(rf"{_PERSON} ?(id|no|number)?|u?u?id")
+_NAMED = -1  # This is the tier of a column that the user has named.
+_EXTRA_ROLES = {"arm", "by", "period", "sd", "orders"}  # No layout lists these.
+_MOST_GUESSED_COLUMNS = 6
+_MOST_SHOWN_COLUMNS = 100
+
+
+class Roles(NamedTuple):
+    """This is how a sheet is understood."""
+
+    family: Family
+    layouts: list[Layout]  # These all fit, and must agree.
+    positions: dict[str, int]  # By role.
+
+    @property
+    def schema(self) -> Schema:
+        """This says how the family's arms are written."""
+        return SCHEMAS[self.family.name]
+
+    @property
+    def layout(self) -> Layout:
+        """The counts are read by this layout."""
+        return self.layouts[0]
+
+    @property
+    def of_numbers(self) -> list[str]:
+        """These are the roles whose cells are numbers."""
+        return [role for role in self.positions if role in self.schema.headings]
+
+    def unused(self, sheet: Sheet) -> list[Column]:
+        """Return the columns that have a heading or cells, but no role."""
+        return _others(sheet, self.positions.values())
+
+    def without(self, role: str) -> "Roles":
+        """Return the same roles, less this one."""
+        positions = {name: at for name, at in self.positions.items() if name != role}
+        return self._replace(positions=positions)
+
+
+def _others(sheet: Sheet, taken: Collection[int]) -> list[Column]:
+    return [
+        column
+        for position, column in enumerate(sheet.columns)
+        if position not in taken and (column.heading or column.filled().any())
+    ]
+
+
+def folded(heading: str) -> str:
+    """Return a heading without its letter case and its punctuation."""
+    return re.sub(r"[\s_.()-]+", " ", unicodedata.normalize("NFKC", heading).casefold()).strip()
+
+
+@cache
+def _tiers() -> dict[str, dict[str, int]]:
+    """For each known heading, return its tier in each role that it may have."""
+    tiers: dict[str, dict[str, int]] = defaultdict(dict)
+    for role, names in HEADINGS.items():
+        for tier, group in enumerate(names.split(";")):
+            for name in group.split(","):
+                tiers[name.strip()].setdefault(role, tier)
+    return dict(tiers)
+
+
+def candidates(header: list[str], named: Mapping[str, str]) -> dict[str, list[int]]:
+    """For each role, return the columns that are named for it, or else those of its best tier."""
+    by_tier: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for position, heading in enumerate(map(folded, header)):
+        tiers = {role: _NAMED for role, name in named.items() if folded(name) == heading}
+        if not tiers:
+            tiers = {
+                role: tier for role, tier in _tiers().get(heading, {}).items() if role not in named
+            }
+        for role, tier in tiers.items():
+            by_tier[role][tier].append(position)
+    return {role: tiers[min(tiers)] for role, tiers in by_tier.items()}
+
+
+def has_layout(roles: Collection[str]) -> bool:
+    """Tell whether these roles are enough to describe an arm of some family."""
+    return any(
+        set(layout.roles) <= set(roles) for schema in SCHEMAS.values() for layout in schema.layouts
+    )
+
+
+def recognised(header: list[str], named: Mapping[str, str]) -> tuple[bool, int]:
+    """Say whether a row has the arm and a layout, and how many of its headings are known."""
+    columns = candidates(header, named)
+    known = {position for positions in columns.values() for position in positions}
+    return "arm" in columns and has_layout(columns), len(known)
+
+
+def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family]) -> Roles:
+    """Choose the family and the layout, and the column for each of their roles."""
+    columns = candidates(sheet.header, named)
+    for role, heading in named.items():
+        if role not in columns:
+            raise Refusal(
+                f"there is no column '{heading}'; {suggestion(heading, filter(None, sheet.header))}"
+            )
+    family, layouts = _fitting_layouts(sheet, columns, named, families)
+    roles = [role for layout in layouts for role in layout.roles]
+    if family.has_noise_sd and not layouts[0].is_raw:
+        roles += [role for role in ("sd", "orders") if role in columns][:1]
+    if "arm" not in columns:
+        others = _others(sheet, [columns[role][0] for role in roles])
+        raise Refusal("no column names the arms", ways_to_name_arms(others))
+
+    roles = ["arm", *roles, *(role for role in ("period", "by") if role in columns)]
+    for role in roles:
+        rivals = [sheet.header[position] for position in columns[role]]
+        if len(rivals) > 1 and role != "period":
+            raise Refusal(
+                f"{' and '.join(map(repr, rivals))} could each be the {role}; "
+                "choose one, or rename the other",
+                ways_to_name(role, rivals),
+            )
+    return Roles(family, layouts, {role: columns[role][0] for role in roles})
+
+
+def _fitting_layouts(
+    sheet: Sheet, columns: dict[str, list[int]], named: Mapping[str, str], families: list[Family]
+) -> tuple[Family, list[Layout]]:
+    fitting = [
+        (layout, family)
+        for family in families
+        for layout in SCHEMAS[family.name].layouts
+        if named.keys() - _EXTRA_ROLES <= set(layout.roles) <= columns.keys()
+        and (family.has_noise_sd or "orders" not in named)
+    ]
+    if not fitting:
+        raise _without_layout(sheet, columns, families)
+    first, family = min(fitting, key=lambda pair: pair[0].rank)
+    # Summed rows go to the first family that fits, but one outcome in a row says too little.
+    layouts = [
+        layout
+        for layout, owner in fitting
+        if layout.rank == first.rank and (owner is family or layout.is_raw)
+    ]
+    if len(layouts) > 1 and any(layout.is_raw or not layout.totals for layout in layouts):
+        rivals = [
+            {role: sheet.header[columns[role][0]] for role in layout.roles}
+            for layout in (first, layouts[-1])
+        ]
+        one, other = (" and ".join(rival.values()) for rival in rivals)
+        ways = [{f"{role}_column": heading for role, heading in rival.items()} for rival in rivals]
+        raise Refusal(f"either {one}, or {other}, could be meant", ways)
+    return family, layouts
+
+
+def _without_layout(sheet: Sheet, columns: dict[str, list[int]], families: list[Family]) -> Refusal:
+    """Return the refusal, with ways to fill the missing roles from the columns of numbers."""
+    layouts = [layout for family in families for layout in SCHEMAS[family.name].layouts]
+    wanted = ", or ".join(" and ".join(layout.roles) for layout in layouts if not layout.rank)
+    others = _others(sheet, [positions[0] for positions in columns.values()])
+    ways: list[Way] = [{"wide": True}]
+    for layout in layouts:
+        if layout.is_worth_guessing:
+            headings = possible_counts(others, layout.is_raw)[:_MOST_GUESSED_COLUMNS]
+            missing = [f"{role}_column" for role in layout.roles if role not in columns]
+            ways += [
+                dict(zip(missing, choice, strict=True))
+                for choice in permutations(headings, len(missing))
+            ]
+    return Refusal(
+        f"ogi needs {wanted}, or a row for each pull, in which {OUTCOMES}", filter(None, ways)
+    )
+
+
+def numeric_headings(columns: list[Column]) -> list[str]:
+    """Return the headings of those columns that hold numbers."""
+    return [column.heading for column in columns if column.heading and is_numeric(column)]
+
+
+def is_id(column: Column) -> bool:
+    """Tell whether the column's heading says that it identifies a person or a visit."""
+    return bool(_ID_HEADING.fullmatch(folded(column.heading)))
+
+
+def possible_counts(columns: list[Column], or_yes_and_no: bool = False) -> list[str]:
+    """Return the headings of the columns that a hint may offer as counts or as outcomes."""
+    columns = [column for column in columns if not is_id(column)]
+    if not or_yes_and_no:
+        columns = [column for column in columns if column.matches(r".*\d.*").any()]
+    return numeric_headings(columns)
+
+
+def ways_to_name(role: str, headings: Iterable[str]) -> list[Way]:
+    """Return the ways that give the role to each of these columns in turn."""
+    return [{f"{role}_column": heading} for heading in headings]
+
+
+def ways_to_name_arms(columns: list[Column]) -> list[Way]:
+    """Return the ways that take the arms from each of these columns, those of words first."""
+    columns = [
+        column
+        for column in columns
+        if not is_id(column) and "period" not in candidates([column.heading], {})
+    ]
+    words = [column.heading for column in columns if column.heading and not is_numeric(column)]
+    return ways_to_name("arm", words or numeric_headings(columns))
+
+
+def what_was_understood(sheet: Sheet, named: Mapping[str, str], families: list[Family]) -> str:
+    """Show the header, and the role that each column was given."""
+    try:
+        positions = choose_roles(sheet, named, families).positions
+    except Refusal:
+        positions = {role: found[0] for role, found in candidates(sheet.header, named).items()}
+    roles = {position: role for role, position in reversed(positions.items())}
+    described = [
+        f"'{heading}' ({roles.get(position, 'not used')})"
+        for position, heading in enumerate(sheet.header)
+        if heading
+    ]
+    place = f"row {sheet.header_row}"
+    if sheet.name:
+        place += f" of the sheet '{sheet.name}'"
+    return f"The header is {place}, and its columns are {listed(described, _MOST_SHOWN_COLUMNS)}."

@@ -1,0 +1,137 @@
+"""This module tells how a file was read, and what in it may mislead."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ogi.common.words import counted, listed, option
+from ogi.core.compiler.jit import Integers
+from ogi.core.posteriors import Totals
+from ogi.counts.columns import candidates, folded, is_id, numeric_headings
+from ogi.counts.numerals import is_numeric
+from ogi.counts.rows import Rows
+from ogi.counts.sheet import Column
+from ogi.counts.sums import ORDER_VARIATION
+
+_MOST_SEGMENTS = 50
+_MOST_LISTED_COLUMNS = 100
+
+
+def columns_used(rows: Rows) -> str:
+    """Name the family, the sheet, and the column of each role."""
+    used = [
+        f"{role} from '{rows.column(role).heading}'"
+        for role in rows.roles.positions
+        if role != "by"
+    ]
+    place = f" in the sheet '{rows.sheet.name}'" if rows.sheet.name else ""
+    return f"{rows.roles.family.title} arms{place}, with {', '.join(used)}"
+
+
+def remarks_on(rows: Rows, are_running_totals: bool) -> list[str]:
+    """Say whether rows were summed, and which columns were not used."""
+    remarks = []
+    arms = rows.arms.max() + 1
+    if are_running_totals:
+        remarks.append("the rows were read as running totals")
+    elif arms < len(rows):
+        remarks.append(f"{len(rows):,} rows were summed into {counted(arms, 'arm')}")
+    if "orders" in rows.values:
+        remarks.append(
+            f"the sd of an order's value is assumed to be {ORDER_VARIATION:g} times its mean"
+        )
+    unused = [column for column in rows.roles.unused(rows.sheet) if column.heading]
+    numeric = numeric_headings(unused)
+    others = [column.heading for column in unused if column.heading not in numeric]
+    if numeric:
+        remarks.append(
+            f"these columns of numbers were not used: {listed(numeric, _MOST_LISTED_COLUMNS)}"
+        )
+    if others:
+        remarks.append(f"these columns were not used: {listed(others, _MOST_LISTED_COLUMNS)}")
+    return remarks
+
+
+def doubts_about_rows(rows: Rows) -> Iterator[str]:
+    """Point out rows that were summed, but perhaps should not have been."""
+    cells = rows.groups("arm", "by", "period")
+    if cells.max() + 1 == len(rows):
+        return
+    varying = []
+    for column in rows.roles.unused(rows.sheet):
+        if "period" in candidates([column.heading], {}):
+            continue
+        if is_id(column):
+            yield from _repeated_ids(rows, column)
+        elif column.heading and _divides(column, cells, rows.arms.max() + 1):
+            varying.append(column.heading)
+    if varying:
+        yield (
+            f"{listed([repr(heading) for heading in varying])} varies within the rows that were "
+            f"summed; if it tells different tests or metrics apart, use {option('by', varying[0])}"
+        )
+    if _counts_each_outcome(rows):
+        yield (
+            f"'{rows.column('successes').heading}' is 0 in one row of each arm and 1 in the other; "
+            "if those rows count the failures and the successes, give each a column of its own"
+        )
+
+
+def _divides(column: Column, cells: Integers, arms: int) -> bool:
+    """Tell whether the column has a few values, which differ among the rows of one cell."""
+    values = len(column.cells.unique())
+    if values > _MOST_SEGMENTS or (is_numeric(column) and values * arms > len(cells)):
+        return False
+    _, codes = column.distinct()
+    return bool(len(pd.unique(cells * values + codes)) > cells.max() + 1)
+
+
+def _repeated_ids(rows: Rows, column: Column) -> Iterator[str]:
+    codes = np.asarray(column.cells.dictionary_encode().indices, np.int64)
+    ids = pd.DataFrame({"id": codes + len(rows) * rows.groups("by"), "arm": rows.arms})
+    ids = ids[column.filled()]
+    repeats = ids[ids.duplicated("id", keep=False)]
+    if repeats.empty:
+        return
+    sizes = repeats.groupby("id")["id"].transform("size")
+    doubt = (
+        f"'{column.heading}' repeats: {column.at(sizes.idxmax())!r} has {sizes.max():,} rows, "
+        "and each row counts as independent pulls, which overstates the certainty"
+    )
+    in_several = repeats[repeats.groupby("id")["arm"].transform("nunique") > 1]
+    if not in_several.empty:
+        doubt += f"; {column.at(in_several.index[0])!r} is under more than one arm"
+    yield doubt
+
+
+def _counts_each_outcome(rows: Rows) -> bool:
+    if "successes" not in rows.values or rows.roles.layout.is_raw:
+        return False
+    successes = rows.values["successes"]
+    has_two_rows = np.bincount(rows.arms) == 2
+    has_one_success = np.bincount(rows.arms, successes) == 1
+    return bool(np.isin(successes, (0, 1)).all() and (has_two_rows & has_one_success).all())
+
+
+def doubts_about_arms(names: list[str], totals: Totals) -> Iterator[str]:
+    """Point out an arm that may be a total, and names that may be the same arm."""
+    pulls, reward = totals
+    is_sum = (2.0 * pulls == pulls.sum()) & np.isclose(reward.sum(), 2.0 * reward, 5e-4, 0)
+    if np.count_nonzero(pulls) > 2:
+        for arm in np.flatnonzero(is_sum):
+            yield (
+                f"{names[arm]!r} equals the sum of the other arms; "
+                f"if it is a total, use {option('skip', names[arm])}"
+            )
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[folded(name)].append(name)
+    for name in spellings.get("total", []):
+        yield (
+            f"{name!r} is no sum of other rows, so it is an arm; if not, use {option('skip', name)}"
+        )
+    alike = [group for group in spellings.values() if len(group) > 1]
+    for group in alike[:3]:
+        yield f"{' and '.join(map(repr, group))} are counted as different arms"

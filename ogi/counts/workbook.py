@@ -1,0 +1,116 @@
+"""This module reads the sheets of a workbook."""
+
+import io
+import math
+import posixpath
+import re
+import zipfile
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+import pandas as pd
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ogi.common.errors import OgiError, refuse_unknown
+from ogi.counts.sheet import TOP_ROWS, Likeness, Sheet, find_header, sheet_of, text_of, typed_column
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
+_SMALL_SHEET_BYTES = 2**24
+_MOST_EMPTY_CELLS = 4 * 10**6
+
+
+def read_workbook(content: bytes, likeness: Likeness, wanted: str | None) -> list[Sheet]:
+    """Return the sheet that is wanted, or else every visible sheet that has any cells."""
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = _names_to_read(book, wanted)
+        _refuse_stray_cells(content, names)
+        grids = {name: _grid(book.get_sheet_by_name(name)) for name in names}
+    except OgiError:
+        raise
+    except Exception as error:  # The parsers have errors of their own for each kind of damage.
+        raise OgiError(f"this workbook cannot be read: {error}") from None
+    sheets = [_sheet(name, grid, likeness) for name, grid in grids.items() if grid]
+    if not sheets:
+        raise OgiError("the file is empty")
+    return sheets
+
+
+def _names_to_read(book: Any, wanted: str | None) -> list[str]:
+    if wanted is not None:
+        refuse_unknown([wanted], book.sheet_names, "there is no sheet '{}'")
+        return [wanted]
+    return [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+def _grid(sheet: Any) -> list[list[Any]]:
+    """Return the rows. Words and dates that are merged downwards stand in each of their rows.
+
+    A merged number is not repeated, since it would then be counted more than once.
+    """
+    grid = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        if top < len(grid) and left < len(grid[top]):
+            value = grid[top][left]
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = _Repeated(text_of(value)) if isinstance(value, float) else value
+    return grid
+
+
+class _Repeated(NamedTuple):
+    """This stands under a merged number. It names an arm as that number does, but is no count."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _sheet(name: str, grid: list[list[Any]], likeness: Likeness) -> Sheet:
+    start = -find_header(grid[:TOP_ROWS], likeness).earliness
+    columns = []
+    for heading, *cells in zip(*grid[start:], strict=True):
+        column = typed_column(heading, pd.Series(cells, dtype=object))
+        assert column.stored_numbers is not None
+        column.stored_numbers[[isinstance(cell, _Repeated) for cell in cells]] = math.inf
+        columns.append(column)
+    return sheet_of(columns, start + 1)._replace(name=name)
+
+
+def _refuse_stray_cells(content: bytes, names: list[str]) -> None:
+    """Refuse a small sheet with a far cell, for which calamine would make every cell between."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    for name, path in _sheet_paths(archive).items():
+        if name not in names or archive.getinfo(path).file_size > _SMALL_SHEET_BYTES:
+            continue
+        cells = _CELL_ADDRESS.findall(archive.read(path))
+        if not cells:
+            continue
+        letters = max((letters for letters, _ in cells), key=lambda text: (len(text), text))
+        width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
+        height = max(int(row) for _, row in cells)
+        if width * height > len(cells) + _MOST_EMPTY_CELLS:
+            raise OgiError(
+                f"the sheet {name!r} has stray cells as far as column {letters.decode()} and row "
+                f"{height}; delete them, or save the table as CSV"
+            )
+
+
+def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Return where each sheet of an .xlsx file is kept. Other kinds of workbook have none."""
+    if "xl/workbook.xml" not in archive.namelist():
+        return {}
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): posixpath.join("/xl", link.attrib["Target"])[1:] for link in links}
+    paths = {}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        link = next(value for key, value in sheet.attrib.items() if key.endswith("}id"))
+        paths[sheet.attrib["name"]] = targets[link]
+    return paths

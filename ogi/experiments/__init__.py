@@ -1,0 +1,1 @@
+"""Simulation studies: from a spec to stored results, tables and figures."""

@@ -1,0 +1,50 @@
+"""A caption puts an experiment's set-up in words."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ogi.common.words import counted, in_words
+from ogi.experiments.setting import Setting
+
+_LISTED = 6
+
+
+def _listed(values: list[Any], plural: str) -> str:
+    if len(values) > _LISTED:
+        return f"{len(values):,} {plural}"
+    words = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
+    return f"{plural} {', '.join(words)}"
+
+
+def _one_or_many(values: list[Any], singular: str) -> str:
+    if len(values) > 1:
+        return _listed(values, f"{singular}s")
+    return _listed(values, singular)
+
+
+def describe_setting(setting: Setting, runs: int, swept: Collection[str] = ()) -> str:
+    """Describe the setting in words. What a sweep varies is left out."""
+    varied = {key.partition(".")[0] for key in swept if not key.startswith("world.")}
+    if "family" in varied:
+        arm = "arm"
+    else:
+        arm = f"{setting.family.title} arm"
+    world = {
+        key: value for key, value in (setting.world or {}).items() if f"world.{key}" not in swept
+    }
+    phrases = {
+        "": f"{arm}s" if "arms" in varied else counted(setting.arms, arm),
+        "means": setting.means and _one_or_many(setting.means, "mean"),
+        "truth": setting.truth and _one_or_many(setting.truth, "true law"),
+        "world": ", ".join(
+            in_words("world" if key == "name" else key, value) for key, value in world.items()
+        ),
+        "prior": _one_or_many(setting.prior, "prior"),
+        "noise_sd": setting.family.has_noise_sd and _one_or_many(setting.noise_sd, "noise sd"),
+        "horizon": counted(setting.horizon, "step"),
+        "plays": setting.plays > 1 and f"{setting.plays:,} plays a step",
+        "delay": setting.delay and f"delay {setting.delay:,}",
+        "batch": setting.batch > 1 and f"batches of {setting.batch:,}",
+        "runs": counted(runs, "run"),
+    }
+    return "; ".join(str(phrase) for key, phrase in phrases.items() if phrase and key not in varied)

@@ -1,0 +1,136 @@
+"""The policies of one experiment are compared on the runs that they share."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ogi.common.errors import OgiError, suggestion
+from ogi.experiments.setting import Setting
+from ogi.experiments.spec.plot_options import PlotOptions
+from ogi.experiments.store.manifest import StoredSeries
+from ogi.experiments.store.parts import ByRun
+from ogi.experiments.store.stored import StoredExperiment
+
+_VALUES_PER_BLOCK = 200_000
+
+
+class Comparison:
+    """A comparison has some policies of one experiment, and the runs that they all have.
+
+    `labels` may pick any policies, retired ones too. By default they are those of the spec.
+    """
+
+    def __init__(self, stored: StoredExperiment, labels: Sequence[str] = ()) -> None:
+        self.stored = stored
+        self.spec = stored.manifest.spec
+        self.setting = Setting.from_manifest(self.spec.setting.model_dump())
+        self.plot = PlotOptions.from_manifest(self.spec.plot)
+        self.where = str(stored.folder or self.spec.name)
+        self._asked = bool(labels)
+        current = [series for series in stored.manifest.series if not series.retired]
+        self._wanted = [find_series(stored, label) for label in dict.fromkeys(labels)] or current
+        self.series = [series for series in self._wanted if series.parts]
+        length = max((part.stop for series in self.series for part in series.parts), default=0)
+        self.shared = np.ones(length, bool)
+        for series in self.series:
+            for gap in series.missing(length):
+                self.shared[gap.start : gap.stop] = False
+        self.runs = int(self.shared.sum())
+
+    def notes(self) -> list[str]:
+        """Return what a reader must know before trusting the numbers."""
+        notes = list(self.stored.damage)
+        target = self.spec.runs
+        behind = [series for series in self._wanted if series.missing(target, self.spec.metrics)]
+        if behind:
+            counts = ", ".join(f"{one.label} has {one.finished_runs():,}" for one in behind)
+            notes.append(
+                f"{self.where} is unfinished: of {target:,} runs, {counts}. "
+                f"Policies are compared on the {self.runs:,} runs that they share; "
+                "the same ogi simulate command finishes it"
+            )
+        elif any(series.finished_runs() > target for series in self.series):
+            notes.append(
+                f"{self.where} keeps more runs than the {target:,} last asked for; "
+                f"{self.runs:,} are shared and used"
+            )
+        retired = [f"'{series.label}'" for series in self.stored.manifest.series if series.retired]
+        if retired and not self._asked:
+            notes.append(
+                f"{self.where} also keeps {', '.join(retired)}, no longer in the spec; "
+                "--policy shows it"
+            )
+        return notes
+
+    @property
+    def default_baseline(self) -> str | None:
+        """This is the spec's, if it is among the policies compared."""
+        if self.plot.baseline in [series.label for series in self.series]:
+            return self.plot.baseline
+        return None
+
+    def baseline(self, label: str) -> StoredSeries:
+        """Return the series of this label, which must have runs to compare."""
+        series = find_series(self.stored, label)
+        if series not in self.series:
+            raise OgiError(
+                f"the baseline '{label}' is not among the policies of {self.where} that have runs "
+                "to compare"
+            )
+        return series
+
+    def arm(self, name: str | int) -> int:
+        """Find an arm by its name, or its number from 0."""
+        names = [*self.spec.arm_names, *map(str, range(self.setting.arms))]
+        if str(name) not in names:
+            raise OgiError(f"{self.where} has no arm '{name}'; {suggestion(str(name), names)}")
+        if isinstance(name, int):
+            return name
+        return names.index(str(name)) % self.setting.arms
+
+    def by_run(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[ByRun]]:
+        """Yield each part's shared runs."""
+        for part, content in self.stored.tables(series, table, list(columns)):
+            shared = self.shared[part.start : part.stop]
+            by_column = [content[column].to_numpy().reshape(len(shared), -1) for column in columns]
+            yield [values[shared] for values in by_column]
+
+    def blocks(self, series: StoredSeries, metric: str) -> Iterator[ByRun]:
+        """Yield the shared runs in blocks of one size.
+
+        Two series then line up, and no sum depends on the sizes of their parts.
+        """
+        waiting: list[ByRun] = []
+        for (values,) in self.by_run(series, metric, metric):
+            size = max(1, _VALUES_PER_BLOCK // values.shape[1])
+            joined = np.concatenate([*waiting, values])
+            whole = len(joined) // size * size
+            yield from (joined[start : start + size] for start in range(0, whole, size))
+            waiting = [joined[whole:]]
+        yield from filter(len, waiting)
+
+
+def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries | None:
+    """Find a series by its label.
+
+    Failing that, one series may have it as its label or its policy's name in another letter case.
+    """
+    exact = [one for one in series if one.label == label]
+    loose = [
+        one
+        for one in series
+        if label.casefold() in (one.label.casefold(), one.name.casefold()) and not one.retired
+    ]
+    if exact or len(loose) == 1:
+        return (exact or loose)[0]
+    return None
+
+
+def find_series(stored: StoredExperiment, label: str) -> StoredSeries:
+    """Return the series of this label, or refuse with the labels that there are."""
+    series = matching_label(label, stored.manifest.series)
+    if series:
+        return series
+    known = suggestion(label, [one.label for one in stored.manifest.series])
+    where = stored.folder or stored.manifest.spec.name
+    raise OgiError(f"{where} has no policy labelled '{label}'; {known}")

@@ -1,0 +1,186 @@
+"""An estimate is a mean over the runs with its error, at each checkpoint or at the horizon."""
+
+import statistics
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ogi.common.tables import Best, Columns, Table, style_for
+from ogi.core.metrics import METRICS
+from ogi.experiments.analysis.comparison import Comparison
+from ogi.experiments.store.manifest import StoredSeries
+from ogi.experiments.store.parts import ByRun
+
+STORED_COLUMNS = ["policy", "runs", "mean", "se", "q25", "q50", "q75"]
+_HEADINGS = {
+    "q50": "median",
+    "best_arm_share": "on best",
+    "cpu_seconds": "CPU s",
+    "difference_se": "its se",
+    "difference_low": "95% from",
+    "difference_high": "to",
+}
+_DIFFERENCES = ("difference", "difference_se", "difference_low", "difference_high")
+_REGRETS = ("mean", "se", "q25", "q50", "q75", "q95", *_DIFFERENCES)
+
+
+class Estimate(NamedTuple):
+    """An estimate holds numbers, or arrays of them. With a single run the error is NaN."""
+
+    mean: Any
+    se: Any
+    runs: int
+
+    @property
+    def margin(self) -> Any:
+        """This is half the width of Student's 95% interval."""
+        return stdtrit(max(self.runs - 1, 1), 0.975) * self.se
+
+
+def estimate(blocks: Iterable[ByRun]) -> Estimate:
+    """Estimate the mean over the first axis of all the blocks.
+
+    Their variances are merged as in Chan, Golub and LeVeque (1983).
+    """
+    runs = 0
+    mean: Any = 0.0
+    squares: Any = 0.0
+    for block in blocks:
+        own_mean = block.mean(axis=0)
+        total = runs + len(block)
+        shift = own_mean - mean
+        own_squares = ((block - own_mean) ** 2).sum(axis=0)
+        squares = squares + own_squares + shift**2 * (runs * len(block) / total)
+        mean = mean + shift * (len(block) / total)
+        runs = total
+    if runs < 2:
+        return Estimate(mean, mean * np.nan, runs)
+    return Estimate(mean, np.sqrt(squares / (runs - 1) / runs), runs)
+
+
+def curve(
+    comparison: Comparison, series: StoredSeries, metric: str, baseline: StoredSeries | None = None
+) -> Estimate:
+    """Estimate a metric at each checkpoint, and for `pulls` at each arm.
+
+    Given a baseline, this estimates the excess over it, run by run.
+    """
+    blocks = comparison.blocks(series, metric)
+    if baseline:
+        return estimate(map(np.subtract, blocks, comparison.blocks(baseline, metric)))
+    return estimate(blocks)
+
+
+def curve_columns(comparison: Comparison, series: StoredSeries, metric: str) -> Columns:
+    """Return a metric's curve as the columns of a table."""
+    found = curve(comparison, series, metric)
+    steps = np.array(comparison.setting.checkpoints)[:, None]
+    columns: Columns = {"policy": series.label, "t": steps}
+    if METRICS[metric].is_by_arm:
+        columns["arm"] = np.arange(comparison.setting.arms)
+        if comparison.spec.arm_names:
+            columns["name"] = np.array(comparison.spec.arm_names, object)
+    columns["mean"] = found.mean.reshape(len(steps), -1)
+    columns["se"] = found.se.reshape(len(steps), -1)
+    return columns
+
+
+def final_regrets(comparison: Comparison, series: StoredSeries) -> ByRun:
+    """Return the regret of each shared run at the horizon."""
+    parts = comparison.by_run(series, "regret", "regret")
+    return np.concatenate([regret[:, -1].copy() for (regret,) in parts])
+
+
+def best_arm_share(comparison: Comparison, series: StoredSeries) -> float:
+    """Return the share of pulls on a best arm.
+
+    If several arms are best, a pull of any of them counts.
+    """
+    on_best = 0
+    if comparison.setting.stores_best_pulls:
+        for (pulls,) in comparison.by_run(series, "arms", "best_pulls"):
+            on_best += int(pulls.sum())
+    else:
+        for means, pulls in comparison.by_run(series, "arms", "mean", "pulls"):
+            on_best += int(pulls[means == means.max(axis=1, keepdims=True)].sum())
+    return on_best / (comparison.runs * comparison.setting.pulls)
+
+
+def summarise(
+    comparison: Comparison, baseline: str | None = None, metrics: Collection[str] = ()
+) -> list[dict[str, Any]]:
+    """Return a record for each policy, of its final regret and of these metrics at the horizon."""
+    reference = None
+    if baseline is not None:
+        reference = final_regrets(comparison, comparison.baseline(baseline))
+    records = []
+    for series in comparison.series:
+        regrets = final_regrets(comparison, series)
+        final = estimate([regrets])
+        record = {
+            "policy": series.label,
+            "runs": final.runs,
+            "mean": float(final.mean),
+            "se": float(final.se),
+        }
+        for percent in (25, 50, 75, 95):
+            record[f"q{percent}"] = float(np.percentile(regrets, percent))
+        record["best_arm_share"] = best_arm_share(comparison, series)
+        record["cpu_seconds"] = series.cpu_seconds
+        if reference is not None:
+            paired = estimate([regrets - reference])
+            record["difference"] = float(paired.mean)
+            record["difference_se"] = float(paired.se)
+            record["difference_low"] = float(paired.mean - paired.margin)
+            record["difference_high"] = float(paired.mean + paired.margin)
+        for metric in metrics:
+            record |= _final_metric(comparison, series, metric)
+        records.append(record)
+    return records
+
+
+def _final_metric(comparison: Comparison, series: StoredSeries, metric: str) -> dict[str, float]:
+    checkpoints = len(comparison.setting.checkpoints)
+    means = curve(comparison, series, metric).mean.reshape(checkpoints, -1)[-1]
+    if METRICS[metric].is_by_arm:
+        return {f"{metric}.{arm}": float(mean) for arm, mean in enumerate(means)}
+    return {metric: float(means[0])}
+
+
+def summary_table(records: list[dict[str, Any]]) -> Table:
+    """Make the table of a summary. Regrets are shown to the digits that their errors support."""
+    errors = [
+        record[key]
+        for record in records
+        for key in ("se", "difference_se")
+        if record.get(key, 0.0) > 0.0
+    ]
+    largest = max(record["mean"] for record in records)
+    styles = dict.fromkeys(
+        [*_REGRETS, "reward"], style_for(statistics.median(errors or [0.0]), largest)
+    )
+    styles |= dict.fromkeys(["best_arm_share", "best_arm", "wrong", "p_best", "stopped"], ".1%")
+    styles |= dict.fromkeys(["simple_regret", "expected_loss", "critical"], "#.3g")
+    styles |= {"cpu_seconds": ".2f", "rejects": ".3f", "stop_step": ",.1f"}
+    return Table(records, _HEADINGS, styles)
+
+
+def compact_table(summaries: dict[str, list[dict[str, Any]]]) -> Table:
+    """Tabulate mean ± se, with a row for each policy and a column for each summary.
+
+    The least of each column stands out.
+    """
+    rows: dict[str, dict[str, Any]] = {}
+    for heading, records in summaries.items():
+        least = min(record["mean"] for record in records)
+        least_error = min((record["se"] for record in records if record["se"] > 0), default=0.0)
+        style = "z" + style_for(10.0 * least_error, least)
+        for record in records:
+            text = f"{record['mean']:{style}}"
+            if record["runs"] > 1:
+                text += f" ± {record['se']:{style}}"
+            row = rows.setdefault(record["policy"], {"policy": record["policy"]})
+            row[heading] = Best(text) if record["mean"] == least else text
+    return Table(list(rows.values()), styles=dict.fromkeys(summaries, ""))

@@ -1,0 +1,49 @@
+"""These functions lay out indices as tables, by state or by lookahead."""
+
+import math
+
+import numpy as np
+
+from ogi.common import limits
+from ogi.common.checks import whole
+from ogi.common.tables import Columns
+from ogi.core.families.distribution import Law, parameters_of
+from ogi.core.families.family import ArmsModel, Family
+from ogi.core.indices.exact import parse_lookahead
+from ogi.core.indices.request import IndexRequest
+
+
+def index_table(
+    asked: IndexRequest, family: Family, prior: Law, noise_sd: float, pulls: int
+) -> Columns:
+    """Tabulate the index of every state.
+
+    The columns that name a state come first, then its posterior's parameters, then its index.
+    """
+    parameters = parameters_of([prior], 1)
+    names, totals = family.table_rows(parameters, int(whole("pulls", pulls, 0, limits.TABLE_PULLS)))
+    model = ArmsModel(family, parameters, totals, np.full(len(totals.pulls), noise_sd))
+    posteriors, _ = model.posteriors()
+    first, second = family.parameters(posteriors.beliefs)
+    laws = dict(zip(family.law.model_fields, (first, second), strict=True))
+    return names | laws | asked.indices(family.states(first, second, noise_sd))
+
+
+def convergence(
+    family: Family, law: Law, discount: float, deepest: int, noise_sd: float
+) -> Columns:
+    """Return OGI(K) for K up to `deepest`, beside the Gittins index that it falls to."""
+    first, second = vars(law).values()
+    state = family.states(first, second, noise_sd)
+    depths = np.unique(np.geomspace(1, parse_lookahead(deepest), 25).round())
+    # Digits below the solvers' tolerance differ between processors.
+    digits = 4 - math.floor(math.log10(abs(state.index(discount) - state.index(0.0)) or 1.0))
+    indices = [round(float(state.index(discount, depth)), digits) for depth in depths]
+    gittins = round(float(state.index(discount, math.inf)), digits)
+    return {
+        "posterior": str(law),
+        "discount": discount,
+        "lookahead": depths.astype(int),
+        "index": indices,
+        "gittins": gittins,
+    }

@@ -1,0 +1,78 @@
+"""An experiment can be read as a trial: what its patients earn, and how often it finds an effect.
+
+The test is a one-sided z test of each arm against the control, with unpooled variances. Its cut-off
+is Bonferroni's, unless it is *calibrated* on the runs of a null point of the sweep.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ogi.common.checks import checked
+from ogi.common.errors import OgiError
+from ogi.common.words import option
+from ogi.core.compiler.jit import Floats
+from ogi.experiments.analysis.comparison import Comparison
+from ogi.experiments.store.manifest import StoredSeries
+
+
+class Trial(NamedTuple):
+    """This says which arm is the control, and how the test's cut-off is found."""
+
+    control: str | int
+    level: float = 0.05
+    null: Mapping[str, Any] | None = None  # These are the swept values at which no arm is better.
+
+    def outcome(
+        self, comparison: Comparison, series: StoredSeries, null: Comparison | None = None
+    ) -> dict[str, float]:
+        """Return the mean total reward, and the share of runs in which an arm beats the control."""
+        level = float(checked("level", self.level, 1e-12, 0.5))
+        critical = -special.ndtri(level / max(comparison.setting.arms - 1, 1))
+        calibration = {}
+        if null:
+            critical = _least_cut_off(self._largest_z(null, null.baseline(series.label)), level)
+            calibration = {"critical": critical}
+        rejects = float((self._largest_z(comparison, series) > critical).mean())
+        reward = float(total_rewards(comparison, series).mean())
+        return {"reward": reward, "rejects": rejects} | calibration
+
+    def _largest_z(self, comparison: Comparison, series: StoredSeries) -> Floats:
+        """Return each run's largest z against the control. An unpulled arm gives no evidence."""
+        setting = comparison.setting
+        control = comparison.arm(self.control)
+        largest = []
+        for pulls, reward in comparison.by_run(series, "arms", "pulls", "reward"):
+            with np.errstate(divide="ignore", invalid="ignore"):
+                averages = reward / pulls
+                variances = setting.family.variance(averages, np.array(setting.noise_sd)) / pulls
+                errors = np.sqrt(variances + variances[:, [control]])
+                z = (averages - averages[:, [control]]) / errors
+            z[:, control] = np.nan
+            largest.append(np.where(np.isnan(z), -np.inf, z).max(axis=1))
+        return np.concatenate(largest)
+
+
+def trial_of(control: str | int | None, level: float, null: Any) -> Trial | None:
+    """Return the trial that a user's options ask for, if they ask for one."""
+    if null is not None and (control is None or not isinstance(null, Mapping)):
+        raise OgiError(
+            f"a null point is given as in {option('null', {'means.1': 0.3})}, "
+            f"with {option('control')}"
+        )
+    return None if control is None else Trial(control, level, null)
+
+
+def total_rewards(comparison: Comparison, series: StoredSeries) -> Floats:
+    """Return what each run earned in all."""
+    parts = comparison.by_run(series, "arms", "reward")
+    return np.concatenate([reward.sum(axis=1) for (reward,) in parts])
+
+
+def _least_cut_off(statistics: Floats, level: float) -> float:
+    """Return the least value that at most this share of the statistics exceed."""
+    allowed = math.floor(level * len(statistics) + 1e-9)
+    return float(np.sort(statistics)[-1 - allowed])

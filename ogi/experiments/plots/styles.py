@@ -1,0 +1,160 @@
+"""Each policy is drawn in a style of its own.
+
+Its colour depends on what it is, not on its place or label, so it holds in every figure.
+
+Most colours are Okabe and Ito's or Paul Tol's, made for colour-blind readers. Dashes and markers
+carry over to grey.
+"""
+
+import math
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.colors import rgb_to_hsv, to_rgb
+
+from ogi.experiments.store.manifest import StoredSeries
+
+
+class LineStyle(NamedTuple):
+    """This is how one line looks, in Matplotlib's own terms."""
+
+    color: str
+    linestyle: Any
+    marker: str
+
+
+_SOLID = "-"
+_DASHED = (0, (4, 1.6))
+_DOTTED = (0, (1, 1.3))
+_DASH_DOT = (0, (5, 1.4, 1, 1.4))
+_DASHES = (_SOLID, _DASHED, _DOTTED, _DASH_DOT)
+_MARKERS = "osD^vP<>Xph*d"
+_SPARE_COLOURS = (
+    "#AA4499",
+    "#999933",
+    "#44AA99",
+    "#661100",
+    "#CC6677",
+    "#117733",
+    "#6699CC",
+    "#997700",
+    "#EE3377",
+)
+ARM_COLOURS = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#332288",
+    "#666666",
+)
+_KNOWN = {
+    "ogi 1 100": LineStyle("#0072B2", _SOLID, "o"),
+    "ogi 1 50": LineStyle("#56B4E9", _DASHED, "v"),
+    "ogi 1 150": LineStyle("#332288", _DOTTED, "^"),
+    "ogi 1 0": LineStyle("#004488", _SOLID, "o"),
+    "ogi 3 100": LineStyle("#56B4E9", _DASHED, "p"),
+    "ogi inf 100": LineStyle("#332288", _DOTTED, "h"),
+    "ids kl": LineStyle("#D55E00", _DASH_DOT, "s"),
+    "ids variance": LineStyle("#D55E00", _DASH_DOT, "s"),
+    "thompson": LineStyle("#009E73", _SOLID, "D"),
+    "bayes_ucb": LineStyle("#E69F00", _DASHED, "X"),
+    "gittins_doubling": LineStyle("#882255", _DASHED, "<"),
+    "gittins_approx 100": LineStyle("#CC79A7", _SOLID, ">"),
+    "optimal": LineStyle("#000000", _SOLID, "*"),
+    "knowledge_gradient": LineStyle("#999933", _DOTTED, "P"),
+    "kl_ucb": LineStyle("#7B3294", _DASH_DOT, "d"),
+    "ucb1": LineStyle("#8C510A", _DASHED, "v"),
+    "greedy": LineStyle("#666666", _DASH_DOT, "^"),
+    "uniform": LineStyle("#AAAAAA", _SOLID, "d"),
+    "finite_horizon": LineStyle("#B2182B", _SOLID, "*"),
+    "empirical_bayes": LineStyle("#6A3D9A", _DASHED, "h"),
+    "top_two 0.5": LineStyle("#CC3311", _DASHED, "v"),
+    "epsilon_greedy 0.1": LineStyle("#AA4499", _SOLID, "P"),
+    "moss": LineStyle("#17BECF", _DOTTED, "<"),
+    "ucb_tuned": LineStyle("#F781BF", _DASH_DOT, ">"),
+    "gp_ucb 0.9": LineStyle("#EE3377", _DOTTED, "p"),
+}
+BOUND_STYLE = LineStyle("#000000", (0, (7, 2.5)), "")
+# This is the least distance between two colours, in the cube of red, green and blue.
+_DISTINCT = 0.4
+# Two vivid colours look related if their hues are closer than this share of a turn.
+_DISTINCT_HUE = 0.08
+_LEVELS = (0x00, 0x40, 0x80, 0xC0, 0xF0)
+_ANY_COLOUR = [
+    f"#{r:02X}{g:02X}{b:02X}"
+    for r in _LEVELS
+    for g in _LEVELS
+    for b in _LEVELS
+    if 0.3 * r + 0.6 * g + 0.1 * b < 175
+]
+
+
+def _identity(series: StoredSeries) -> str:
+    values = [*series.parameters.values(), *series.options.items()]
+    if series.code_digest:
+        values.append("own")
+    words = [f"{value:.12g}" if isinstance(value, float) else str(value) for value in values]
+    return " ".join([series.name, *words])
+
+
+def _difference(colour: str, other: str) -> float:
+    """Return how unlike two colours look, where 1 is enough.
+
+    A paler shade of a hue is not enough.
+    """
+    hue, saturation, _ = rgb_to_hsv(to_rgb(colour))
+    other_hue, other_saturation, _ = rgb_to_hsv(to_rgb(other))
+    difference = math.dist(to_rgb(colour), to_rgb(other)) / _DISTINCT
+    turn = abs(hue - other_hue)
+    if min(saturation, other_saturation) > 0.2 and min(turn, 1.0 - turn) < _DISTINCT_HUE:
+        return difference / 1.6
+    return difference
+
+
+def _distinct_colour(wished: str, taken: list[str]) -> str:
+    """Return the first colour that is unlike those taken, or else the least like them."""
+
+    def least_difference(colour: str) -> float:
+        return min(_difference(colour, other) for other in taken)
+
+    for colour in (wished, *_SPARE_COLOURS):
+        if least_difference(colour) >= 1.0:
+            return colour
+    return max(_ANY_COLOUR, key=least_difference)
+
+
+def line_styles(every: Sequence[StoredSeries]) -> dict[str, LineStyle]:
+    """Return a style for each label. No two share a marker while any is left."""
+    styles: dict[str, LineStyle] = {}
+    chosen = [series.colour for series in every if series.colour]
+    for series in sorted(every, key=lambda series: _identity(series) not in _KNOWN):
+        number = zlib.crc32(_identity(series).encode())
+        colours = [style.color for style in styles.values()]
+        style = _KNOWN.get(_identity(series))
+        is_taken = style and (
+            style.color in colours or any(_difference(style.color, one) < 1.0 for one in chosen)
+        )
+        if not style or is_taken or series.colour:
+            wished = _SPARE_COLOURS[number % len(_SPARE_COLOURS)]
+            taken = [BOUND_STYLE.color, *chosen, *colours]
+            colour = series.colour or _distinct_colour(wished, taken)
+            dashes = [other.linestyle for other in styles.values()]
+            rarest_dash = min(_DASHES, key=dashes.count)
+            style = LineStyle(colour, rarest_dash, _MARKERS[number % len(_MARKERS)])
+        markers = [other.marker for other in styles.values()]
+        rarest_marker = min([style.marker, *_MARKERS], key=markers.count)
+        styles[series.label] = style._replace(marker=rarest_marker)
+    return styles
+
+
+def arm_style(arm: int, policy: int) -> LineStyle:
+    """Return a colour and a marker for the arm, and a dash for the policy."""
+    return LineStyle(
+        ARM_COLOURS[arm % len(ARM_COLOURS)],
+        _DASHES[policy % len(_DASHES)],
+        _MARKERS[arm % len(_MARKERS)],
+    )

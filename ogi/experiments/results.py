@@ -1,0 +1,200 @@
+"""`Results` gives stored runs to Python, as tables and figures."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ogi.common.boundary import as_labels, public
+from ogi.common.errors import OgiError
+from ogi.common.tables import as_records
+from ogi.common.validation import one_of, validated
+from ogi.core.metrics import METRICS
+from ogi.experiments.analysis.estimates import curve_columns, summary_table
+from ogi.experiments.analysis.stopping import stopping_rule
+from ogi.experiments.analysis.study_analysis import StudyAnalysis
+from ogi.experiments.analysis.trial import trial_of
+from ogi.experiments.store.stored import StoredStudy
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_Metric = one_of(METRICS)
+
+
+class Results:
+    """These are the results of one spec, from `ogi.simulate` or `ogi.load`.
+
+    In a sweep, each table starts with a column for each swept key. `regret` and `arms` hold every
+    finished run, while `summary`, `curve` and `plot` use the runs that the policies share.
+
+    Attributes:
+        name, folder: The spec's name, and where the results are stored, if they are.
+        notes: What to know before trusting the numbers, such as that they are unfinished.
+    """
+
+    def __init__(self, study: StoredStudy) -> None:
+        self._study = study
+        self._analysis = StudyAnalysis(study)
+        self.name = study.name
+        self.folder = study.folder
+        self.notes = self._analysis.notes
+
+    @cached_property
+    def regret(self) -> pd.DataFrame:
+        """This table has the columns policy, run, t, regret."""
+        return self._table("regret")
+
+    @cached_property
+    def arms(self) -> pd.DataFrame:
+        """This table has each arm of each run at the horizon.
+
+        Its columns are policy, run, arm, the true mean, the pulls, the summed reward, and any name
+        from a file of arms.
+        """
+        return self._table("arms")
+
+    @property
+    def experiments(self) -> list[Results]:
+        """This is each point of a sweep on its own."""
+        specs = [(stored.manifest.spec, stored) for _, stored in self._study.points]
+        return [
+            Results(StoredStudy(spec.name, spec.title, stored.folder, [({}, stored)]))
+            for spec, stored in specs
+        ]
+
+    @public
+    def summary(
+        self,
+        baseline: str | None = None,
+        *,
+        control: int | str | None = None,
+        level: float = 0.05,
+        null: Mapping[str, Any] | None = None,
+        stop: Mapping[str, float] | None = None,
+    ) -> pd.DataFrame:
+        """Return final regret, with a row for each policy.
+
+        Args:
+            baseline: A policy's label. Adds the differences from it, paired run by run.
+            control: An arm's number or name. Adds `reward` and `rejects`, as of a trial against
+                that arm.
+            level: The level of that trial's test.
+            null: The swept values at which no arm is better, as in {"means.1": 0.3}. The test is
+                then calibrated there, and `critical` is its cut-off.
+            stop: A rule such as {"p_best": 0.95}. Adds `stopped`, `stop_step` and `wrong`.
+
+        Example:
+            results.summary(baseline="Thompson")
+        """
+        rule = None if stop is None else stopping_rule(stop)
+        return pd.DataFrame(self._analysis.summary(baseline, trial_of(control, level, null), rule))
+
+    @public
+    def curve(self, metric: str = "regret") -> pd.DataFrame:
+        """Return a metric's mean over the runs, at each checkpoint.
+
+        The columns are policy, t, mean and se, and for "pulls" also arm.
+
+        Args:
+            metric: "regret", or one of the spec's `metrics`.
+
+        Example:
+            results.curve("best_arm")
+        """
+        self._analysis.require_runs()
+        metric = validated(metric, _Metric, "metric")
+        points = self._analysis.points
+        columns = [
+            values | curve_columns(one, series, metric)
+            for values, one in points
+            for series in one.series
+        ]
+        return pd.DataFrame([record for own in columns for record in as_records(own)])
+
+    @public
+    def plot(
+        self,
+        ax: Axes | None = None,
+        metric: str = "regret",
+        *,
+        baseline: str | None = None,
+        policies: Sequence[str] = (),
+        log_x: bool | None = None,
+        bound: bool | None = None,
+        control: int | str | None = None,
+        math: bool | None = None,
+        legend: bool = True,
+        null: Mapping[str, Any] | None = None,
+        stop: Mapping[str, float] | None = None,
+    ) -> Axes:
+        """Draw a line for each policy, over time or against a swept value, and return the axes.
+
+        Args:
+            ax: Axes to draw on, in their own style. Without them, new ones are made and given a
+                heading.
+            metric: "regret", "distribution", "rejects", "stopping", "heat_map", or one of the
+                spec's `metrics`.
+            baseline: A policy's label. Draws the differences from it.
+            policies: Only the policies with these labels.
+            log_x, bound, control, math, null, stop: As in a spec's `plot`, which gives their
+                defaults.
+            legend: False leaves the legend out, for panels that share one.
+
+        Example:
+            results.plot(ax, metric="best_arm").set_title("Ten arms")
+        """
+        from ogi.experiments.plots.charts import options_for, study_chart
+
+        analysis = StudyAnalysis(self._study, as_labels(policies))
+        analysis.require_runs()
+        if bound and (baseline is not None or self._study.is_sweep):
+            raise OgiError(
+                "a bound is on regret over time, so it goes with neither a baseline nor a sweep"
+            )
+        first = analysis.points[0][1]
+        given = {"metric": metric, "log_x": log_x, "bound": bound, "control": control, "math": math}
+        options = options_for(first, given | {"null": null, "stop": stop})
+        options = options.replaced(baseline=baseline)
+        metric = (options.metric or [metric])[0]
+        drawing = study_chart(analysis, metric, options)
+        return drawing.draw(ax or _new_axes(), with_heading=ax is None, with_legend=legend)
+
+    def _table(self, name: str) -> pd.DataFrame:
+        frames = []
+        for values, stored in self._study.points:
+            current = [series for series in stored.manifest.series if not series.retired]
+            parts = [content for series in current for _, content in stored.tables(series, name)]
+            if parts:
+                frame = pa.concat_tables(parts).to_pandas()
+                names = stored.manifest.spec.arm_names
+                if names and "arm" in frame:
+                    frame["name"] = frame["arm"].map(dict(enumerate(names)))
+                frames.append(frame.assign(**values)[[*values, *frame.columns]])
+        if not frames:
+            self._analysis.require_runs()
+        return pd.concat(frames, ignore_index=True)
+
+    def __repr__(self) -> str:
+        if not self._analysis.points:
+            return f"<ogi.Results {self.name}: no finished runs>"
+        return f"{self._study.title}\n{summary_table(self._analysis.summary()).text()}"
+
+    def _repr_html_(self) -> str | None:
+        if not self._analysis.points:
+            return None
+        return (
+            f"<p><b>{html.escape(self._study.title)}</b></p>\n"
+            f"{summary_table(self._analysis.summary()).html()}"
+        )
+
+
+def _new_axes() -> Any:
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]

@@ -1,0 +1,210 @@
+"""This module carries stored runs over to a new request, or refuses to."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ogi.common.words import option
+from ogi.experiments.runner.conflicts import differences, refusal, series_changes, setting_changes
+from ogi.experiments.runner.replay import replays_alike
+from ogi.experiments.runner.tasks import Task
+from ogi.experiments.setting import Setting
+from ogi.experiments.spec.series import Series, built_in_series
+from ogi.experiments.spec.study import Experiment
+from ogi.experiments.store.files import drop_damaged
+from ogi.experiments.store.manifest import Manifest, StoredSeries
+from ogi.experiments.store.stored import StoredExperiment
+
+# ogi 0.1.0 recorded no revisions. These digests of its code stand for revision 1 of everything.
+_FIRST_DIGESTS = ("f0a2d49908db22e5", "1281950e03f073f1")
+_FIRST_REVISIONS = {"engine": 1, "family": 1, "policy": 1}
+
+
+class _Match(NamedTuple):
+    """This is one of the spec's series, with what will be stored for it."""
+
+    series: Series
+    fresh: StoredSeries  # This is how it would be recorded if nothing were stored.
+    kept: StoredSeries  # This is the stored series that it continues, or else the fresh one.
+
+
+@dataclass
+class Reuse:
+    """This moves the stored series that still hold into `wanted`, and changes nothing on disk."""
+
+    experiment: Experiment
+    wanted: Manifest
+    folder: Path
+    stored_labels: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    new_labels: list[tuple[StoredSeries, str]] = field(default_factory=list)
+
+    def carry_over(self, stored: Manifest, redo: Collection[str]) -> None:
+        """Keep every stored series but those to redo, or refuse if they do not fit the request."""
+        self.stored_labels = [series.label for series in stored.series]
+        unclaimed = [
+            _with_revisions(series, stored)
+            for series in stored.series
+            if series.label not in redo and series.parts
+        ]
+        if not unclaimed:
+            return
+        self._check_request(stored, unclaimed)
+
+        matches = []
+        for series, fresh in zip(self.experiment.series, self.wanted.series, strict=True):
+            old = self._matching_stored(fresh, unclaimed)
+            if old is None:
+                matches.append(_Match(series, fresh, fresh))
+            else:
+                unclaimed.remove(old)
+                matches.append(_Match(series, fresh, self._continued(old, fresh)))
+        retired = [series.model_copy(update={"retired": True}) for series in unclaimed]
+        self.wanted.series = [match.kept for match in matches] + retired
+
+        self._check_revisions(matches)
+        self._check_behaviour(stored, matches)
+        self._check_world_of_retired(stored, matches, retired)
+        self._merge_versions(stored.versions)
+
+    def _check_request(self, stored: Manifest, kept: list[StoredSeries]) -> None:
+        stored_setting = Setting.from_manifest(stored.spec.setting.model_dump())
+        changes = setting_changes(stored_setting, self.experiment.setting)
+        if changes:
+            raise refusal(self.folder, changes)
+        by_label = series_changes(kept, self.wanted.series)
+        if by_label:
+            raise refusal(self.folder, list(by_label.values()), by_label)
+
+    def _matching_stored(
+        self, fresh: StoredSeries, unclaimed: list[StoredSeries]
+    ) -> StoredSeries | None:
+        """Find the series of this label, or else one that differs only in a label that has gone."""
+        for old in unclaimed:
+            if old.label == fresh.label:
+                return old
+        labels = [series.label for series in self.experiment.series]
+        for old in unclaimed:
+            if old.label not in labels and not differences(old, fresh):
+                return old
+        return None
+
+    def _continued(self, old: StoredSeries, fresh: StoredSeries) -> StoredSeries:
+        """Return the stored series with its sound parts, and note what will become of it."""
+        old = old.model_copy(update={"retired": False, "colour": fresh.colour})
+        for path in drop_damaged(self.folder, old):
+            self.notes.append(f"{path} is damaged or missing, so its runs are computed again")
+        if any(set(self.experiment.metrics) - part.sha256.keys() for part in old.parts):
+            self.notes.append(
+                f"'{old.label}' was stored without some of the metrics, "
+                "so those runs are played again"
+            )
+        if old.label != fresh.label:
+            self.new_labels.append((old, fresh.label))
+            self.notes.append(f"the stored runs of '{old.label}' are now labelled '{fresh.label}'")
+        elif not old.parts:
+            return fresh
+        return old
+
+    def _check_behaviour(self, stored: Manifest, matches: list[_Match]) -> None:
+        """Replay users' code even if it looks the same, since its modules and data can change."""
+        on_disk = StoredExperiment.in_folder(stored, self.folder, [])
+        world_was_edited = stored.spec.world_digest != self.wanted.spec.world_digest
+        changed = {}
+        for series, fresh, kept in matches:
+            task = Task.whole(self.experiment, series)
+            was_edited = world_was_edited or kept.code_digest != fresh.code_digest
+            if kept.parts and (task.is_users or task.world):
+                cause = f"'{kept.label}': {_whose_code(task)} has changed"
+                if not replays_alike(task, on_disk, kept, was_edited):
+                    changed[kept.label] = (
+                        f"{cause}, or data that it reads: a replay gives other results"
+                    )
+                elif was_edited:
+                    self.notes.append(
+                        f"{cause}, but a replay gives the same results, so they are reused"
+                    )
+            kept.code_digest = fresh.code_digest
+            kept.parameters = fresh.parameters
+        if changed:
+            raise refusal(self.folder, list(changed.values()), changed)
+
+    def _check_world_of_retired(
+        self, stored: Manifest, matches: list[_Match], retired: list[StoredSeries]
+    ) -> None:
+        """Series that have left the spec can still be compared, so their world must match too."""
+        if not self.experiment.world or not retired or any(match.kept.parts for match in matches):
+            return
+        was_edited = stored.spec.world_digest != self.wanted.spec.world_digest
+        is_same_world = not was_edited
+        for kept in retired:
+            series = built_in_series(kept, self.experiment.setting)
+            drop_damaged(self.folder, kept)
+            if series and kept.parts:
+                on_disk = StoredExperiment.in_folder(stored, self.folder, [])
+                task = Task.whole(self.experiment, series)
+                is_same_world = replays_alike(task, on_disk, kept, was_edited)
+                break
+        if not is_same_world:
+            labels = [series.label for series in retired]
+            cause = (
+                "the world's code has changed since these runs were stored, or data that it reads"
+            )
+            raise refusal(self.folder, [f"'{label}': {cause}" for label in labels], labels)
+
+    def _is_unfinished(self, series: StoredSeries) -> bool:
+        gaps = series.missing(self.experiment.runs, self.experiment.metrics)
+        return bool(gaps) and not series.retired
+
+    def _check_revisions(self, matches: list[_Match]) -> None:
+        """Refuse to add runs to those of another revision.
+
+        Another engine or family may give other rewards, so no new run may join them. Another
+        revision of a policy blocks only that policy.
+        """
+        has_work = any(map(self._is_unfinished, self.wanted.series))
+        blocked = {}
+        for _, fresh, kept in matches:
+            for component, revision in fresh.revisions.items():
+                before = kept.revisions.get(component, "unknown")
+                if before == revision:
+                    continue
+                cause = (
+                    f"'{kept.label}' came from revision {before} of the {component}'s numerical "
+                    f"code, and this is revision {revision}"
+                )
+                if self._is_unfinished(kept) or (has_work and component != "policy"):
+                    blocked[kept.label] = cause
+                self.notes.append(f"{cause}; {option('redo', [kept.label])} computes it again")
+                break
+        if blocked:
+            raise refusal(self.folder, list(blocked.values()), blocked)
+
+    def _merge_versions(self, before: dict[str, str]) -> None:
+        if not any(map(self._is_unfinished, self.wanted.series)):
+            self.wanted.versions = before
+            return
+        for package, version in self.wanted.versions.items():
+            used = before.get(package, version).split(", ")
+            if version not in used:
+                self.notes.append(
+                    f"the stored runs used {package} {' and '.join(used)}, "
+                    f"and the new ones use {version}"
+                )
+                used.append(version)
+            self.wanted.versions[package] = ", ".join(used)
+
+
+def _with_revisions(series: StoredSeries, stored: Manifest) -> StoredSeries:
+    if not series.revisions and stored.versions.get("numerics") in _FIRST_DIGESTS:
+        return series.model_copy(update={"revisions": dict(_FIRST_REVISIONS)})
+    return series
+
+
+def _whose_code(task: Task) -> str:
+    if task.is_users and task.world:
+        return "its code or the world's code"
+    if task.is_users:
+        return "its code"
+    return "the world's code"

@@ -1,0 +1,122 @@
+"""A task is a block of runs of one series.
+
+It needs nothing but itself, and returns a finished part.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ogi.common.errors import OgiError
+from ogi.core.engine.loop import play_runs
+from ogi.core.engine.simulation import Heartbeat, Simulation
+from ogi.core.engine.user_loop import BlockSimulator, block_size
+from ogi.core.environment.outcome import Outcome, joined
+from ogi.experiments.runner.outcome_tables import rows_per_run, tables_of
+from ogi.experiments.runner.simulations import likely_seconds, simulation_of
+from ogi.experiments.setting import Setting
+from ogi.experiments.spec.series import Series
+from ogi.experiments.spec.study import Experiment
+from ogi.experiments.store.parts import FinishedPart, encode
+from ogi.experiments.user_code.function import UserFunction
+from ogi.experiments.user_code.world import World
+
+_SHORTEST_SECONDS = 0.25
+_MOST_TASKS_PER_SERIES = 400
+_LONGEST_SECONDS = 60.0
+_MOST_ROWS = 250_000
+
+
+@dataclass(frozen=True)
+class Task:
+    """A task is some runs of one series."""
+
+    setting: Setting
+    series: Series
+    runs: range
+    metrics: tuple[str, ...] = ()
+    world: World | None = None
+    in_place: bool = False  # If so, it runs alone in the caller's process.
+
+    @staticmethod
+    def whole(experiment: Experiment, series: Series) -> "Task":
+        """Return the task of all the series' runs."""
+        return Task(
+            setting=experiment.setting,
+            series=series,
+            runs=range(experiment.runs),
+            metrics=experiment.metrics,
+            world=experiment.world,
+        )
+
+    @property
+    def is_users(self) -> bool:
+        """This is true if the policy is the user's own code."""
+        return isinstance(self.series.policy, UserFunction)
+
+    @property
+    def simulation(self) -> Simulation:
+        """This is what the task's runs are played in."""
+        return simulation_of(self.setting, self.series, self.world, self.metrics)
+
+    @property
+    def seconds_per_run(self) -> float:
+        """This is a rough guess, which sets the size of tasks and moves the progress bar."""
+        return likely_seconds(self.setting, self.series, self.world, self.metrics)
+
+    def run(self, heartbeat: Heartbeat) -> FinishedPart:
+        """Play the runs, and return them as a part that is ready to store."""
+        outcome, seconds = self.play(heartbeat)
+        tables = tables_of(outcome, self.setting, self.metrics)
+        return encode(self.series.label, self.runs, tables, seconds)
+
+    def play(self, heartbeat: Heartbeat = lambda steps: None) -> tuple[Outcome, float]:
+        """Return the runs' outcome and their CPU seconds, which leave out compiling."""
+        policy = self.series.policy
+        simulation = self.simulation
+        if isinstance(policy, UserFunction):
+            return self._play_users(policy, simulation, heartbeat)
+        try:
+            return play_runs(simulation, policy.build(simulation.problem), self.runs, heartbeat)
+        except ArithmeticError as error:
+            raise OgiError(f"{self.series.label} cannot play this experiment: {error}") from error
+
+    def _play_users(
+        self, policy: UserFunction, simulation: Simulation, heartbeat: Heartbeat
+    ) -> tuple[Outcome, float]:
+        size = block_size(simulation)
+        outcomes = []
+        seconds = 0.0
+        for number in range(self.runs.start // size, math.ceil(self.runs.stop / size)):
+            *for_the_caller, for_results = policy.versions_to_play(self.in_place)
+            for version in for_the_caller:
+                with suppress(Exception):  # It may rely on starting afresh.
+                    BlockSimulator(simulation, number).play(version.start(), heartbeat)
+            block = BlockSimulator(simulation, number)
+            with policy.blamed():
+                outcome, block_seconds = block.play(for_results.start(), heartbeat)
+            outcomes.append(outcome)
+            seconds += block_seconds
+        first_row = self.runs.start % size
+        return joined(outcomes, slice(first_row, first_row + len(self.runs))), seconds
+
+
+def cut_into_tasks(whole: Task, missing: list[range]) -> Iterator[Task]:
+    """Yield tasks for the missing runs.
+
+    The cuts depend on the experiment alone, so any number of workers, resumed or not, writes the
+    same files.
+    """
+    runs = len(whole.runs)
+    per_run = whole.seconds_per_run
+    seconds = min(max(per_run * runs / _MOST_TASKS_PER_SERIES, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+    most = min(seconds / per_run, _MOST_ROWS / rows_per_run(whole.setting, whole.metrics))
+    if whole.is_users:
+        unit = block_size(whole.simulation)
+    else:
+        unit = 1
+    size = unit * max(1, math.ceil(runs / math.ceil(runs / most) / unit))
+    for gap in sorted(missing, key=lambda gap: gap.start):
+        for start in range(gap.start - gap.start % size, gap.stop, size):
+            yield replace(whole, runs=range(max(start, gap.start), min(start + size, gap.stop)))

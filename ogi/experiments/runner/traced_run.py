@@ -1,0 +1,104 @@
+"""This module finds the run that a trace is asked for, and plays it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ogi.common import limits
+from ogi.common.errors import OgiError, suggestion
+from ogi.common.tables import Columns
+from ogi.common.validation import count, validated
+from ogi.common.words import canonical, option
+from ogi.core.engine.tracing import Trace, trace_built_in, trace_users
+from ogi.experiments.analysis.comparison import Comparison, matching_label
+from ogi.experiments.analysis.estimates import final_regrets
+from ogi.experiments.runner.conflicts import differences
+from ogi.experiments.runner.simulations import simulation_of
+from ogi.experiments.setting import Setting
+from ogi.experiments.spec.series import Series
+from ogi.experiments.spec.study import Experiment, Study
+from ogi.experiments.store.manifest import MANIFEST, StoredSeries
+from ogi.experiments.store.stored import open_study
+from ogi.experiments.user_code.function import UserFunction
+
+
+@dataclass(frozen=True)
+class TracedRun:
+    """This is a trace, with what it is a trace of."""
+
+    experiment: Experiment
+    label: str
+    run: int
+    trace: Trace
+
+    @property
+    def columns(self) -> Columns:
+        """These have a row for each pull, and the arms' names if they have any."""
+        names = np.array(self.experiment.arm_names, object)
+        if not len(names):
+            return self.trace.pulls
+        return self.trace.pulls | {"name": names[self.trace.pulls["arm"]]}
+
+
+def traced_run(study: Study, label: str | None, run: int | str, out: Path) -> TracedRun:
+    """Play one run of one policy. The run may be "worst", which is looked for under `out`."""
+    experiment, *others = study.experiments
+    if others:
+        point = dict(list(experiment.point.items())[:1])
+        raise OgiError(
+            "a trace is of one experiment, so pick a point of the sweep, "
+            f"as in {option('set', point)}"
+        )
+    setting = experiment.setting
+    if setting.pulls > limits.TRACE_PULLS:
+        raise OgiError(
+            f"a run has {setting.pulls:,} pulls, and a trace's limit is {limits.TRACE_PULLS:,}"
+        )
+    series = _series(experiment, label)
+    if canonical(run) == "worst":
+        run = _worst_run(experiment, series, out / study.name)
+    number = validated(run, count(0, limits.RUNS - 1), option("run"))
+
+    simulation = simulation_of(setting, series, experiment.world, ())
+    if isinstance(series.policy, UserFunction):
+        policy = series.policy.versions_to_play(in_place=True)[0]
+        with policy.blamed():
+            trace = trace_users(simulation, policy.start(), number)
+    else:
+        trace = trace_built_in(simulation, series.policy, number)
+    return TracedRun(experiment, series.label, number, trace)
+
+
+def _recorded(experiment: Experiment, series: Series) -> StoredSeries:
+    return StoredSeries.model_validate(series.to_manifest(experiment.setting))
+
+
+def _series(experiment: Experiment, label: str | None) -> Series:
+    by_label = {series.label: series for series in experiment.series}
+    if label is None and len(by_label) == 1:
+        return experiment.series[0]
+    recorded = [_recorded(experiment, series) for series in experiment.series]
+    match = matching_label(str(label), recorded)
+    if match is None:
+        raise OgiError(
+            f"{option('policy')} must be a label of the spec; {suggestion(label or '', by_label)}"
+        )
+    return by_label[match.label]
+
+
+def _worst_run(experiment: Experiment, series: Series, folder: Path) -> int:
+    wanted = _recorded(experiment, series)
+    points = open_study(folder).points if (folder / MANIFEST).exists() else []
+    for _, stored in points:
+        if Setting.from_manifest(stored.manifest.spec.setting.model_dump()) != experiment.setting:
+            continue
+        for kept in stored.manifest.series:
+            if kept.label == series.label and kept.parts and not differences(kept, wanted):
+                comparison = Comparison(stored, [kept.label])
+                runs = np.flatnonzero(comparison.shared)
+                return int(runs[final_regrets(comparison, kept).argmax()])
+    raise OgiError(
+        f"the worst run is found in stored results, but {folder} has none of '{series.label}' in "
+        f"this setting; simulate first, or say where they are with {option('out')}"
+    )

@@ -1,0 +1,90 @@
+"""A setting is all that a run's outcome depends on, other than the policy."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import InstanceOf, ValidationError
+
+from ogi.common.checks import Strict
+from ogi.common.errors import OgiError
+from ogi.common.words import option
+from ogi.core.families.distribution import Law, parameters_of
+from ogi.core.families.family import Family
+from ogi.core.families.registry import FAMILIES, law_named_by
+from ogi.core.posteriors import no_totals
+from ogi.core.problem import Problem
+
+_LAWS = ("prior", "truth")
+_ONLY_IF_USED = ("world", "plays", "delay")
+
+
+class Setting(Strict):
+    """A setting describes the arms and the steps.
+
+    A list of priors, truths or noise sds has an entry for each arm, or one that they all share.
+    """
+
+    family: InstanceOf[Family]
+    arms: int
+    horizon: int
+    prior: list[Law]
+    noise_sd: list[float] = [1.0]  # noqa: RUF012 (pydantic copies defaults)
+    means: list[float] | None = None
+    truth: list[Law] | None = None
+    checkpoints: list[int]
+    batch: int = 1
+    seed: int = 0
+    world: dict[str, Any] | None = None  # Its name and its parameters.
+    plays: int = 1
+    delay: int = 0
+
+    @property
+    def pulls(self) -> int:
+        """These are the pulls in one run."""
+        return self.horizon * self.plays
+
+    @property
+    def stores_best_pulls(self) -> bool:
+        """This says whether one mean for each arm would not say which pulls were best."""
+        return self.world is not None or self.plays > 1
+
+    def problem(self) -> Problem:
+        """Return what a policy may know of this setting."""
+        return Problem(
+            family=self.family,
+            prior=parameters_of(self.prior, self.arms),
+            noise_sd=np.array(np.broadcast_to(self.noise_sd, self.arms)),
+            history=no_totals(self.arms),
+            horizon=self.horizon,
+            batch=self.batch,
+            delay=self.delay,
+            plays=self.plays,
+        )
+
+    def to_manifest(self) -> dict[str, Any]:
+        """Return the setting as a record for the manifest.
+
+        The keys that format 1 lacks are left out at their defaults.
+        """
+        fields = Setting.model_fields
+        unused = [key for key in _ONLY_IF_USED if getattr(self, key) == fields[key].default]
+        record: dict[str, Any] = {key: value for key, value in self if key not in unused}
+        laws = {key: record[key] and [dict(law) for law in record[key]] for key in _LAWS}
+        return record | {"family": self.family.name} | laws
+
+    @classmethod
+    def from_manifest(cls, record: dict[str, Any]) -> "Setting":
+        """Return the setting that a manifest records."""
+        try:
+            family = FAMILIES[record["family"]]
+            laws = {
+                key: [law_named_by(law, family)(**law) for law in record[key]]
+                for key in _LAWS
+                if record.get(key)
+            }
+            return cls.model_validate(record | laws | {"family": family})
+        except (KeyError, TypeError, ValidationError):
+            raise OgiError(
+                "the manifest's setting is damaged; "
+                f"restore it, or simulate again with {option('overwrite', True)}"
+            ) from None

@@ -1,0 +1,227 @@
+"""A document is a spec as nested dicts and lists, with the place where each value was written.
+
+YAML's own typing reads `1e6` as text, `no` as false and `010` as 8. So scalars stay text here, and
+get their types from the keys that they stand under.
+"""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ogi.common import limits
+from ogi.common.errors import OgiError
+from ogi.common.files import decoded, read_bytes
+
+Keys = tuple[str | int, ...]
+_TEXT_KEYS = ("label", "name", "title", "description", "baseline", "xlabel", "ylabel", "control")
+
+
+class Unquoted(str):
+    """This is a scalar without quotes, which may stand for a number."""
+
+
+@dataclass
+class Document:
+    """A document is a spec's values, with their places and the problems found in them."""
+
+    values: dict[str, Any]
+    path: Path | None = None
+    # A line, or the flag that set the value.
+    places: dict[Keys, int | str] = field(default_factory=dict)
+    problems: list[tuple[int | str | None, str]] = field(default_factory=list)
+    users_frames: list[tuple[str, int, str]] = field(default_factory=list)
+    arm_names: list[str] = field(default_factory=list)  # From a file of arms that it names.
+
+    @property
+    def folder(self) -> Path:
+        """Paths in the spec are relative to this folder."""
+        if self.path:
+            return self.path.parent
+        return Path()
+
+    def place_of(self, keys: Keys) -> int | str | None:
+        """Return the line or the flag that set these keys, or the nearest that holds them."""
+        for size in range(len(keys), -1, -1):
+            if keys[:size] in self.places:
+                return self.places[keys[:size]]
+        return None
+
+    def complain(self, keys: Keys, cause: str) -> None:
+        """Record a problem, to be raised with all the others."""
+        self.problems.append((self.place_of(keys), cause))
+
+    def complain_of(self, keys: Keys, error: OgiError) -> None:
+        """Record an error as a problem, with any frames of the user's code."""
+        self.complain(keys, str(error))
+        self.users_frames += error.users_frames
+
+    def raise_problems(self) -> None:
+        """Raise all the problems at once, in the order of their lines."""
+        if self.problems:
+            ordered = sorted(
+                dict.fromkeys(self.problems),
+                key=lambda item: item[0] if isinstance(item[0], int) else 0,
+            )
+            error = OgiError("\n".join(self._located(place, cause) for place, cause in ordered))
+            error.users_frames = self.users_frames
+            raise error
+
+    def _located(self, place: int | str | None, cause: str) -> str:
+        if isinstance(place, str):
+            return f"{place}: {cause}"
+        if self.path:
+            return f"{self.path}:{place or 1}: {cause}"
+        return cause
+
+
+def read_document(path: Path) -> Document:
+    """Read a spec's file."""
+    text = decoded(read_bytes(path, limits.SPEC_BYTES), str(path))
+    document = Document({}, path)
+    # As pasted from a web page.
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    values = parse_yaml(text, document)
+    if not isinstance(values, dict):
+        raise OgiError(
+            f"{path}:1: a spec is a list of 'key: value' lines, such as 'family: bernoulli'"
+        )
+    document.values = values
+    return document
+
+
+def plain_values(value: Any) -> Any:
+    """Return a copy of a spec given in Python, with lists for its tuples, ranges and arrays."""
+    if callable(value):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain_values(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain_values(item) for item in value]
+    if isinstance(value, Path):
+        return str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return value
+
+
+def yaml_value(value: Any) -> Any:
+    """Turn unquoted numbers, true and false into what they look like, for a key with no type."""
+    if isinstance(value, list):
+        return [yaml_value(item) for item in value]
+    if isinstance(value, dict):
+        return {key: yaml_value(item) for key, item in value.items()}
+    if not isinstance(value, Unquoted):
+        return value
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(value.replace(".inf", "inf"))
+    return {"true": True, "false": False}.get(value.lower(), str(value))
+
+
+def parse_yaml(text: str, document: Document) -> Any:
+    """Return the values in `text`.
+
+    Their lines, and any repeated keys, are recorded in `document`.
+    """
+    source = document.path or repr(text)
+    try:
+        root = yaml.compose(text, _ShallowLoader)
+        if root:
+            return _Unpacker(document).unpack(root, ())
+        return None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cause = str(error.problem)
+        if r"'\t'" in cause:
+            cause += "; indent with spaces, not tabs"
+        elif error.context_mark:
+            cause += f" ({error.context} from line {error.context_mark.line + 1})"
+        raise OgiError(f"{source}:{line}: {cause}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise OgiError(
+            f"{source}:{line}: a spec cannot hold the character U+{error.character:04X}"
+        ) from None
+
+
+def _too_deep(mark: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(
+        problem=f"nested deeper than the limit of {limits.YAML_DEPTH}", problem_mark=mark
+    )
+
+
+class _ShallowLoader(yaml.BaseLoader):
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        if self.depth > limits.YAML_DEPTH:
+            raise _too_deep(self.get_mark())
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+
+@dataclass
+class _Unpacker:
+    document: Document
+    count: int = 0
+
+    def unpack(self, node: yaml.Node, keys: Keys, depth: int = 0) -> Any:
+        self.count += 1
+        if self.count > limits.YAML_VALUES:
+            problem = f"more than the limit of {limits.YAML_VALUES:,} values, with aliases expanded"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+        if depth > limits.YAML_DEPTH:  # Aliases can nest what the loader saw as flat.
+            raise _too_deep(node.start_mark)
+        self.document.places.setdefault(keys, node.start_mark.line + 1)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, keys, depth + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return self._sequence(node, keys, depth + 1)
+        assert isinstance(node, yaml.ScalarNode)
+        if node.style:
+            return node.value
+        is_text = bool(keys) and keys[-1] in _TEXT_KEYS
+        if not node.value or (node.value.lower() in ("null", "~") and not is_text):
+            return None
+        return Unquoted(node.value)
+
+    def _sequence(self, node: yaml.SequenceNode, keys: Keys, depth: int) -> list[Any]:
+        items = [
+            self.unpack(item, (*keys, number), depth) for number, item in enumerate(node.value)
+        ]
+        for number, item in enumerate(items[1:], 1):
+            if isinstance(item, Unquoted) and re.fullmatch(r"0\d+", item):
+                cause = (
+                    f"the comma in {items[number - 1]},{item} splits it in two; "
+                    "write numbers as 1000 or 0.05"
+                )
+                self.document.complain((*keys, number), cause)
+        return items
+
+    def _mapping(self, node: yaml.MappingNode, keys: Keys, depth: int) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            line = key_node.start_mark.line + 1
+            key = key_node.value
+            problems = self.document.problems
+            if not isinstance(key_node, yaml.ScalarNode):
+                problems.append((line, "a key must be a word"))
+            elif key == "<<" and isinstance(value_node, yaml.MappingNode):
+                inherited |= self.unpack(value_node, keys, depth)
+            elif key in values:
+                first = self.document.places[(*keys, key)]
+                problems.append((line, f"the key '{key}' is repeated; it is also on line {first}"))
+            else:
+                self.document.places[(*keys, key)] = line
+                values[key] = self.unpack(value_node, (*keys, key), depth)
+                if values[key] is None and not value_node.value:
+                    problems.append((line, f"'{key}' has no value; give it one, or remove it"))
+        return inherited | values

@@ -1,0 +1,56 @@
+"""A spec's `plot` key gives the defaults that the flags of `ogi plot` override."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from ogi.common.checks import Strict
+from ogi.common.validation import Title, one_of
+from ogi.core.metrics import FIGURES
+from ogi.experiments.spec.document import yaml_value
+
+Inches = Annotated[float, Field(ge=1, le=40)]
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return value
+    return [value]
+
+
+_Metrics: Any = Annotated[list[one_of(FIGURES)], BeforeValidator(_as_list)]  # type: ignore[misc]
+
+
+class PlotOptions(Strict):
+    """These say which figures to draw, and how."""
+
+    metric: _Metrics | None = None  # By default, all that are stored.
+    # By default time is linear, and a sweep is logarithmic if its values spread widely.
+    log_x: bool | None = None
+    bound: bool = False
+    baseline: str | None = None
+    control: Annotated[str, BeforeValidator(str)] | None = None
+    null: Annotated[dict[str, Any], AfterValidator(yaml_value)] | None = None
+    stop: dict[Literal["p_best", "expected_loss"], float] | None = None
+    width: Inches | None = None
+    height: Inches | None = None
+    font_size: Annotated[float, Field(ge=3, le=72)] | None = None
+    title: Title | None = None
+    xlabel: Title | None = None
+    ylabel: Title | None = None
+    bare: bool = False
+    math: bool = False
+
+    def replaced(self, **changes: Any) -> "PlotOptions":
+        """Return a copy with these changes."""
+        return self.model_copy(update=changes)
+
+    def to_manifest(self) -> dict[str, Any]:
+        """Return the options that differ from their defaults."""
+        return self.model_dump(exclude_defaults=True)
+
+    @classmethod
+    def from_manifest(cls, record: dict[str, Any]) -> "PlotOptions":
+        """ogi 0.1.0 wrote all three of its keys, given or not."""
+        is_first = record.keys() == {"log_x", "bound", "baseline"}
+        return cls(**{key: value for key, value in record.items() if value or not is_first})

@@ -1,0 +1,224 @@
+"""A study is a checked spec. It has one experiment, or one for each point of its sweep."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from os import PathLike
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ogi.common import limits
+from ogi.common.errors import OgiError, suggestion
+from ogi.common.validation import Name, Title, check_keys, count, entries, one_of, read_key, typed
+from ogi.common.words import swept_words
+from ogi.core.metrics import METRICS, OPTIONAL_METRICS
+from ogi.core.policies.config import PolicyConfig
+from ogi.experiments.setting import Setting
+from ogi.experiments.spec.document import Document, Keys, plain_values, read_document, yaml_value
+from ogi.experiments.spec.overrides import override
+from ogi.experiments.spec.plot_options import PlotOptions
+from ogi.experiments.spec.read_setting import KEYS, read_setting, read_world
+from ogi.experiments.spec.series import Series, read_series
+from ogi.experiments.spec.shipped import find_spec
+from ogi.experiments.user_code.world import World
+
+Source = str | PathLike[str] | Mapping[str, Any]
+_SWEEPABLE = (*KEYS, "runs", "policies")
+_KEYS = ("name", "title", "description", *_SWEEPABLE, "metrics", "sweep", "plot")
+_Runs = count(1, limits.RUNS)
+_Description = Annotated[str, Field(max_length=2000)]
+_Metric = one_of(METRICS)
+DEFAULT_RUNS = 1000
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """An experiment is a setting, with the series that play it."""
+
+    name: str
+    title: str
+    description: str
+    setting: Setting
+    runs: int
+    series: list[Series]
+    plot: PlotOptions
+    point: dict[str, Any]  # The swept values, if any.
+    metrics: tuple[str, ...]
+    world: World | None
+    arm_names: list[str]
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study is all the experiments of one spec."""
+
+    name: str
+    title: str
+    experiments: list[Experiment]
+
+    @property
+    def is_sweep(self) -> bool:
+        """This is true if the experiments are the points of a sweep."""
+        return bool(self.experiments[0].point)
+
+
+def read_study(source: Source, changes: Iterable[tuple[str, Any, str]] = ()) -> Study:
+    """Read and check a spec.
+
+    `changes` are dotted keys, their values, and how to name each change in a message.
+    """
+    if isinstance(source, Mapping):
+        document = Document(plain_values(source))
+    else:
+        document = read_document(find_spec(source))
+    for key, value, flag in changes:
+        override(document, key, plain_values(value), flag)
+        sweep = document.values.get("sweep")
+        if isinstance(sweep, dict):
+            sweep.pop(key, None)  # Setting a swept key picks that one value.
+    check_keys(document, (), document.values, _KEYS)
+    if document.path:
+        stem = document.path.stem
+    else:
+        stem = "experiment"
+    name = typed(document, ("name",), document.values.get("name") or stem, Name)
+    title = read_key(document, "title", Title, name)
+    experiments = [_experiment(document, name, title, point) for point in _points(document)]
+    document.raise_problems()
+    return Study(name, title, [experiment for experiment in experiments if experiment])
+
+
+def read_studies(sources: Iterable[Source], changes: list[tuple[str, Any, str]]) -> list[Study]:
+    """Read several specs. The faults of all the specs come at once."""
+    studies = []
+    faults = []
+    for source in sources:
+        try:
+            studies.append(read_study(source, changes))
+        except OgiError as error:
+            faults += str(error).split("\n")
+    if faults:
+        raise OgiError("\n".join(dict.fromkeys(faults)))
+    return studies
+
+
+def _points(document: Document) -> list[dict[str, Any]]:
+    sweep = read_key(document, "sweep", dict[str, list[Any]], {}) or {}
+    known_problems = len(document.problems)
+    for key, values in sweep.items():
+        if key.partition(".")[0] not in _SWEEPABLE:
+            check_keys(document, ("sweep",), [key], _SWEEPABLE)
+        if not values or len({repr(yaml_value(value)) for value in values}) < len(values):
+            document.complain(
+                ("sweep", key), f"sweep.{key} must list at least one value, and none twice"
+            )
+    size = math.prod(map(len, sweep.values()))
+    if size > limits.SWEEP_POINTS:
+        document.complain(
+            ("sweep",), f"the sweep has {size:,} points, and the limit is {limits.SWEEP_POINTS}"
+        )
+    if len(document.problems) > known_problems:
+        return [{}]
+    return [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
+
+
+def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -> Experiment | None:
+    document = replace(whole, values=plain_values(whole.values), arm_names=[])
+    swept: list[Keys] = []
+    for key, value in point.items():
+        swept += override(document, key, plain_values(value), whole.place_of(("sweep", key)))
+    setting = read_setting(document)
+    runs = read_key(document, "runs", _Runs, DEFAULT_RUNS)
+    world = read_world(document, setting) if setting else None
+    if setting and world:
+        record = {"name": world.function.name} | world.function.recorded_parameters()
+        setting = setting.model_copy(update={"world": record})
+    named = [
+        typed(document, keys, item, _Metric)
+        for keys, item in entries(document, ("metrics",), document.values.get("metrics") or None)
+    ]
+    series = read_series(document, setting, swept)
+    if world and not world.keeps_whole_counts:
+        _complain_of_whole_counts(document, series)
+    description = read_key(document, "description", _Description, "")
+    plot = read_key(document, "plot", PlotOptions, PlotOptions())
+    if not (setting and runs and plot):
+        return None
+    pulls = setting.pulls * runs * len(series)
+    if pulls > limits.TOTAL_PULLS:
+        document.complain(
+            ("runs",),
+            f"this is {pulls:.1e} pulls in all, and the limit is {limits.TOTAL_PULLS:.0e}",
+        )
+    if plot.baseline is not None and plot.baseline not in [one.label for one in series]:
+        _complain_of_baseline(document, plot.baseline, series)
+    shown = {key: shown_value(value) for key, value in point.items()}
+    if shown:
+        name = ",".join(_slug(f"{key}={value}", 200 // len(shown)) for key, value in shown.items())
+        title = f"{title}, {swept_words(shown)}"
+    metrics = _metrics(document, named, plot, setting)
+    return Experiment(
+        name=name,
+        title=title,
+        description=" ".join((description or "").split()),
+        setting=setting,
+        runs=runs,
+        series=series,
+        plot=plot,
+        point=shown,
+        metrics=metrics,
+        world=world,
+        arm_names=document.arm_names,
+    )
+
+
+def _metrics(
+    document: Document, named: list[str], plot: PlotOptions, setting: Setting
+) -> tuple[str, ...]:
+    """Return the metrics that the spec names, and those that its figures need."""
+    wanted = [*named, *(plot.metric or [])]
+    if "stopping" in wanted:
+        wanted += ["wrong", *(plot.stop or ["p_best"])]
+    metrics = tuple(metric for metric in OPTIONAL_METRICS if metric in wanted)
+    rows = setting.arms * len(setting.checkpoints)
+    by_arm = [one for one in metrics if METRICS[one].is_by_arm or METRICS[one].needs_beliefs]
+    if by_arm and rows > limits.ROWS_PER_RUN:
+        cause = f"needs arms · checkpoints = {rows:,} rows a run"
+        document.complain(
+            ("metrics",), f"{by_arm[0]} {cause}, and the limit is {limits.ROWS_PER_RUN:,}"
+        )
+    return metrics
+
+
+def _complain_of_whole_counts(document: Document, series: list[Series]) -> None:
+    for one in series:
+        if isinstance(one.policy, PolicyConfig) and one.policy.needs_whole_counts:
+            cause = "it plans on rewards of 0 or 1, from arms that are never renewed"
+            document.complain(("policies",), f"{one.name} cannot play this experiment: {cause}")
+
+
+def _complain_of_baseline(document: Document, baseline: str, series: list[Series]) -> None:
+    """Complain of an unknown baseline, unless a flag replaced the policies that had it."""
+    if not (document.problems or isinstance(document.place_of(("policies",)), str)):
+        known = suggestion(baseline, [one.label for one in series])
+        document.complain(("plot", "baseline"), f"no policy has the label '{baseline}'; {known}")
+
+
+def shown_value(value: Any) -> int | float | str:
+    """Return a swept value as tables and folders show it."""
+    value = yaml_value(plain_values(value))
+    if isinstance(value, int | float) and math.isfinite(value):
+        return value
+    return str(value).replace("'", "")
+
+
+def _slug(text: str, longest: int) -> str:
+    safe = re.sub(r"[^A-Za-z0-9_=.+-]+", "_", text)
+    if safe == text and len(text) <= longest:
+        return text
+    start = safe[: max(longest - 9, 0)].rstrip("_")
+    return f"{start}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"

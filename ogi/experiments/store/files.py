@@ -1,0 +1,151 @@
+"""This module writes, checks and removes ogi's own files, and no others."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ogi.common.errors import OgiError
+from ogi.core.metrics import FIGURES
+from ogi.experiments.store.manifest import (
+    MANIFEST,
+    PART_FILE,
+    TABLES,
+    Manifest,
+    Part,
+    StoredSeries,
+    read_manifest,
+)
+
+WORKSPACE = ".ogi"
+SUMMARY = "summary.csv"
+FIGURE_FORMATS = ("png", "pdf", "svg")
+REPORT = "README.md"
+REPORT_MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
+# In each figure's metadata, to tell it from a user's file of the same name.
+FIGURE_MARK = "ogi figure"
+_FIGURE_NAME = re.compile("|".join([*FIGURES, r"(\w+_)?(difference|sweep|heat_map)"]))
+_RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
+
+
+def patiently(change: Callable[[], object]) -> None:
+    """Make a change, trying again for a few seconds if it is not permitted.
+
+    On Windows a file cannot be replaced or removed while a scanner or a reader has it open.
+    """
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
+
+
+def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
+    """Write a file. The file appears complete or not at all, and a failure leaves the old one."""
+    draft = draft or path.with_name(f".{path.name}.{os.getpid()}")
+    for parent in (draft.parent, path.parent):
+        parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        patiently(lambda: draft.replace(path))
+    except OSError as error:
+        raise type(error)(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(folder: Path, name: str, content: bytes) -> None:
+    """Write a file of results.
+
+    The caller holds the lock. The draft stays out of the tables' folders, which hold only finished
+    parts.
+    """
+    replace_file(folder / name, content, folder / WORKSPACE / "draft")
+
+
+def is_users_file(figure: Path) -> bool:
+    """Tell whether a file has a figure's name but was not drawn by ogi."""
+    return figure.is_file() and FIGURE_MARK.encode() not in figure.read_bytes()
+
+
+def part_files(folder: Path) -> list[Path]:
+    """List the files of parts in the folder, whether or not its manifest does."""
+    return [
+        path
+        for table in TABLES
+        for path in (folder / table).glob("*")
+        if PART_FILE.fullmatch(path.name)
+    ]
+
+
+def drop_damaged(folder: Path, series: StoredSeries) -> list[Path]:
+    """Leave the series its sound parts, and return a faulty file of each of the others."""
+    faults = [_damaged_file(folder, series, part) for part in series.parts]
+    series.keep([part for part, fault in zip(series.parts, faults, strict=True) if not fault])
+    return [fault for fault in faults if fault]
+
+
+def _damaged_file(folder: Path, series: StoredSeries, part: Part) -> Path | None:
+    """Return the first of the part's files that is missing, or is not what was written."""
+    for table, digest in part.sha256.items():
+        path = folder / table / series.file_name(part)
+        try:
+            if hashlib.sha256(path.read_bytes()).hexdigest() != digest:
+                return path
+        except FileNotFoundError:
+            return path
+    return None
+
+
+def sweep_points(folder: Path) -> list[Path]:
+    """Return the folders of any sweep, past or present.
+
+    A point's manifest bears its folder's name, which a user's copy does not.
+    """
+    points = []
+    for path in folder.glob("*=*"):
+        with suppress(OgiError):
+            manifest = read_manifest(path)
+            if isinstance(manifest, Manifest) and manifest.spec.name == path.name:
+                points.append(path)
+    return points
+
+
+def remove_results(folder: Path) -> None:
+    """Remove what ogi wrote.
+
+    The manifest goes last, so that a folder left half emptied is still known to be ogi's.
+    """
+    for path in part_files(folder):
+        patiently(path.unlink)
+    remove_derived(folder)
+    (folder / MANIFEST).unlink(missing_ok=True)
+    for emptied in (*(folder / name for name in (*TABLES, WORKSPACE)), folder):
+        with suppress(OSError):
+            emptied.rmdir()
+
+
+def is_report(path: Path) -> bool:
+    """Tell whether `ogi report` wrote this file."""
+    return path.is_file() and path.read_bytes().startswith(REPORT_MARK.encode())
+
+
+def remove_derived(folder: Path) -> None:
+    """Remove the summary, the figures and any report, which must not outlive what they show."""
+    if not (folder / MANIFEST).exists():
+        return
+    pictures = [path for suffix in FIGURE_FORMATS for path in folder.glob(f"*.{suffix}")]
+    figures = [
+        path for path in pictures if _FIGURE_NAME.fullmatch(path.stem) and not is_users_file(path)
+    ]
+    reports = filter(is_report, [folder / REPORT, folder.absolute().parent / REPORT])
+    for path in [*folder.glob(SUMMARY), *figures, *reports]:
+        patiently(path.unlink)

@@ -1,0 +1,159 @@
+"""The manifest alone says what a folder of results holds.
+
+This schema knows nothing of specs or families, so that neither can change what an old manifest
+means.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ogi.common.errors import OgiError
+from ogi.common.words import option
+from ogi.core.metrics import OPTIONAL_METRICS
+
+NEWEST_FORMAT = 3  # This is the one that ogi writes. Each older format is a part of it.
+MANIFEST = "manifest.json"
+BASIC_TABLES = ("regret", "arms")
+TABLES = (*BASIC_TABLES, *OPTIONAL_METRICS)  # Each part lists those that it has.
+PART_FILE = re.compile(r"part-[0-9a-f]{12}-\d{8}-\d{8}\.parquet")
+
+
+class DamagedManifest(OgiError):
+    """Unlike a newer or a foreign manifest, this one may be overwritten."""
+
+
+class Part(BaseModel):
+    """A part is runs start..stop-1 of one series: a file in each of its tables."""
+
+    start: int
+    stop: int
+    cpu_seconds: float
+    sha256: dict[Annotated[str, Field(pattern=r"^\w+$")], str]  # By table.
+
+
+class StoredSeries(BaseModel):
+    """This records one series, and lists its finished parts."""
+
+    label: str
+    name: str
+    parameters: dict[str, Any]
+    options: dict[str, Any] = {}  # Those that any policy may have.
+    # Of the engine, the family and the policy. ogi 0.1.0 recorded none.
+    revisions: dict[str, int] = {}
+    code_digest: str | None = None  # Of a user's policy.
+    colour: str | None = None  # The spec may choose it.
+    retired: bool = False  # No longer in the spec. Its parts are kept, in case it comes back.
+    cpu_seconds: float = 0.0
+    parts: list[Part] = []
+
+    def file_name(self, part: Part) -> str:
+        """Return the name that the part's file has in each table."""
+        digest = hashlib.sha256(self.label.encode()).hexdigest()[:12]
+        return f"part-{digest}-{part.start:08}-{part.stop:08}.parquet"
+
+    def keep(self, parts: list[Part]) -> None:
+        """List these parts and no others."""
+        self.parts = sorted(parts, key=lambda part: part.start)
+        self.cpu_seconds = sum(part.cpu_seconds for part in self.parts)
+
+    def finished_runs(self) -> int:
+        """Count the runs in the parts."""
+        return sum(part.stop - part.start for part in self.parts)
+
+    def missing(self, runs: int, tables: Collection[str] = ()) -> list[range]:
+        """Return the runs below `runs` that no part holds, or whose part lacks a table."""
+        parts = sorted(self.parts, key=lambda part: part.start)
+        starts = [0, *(part.stop for part in parts)]
+        stops = [*(part.start for part in parts), runs]
+        gaps = [range(start, min(stop, runs)) for start, stop in zip(starts, stops, strict=True)]
+        lacking = [part for part in parts if set(tables) - part.sha256.keys()]
+        return [*filter(None, gaps), *(range(part.start, part.stop) for part in lacking)]
+
+
+class SettingRecord(BaseModel):
+    """These are the keys that give the tables their shape.
+
+    The others are kept as they were written.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    family: str
+    arms: int
+    horizon: int
+    checkpoints: list[int]
+
+
+class ExperimentRecord(BaseModel):
+    """This records what the spec asked for."""
+
+    name: str
+    title: str
+    description: str
+    runs: int
+    setting: SettingRecord
+    plot: dict[str, Any]
+    metrics: list[str] = []
+    arm_names: list[str] = []
+    world_digest: str | None = None
+
+
+class Manifest(BaseModel):
+    """This is the manifest of one experiment."""
+
+    spec: ExperimentRecord
+    # Of the packages, and under `numerics` a digest of ogi's numerical code.
+    versions: dict[str, str]
+    series: list[StoredSeries]
+
+
+class SweepPoint(BaseModel):
+    """This names the folder of one point of a sweep, and its swept values."""
+
+    folder: Annotated[str, Field(pattern=r"^[A-Za-z0-9_=,+-][A-Za-z0-9_=.,+-]*$")]
+    values: dict[str, int | float | str]
+
+
+class SweepManifest(BaseModel):
+    """This is the manifest of a sweep, whose points have manifests of their own."""
+
+    name: str
+    title: str
+    points: list[SweepPoint]
+
+
+def as_bytes(manifest: Manifest | SweepManifest) -> bytes:
+    """Return the manifest's file, in the newest format."""
+    content = {"format_version": NEWEST_FORMAT} | manifest.model_dump(mode="json")
+    return json.dumps(content, indent=1, ensure_ascii=False).encode()
+
+
+def read_manifest(folder: Path) -> Manifest | SweepManifest | None:
+    """Return the folder's manifest, or None if it has none."""
+    path = folder / MANIFEST
+    damaged = DamagedManifest(
+        f"{path} is damaged; restore it, or simulate again with {option('overwrite', True)}"
+    )
+    try:
+        content = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except ValueError:
+        raise damaged from None
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise OgiError(f"{path} was not written by ogi")
+    if version > NEWEST_FORMAT:
+        raise OgiError(
+            f"{path} has format version {version}, and this ogi reads up to {NEWEST_FORMAT}; "
+            "upgrade ogi"
+        )
+    try:
+        return (SweepManifest if "points" in content else Manifest).model_validate(content)
+    except ValidationError:
+        raise damaged from None

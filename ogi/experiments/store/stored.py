@@ -1,0 +1,123 @@
+"""This module reads stored results, part by part."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ogi.common.errors import OgiError
+from ogi.experiments.store.discards import is_being_discarded
+from ogi.experiments.store.files import drop_damaged
+from ogi.experiments.store.manifest import MANIFEST, Manifest, Part, StoredSeries, read_manifest
+from ogi.experiments.store.parts import decode
+
+
+@dataclass(frozen=True)
+class StoredExperiment:
+    """This is one experiment. Its manifest lists sound parts only."""
+
+    manifest: Manifest
+    read_file: Callable[[str], bytes]
+    folder: Path | None
+    damage: list[str]
+
+    @staticmethod
+    def in_folder(manifest: Manifest, folder: Path, damage: list[str]) -> "StoredExperiment":
+        """Return the experiment whose parts are files in this folder."""
+        absolute = folder.absolute()
+        return StoredExperiment(
+            manifest, lambda name: (absolute / name).read_bytes(), folder, damage
+        )
+
+    def tables(
+        self, series: StoredSeries, table: str, columns: list[str] | None = None
+    ) -> Iterator[tuple[Part, pa.Table]]:
+        """Yield the parts of a table in the order of their runs."""
+        for part in sorted(series.parts, key=lambda part: part.start):
+            yield part, self.table(series, part, table, columns)
+
+    def table(
+        self, series: StoredSeries, part: Part, table: str, columns: list[str] | None = None
+    ) -> pa.Table:
+        """Read one table of one part, and check that it is what was written."""
+        name = f"{table}/{series.file_name(part)}"
+        if table not in part.sha256:
+            where = self.folder or self.manifest.spec.name
+            raise OgiError(
+                f"{where} has no {table} for '{series.label}'; "
+                f"add `metrics: [{table}]` to the spec, and simulate again"
+            )
+        try:
+            content = self.read_file(name)
+        except FileNotFoundError:
+            content = b""
+        if hashlib.sha256(content).hexdigest() != part.sha256[table]:
+            raise OgiError(
+                f"{self.folder}/{name} has changed since these results were opened; load them again"
+            )
+        return decode(content, columns)
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    """These are the results of one spec.
+
+    Each experiment comes with its swept values, which are empty if there is no sweep.
+    """
+
+    name: str
+    title: str
+    folder: Path | None
+    points: list[tuple[dict[str, Any], StoredExperiment]]
+    is_sweep: bool = False
+    notes: tuple[str, ...] = ()
+
+
+def open_study(folder: Path) -> StoredStudy:
+    """Open the experiment or the sweep in this folder, leaving out any damaged parts."""
+    if is_being_discarded(folder):
+        note = (
+            f"{folder} is unfinished: its old results were being discarded; "
+            "ogi simulate finishes that"
+        )
+        return StoredStudy(folder.name, folder.name, folder, [], notes=(note,))
+    manifest = read_manifest(folder)
+    if isinstance(manifest, Manifest):
+        only_point: tuple[dict[str, Any], StoredExperiment] = {}, _open_experiment(manifest, folder)
+        return StoredStudy(manifest.spec.name, manifest.spec.title, folder, [only_point])
+    assert manifest, "result_folders gives only folders with a manifest"
+    points = []
+    notes = []
+    for point in manifest.points:
+        own = read_manifest(folder / point.folder)
+        if isinstance(own, Manifest):
+            points.append((point.values, _open_experiment(own, folder / point.folder)))
+        else:
+            notes.append(f"{folder} is unfinished: {point.folder} has not been started")
+    return StoredStudy(manifest.name, manifest.title, folder, points, True, tuple(notes))
+
+
+def _open_experiment(manifest: Manifest, folder: Path) -> StoredExperiment:
+    damage = [
+        f"{path} is damaged or missing, so it is left out; ogi simulate will compute it again"
+        for series in manifest.series
+        for path in drop_damaged(folder, series)
+    ]
+    return StoredExperiment.in_folder(manifest, folder, damage)
+
+
+def result_folders(folder: Path) -> list[Path]:
+    """Return `folder` if it is an experiment or a sweep, or else those inside it."""
+    if not folder.is_dir():
+        raise OgiError(
+            f"{folder} is not a folder; run ogi simulate first, or give the folder that it wrote"
+        )
+    if (folder / MANIFEST).exists():
+        return [folder]
+    inside = sorted(path.parent for path in folder.glob(f"*/{MANIFEST}"))
+    if inside:
+        return inside
+    raise OgiError(f"{folder} holds no stored results (no {MANIFEST}); run ogi simulate first")

@@ -1,0 +1,1 @@
+"""The posterior of real arms given their counts, for advice and for the live bandit."""

@@ -1,0 +1,105 @@
+"""This module draws the arms' means from their whole posterior, for the summaries to count.
+
+The draws are stratified and come in opposite pairs, from a fixed seed. So the same counts always
+give the same summaries, and a probability is within about one point of the model's own.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from ogi.core.compiler.jit import Floats
+from ogi.core.families.family import ArmsModel
+from ogi.core.families.fitting import HYPER_Z
+from ogi.core.families.link import Link
+from ogi.core.families.registry import LINKS, hierarchy_of
+from ogi.core.posteriors import Totals, no_totals
+from ogi.counts.periods import Periods
+from ogi.inference.multilevel import LinkPrior, Multilevel
+
+_MOST_DRAWS, _FEWEST_DRAWS = 6000, 600
+_MOST_MEANS, _MOST_CELLS = 4 * 10**6, 4 * 10**7
+_CENTRE_SD = 2.0  # The common level is known this well on the link's scale, which is hardly at all.
+
+
+@lru_cache(maxsize=4)
+def _normals(count: int, width: int) -> Floats:
+    half = count // 2
+    rng = np.random.default_rng(0)
+    sizes = special.ndtri(0.5 + (np.arange(half) + 0.5) / count)
+    shuffled = rng.permuted(np.tile(sizes, (width, 1)), axis=1).T
+    signed = shuffled * rng.choice([-1.0, 1.0], shuffled.shape)
+    return np.stack([signed, -signed], axis=1).reshape(count, width)
+
+
+def _count(periods: int, arms: int) -> int:
+    affordable = min(_MOST_DRAWS, _MOST_MEANS // arms, _MOST_CELLS // (periods * arms))
+    return max(affordable, _FEWEST_DRAWS) // 2 * 2
+
+
+def conjugate_draws(model: ArmsModel) -> Floats:
+    """Draw from independent conjugate posteriors. Each row has a mean for every arm."""
+    arms = len(model.noise_sd)
+    posteriors, _ = model.posteriors()
+    return model.family.quantile(posteriors.beliefs, special.ndtr(_normals(_count(1, arms), arms)))
+
+
+def multilevel_draws(
+    model: ArmsModel, periods: Periods | None, is_fitted: bool, freedom: float
+) -> Floats:
+    """Draw from the model of levels and effects. The noise sds have these degrees of freedom."""
+    link = LINKS[model.family.name]
+    if periods is None:
+        one_row = Totals(model.totals.pulls[None], model.totals.reward[None])
+        periods = Periods(labels=[""], times=np.zeros(1), totals=one_row)
+    pulls, reward = periods.totals
+    weights = pulls.sum(axis=1) + 1e-300
+
+    # Amounts are measured in typical noise sds from their average, so their units do not matter.
+    origin = 0.0
+    unit = math.sqrt(np.mean(model.noise_sd**2))
+    if model.family.has_noise_sd:
+        origin = float(link.of_counts(pulls.sum(), reward.sum()))
+    precision = (unit / model.noise_sd) ** 2
+    totals = Totals(pulls * precision, (reward - origin * pulls) / unit * precision)
+    if is_fitted:
+        prior = _hyperprior(model, link, totals)
+    else:
+        prior = _given_prior(model, link, origin, unit)
+
+    multilevel = Multilevel(link, totals, periods.times, weights / weights.sum(), prior)
+    draws = multilevel.draw_means(_normals(_count(*pulls.shape), sum(pulls.shape)))
+    if freedom < math.inf:
+        draws = _with_uncertain_sd(draws, freedom)
+    return origin + unit * draws
+
+
+def _hyperprior(model: ArmsModel, link: Link, totals: Totals) -> LinkPrior:
+    hierarchy = hierarchy_of(model.family, model.noise_sd)
+    z = HYPER_Z if len(totals.pulls) == 1 else HYPER_Z[::3]
+    return LinkPrior(
+        centre=float(link.of_counts(totals.pulls.sum(), totals.reward.sum())),
+        centre_sd=_CENTRE_SD,
+        spreads=hierarchy.median_spread * np.exp(hierarchy.log_spread_sd * z),
+        log_chances=-0.5 * z**2,
+    )
+
+
+def _given_prior(model: ArmsModel, link: Link, origin: float, unit: float) -> LinkPrior:
+    """Return the normal law on the link's scale that has the prior's middle two thirds."""
+    before, _ = model._replace(totals=no_totals(len(model.noise_sd))).posteriors()
+    quantiles = model.family.quantile(before.beliefs[:1], special.ndtr(np.array([-1.0, 1.0])))
+    low, high = link.of((quantiles - origin) / unit)
+    spread = float(np.clip((high - low) / 2.0, 1e-6, 1e4))
+    return LinkPrior((low + high) / 2.0, min(0.01 * spread, 1.0), np.array([spread]), np.zeros(1))
+
+
+def _with_uncertain_sd(draws: Floats, freedom: float) -> Floats:
+    """Widen the draws as Student's law widens the normal one, keeping opposite pairs together."""
+    pairs = len(draws) // 2
+    orders = (0.5 + np.arange(pairs) * (math.sqrt(5.0) - 1.0) / 2.0) % 1.0
+    scales = np.sqrt(freedom / (2.0 * special.gammaincinv(freedom / 2.0, orders)))
+    means = draws.mean(axis=0)
+    return means + (draws - means) * np.repeat(scales, 2)[:, None]

@@ -1,0 +1,151 @@
+"""This module says what one test's counts show, for both the split and the verdict."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ogi.advice.inputs import Given
+from ogi.common import limits
+from ogi.common.tables import Columns
+from ogi.core.compiler.jit import Floats, Integers
+from ogi.core.families.family import ArmsModel
+from ogi.core.families.fitting import fitted_prior
+from ogi.core.families.registry import LINKS
+from ogi.core.posteriors import Totals
+from ogi.counts.sums import Counts
+from ogi.inference.draws import conjugate_draws, multilevel_draws
+from ogi.inference.priors import cautious_noise, given_prior, model_of, prior_warnings
+from ogi.inference.summaries import counted_p_best_and_loss, p_best_and_expected_loss, quantiles_of
+
+_INTERVAL = np.array([0.025, 0.975])
+_PRIOR_SHARE = 0.01  # A stand-in belief keeps this much of its weight as a prior.
+
+
+class Posterior:
+    """This is the joint posterior of the arms' means.
+
+    With a given prior, totals and known sds it is conjugate, and its summaries are exact.
+    Otherwise they are counted from draws of the multilevel model.
+    """
+
+    def __init__(self, counts: Counts, given: Given, lower_is_better: bool) -> None:
+        self.counts = counts
+        self.law = given.law
+        self.lower_is_better = lower_is_better
+        self.is_fitted = given_prior(counts, given.law) is None
+        noise = cautious_noise(counts, given.noise_sd)
+        self._freedom = noise.freedom
+        self.is_conjugate = not self.is_fitted and not counts.periods and noise.freedom == math.inf
+
+        # This model pools the periods, and takes its prior and its sds as known.
+        self.pooled = model_of(counts, given.law, noise.sds)
+        self.warnings = list(noise.warnings)
+        if self.is_fitted:
+            prior = fitted_prior(counts.family, counts.totals, noise.sds)
+            self.pooled = self.pooled._replace(prior=prior)
+        elif given.law:
+            self.warnings += prior_warnings(self.pooled, counts.names, given.law)
+
+    @cached_property
+    def kinds(self) -> Integers:
+        """Arms that nothing tells apart have the same number. It does not depend on their order."""
+        counts = (self.counts.periods or self.counts).totals
+        traits = np.vstack([counts.pulls, counts.reward, self.pooled.noise_sd, *self.pooled.prior])
+        order = np.lexsort(traits[::-1])
+        kinds = np.empty(len(order), np.int64)
+        kinds[order] = np.cumsum(np.r_[False, np.diff(traits[:, order]).any(axis=0)])
+        return kinds
+
+    def alike_averaged(self, by_arm: Floats) -> Floats:
+        """Give arms of one kind their average, so that luck in the draws favours none of them."""
+        return (np.bincount(self.kinds, by_arm) / np.bincount(self.kinds))[self.kinds]
+
+    @cached_property
+    def draws(self) -> Floats:
+        """Each row has a mean for every arm. They do not depend on the order of the file."""
+        order = np.argsort(self.kinds, kind="stable")
+        model = self.pooled.of_arms(order)
+        if self.is_conjugate:
+            return conjugate_draws(model)[:, np.argsort(order)]
+        periods = self.counts.periods
+        if periods:
+            pulls, reward = periods.totals
+            periods = periods._replace(totals=Totals(pulls[:, order], reward[:, order]))
+        return multilevel_draws(model, periods, self.is_fitted, self._freedom)[:, np.argsort(order)]
+
+    @cached_property
+    def means(self) -> Floats:
+        """Each is an arm's posterior mean, averaged over the periods."""
+        if self.is_conjugate:
+            return np.array(self.pooled.posteriors()[0].beliefs["mean"])
+        return self.alike_averaged(self.draws.mean(axis=0))
+
+    def quantiles(self, orders: Floats) -> Floats:
+        """Return a row of the arms' quantiles for each order."""
+        if self.is_conjugate:
+            return self.pooled.family.quantile(self.pooled.posteriors()[0].beliefs, orders[:, None])
+        return np.array([self.alike_averaged(row) for row in quantiles_of(self.draws, orders)])
+
+    def as_maximised(self, model: ArmsModel) -> ArmsModel:
+        """Return the model in terms in which higher is better."""
+        return model.family.mirrored(model) if self.lower_is_better else model
+
+    @cached_property
+    def exact(self) -> ArmsModel | None:
+        """This is the maximised model, if quadrature on it gives this posterior's own summaries."""
+        if not self.is_conjugate:
+            return None
+        maximised = self.as_maximised(self.pooled)
+        return maximised if maximised.family is self.pooled.family else None
+
+    @cached_property
+    def merits(self) -> Floats:
+        """These are the draws, with the sign that makes higher better."""
+        return -self.draws if self.lower_is_better else self.draws
+
+    @cached_property
+    def summary(self) -> Columns:
+        """These are each arm's mean, interval, chance of being best and expected loss."""
+        if self.exact:
+            chances, losses = p_best_and_expected_loss(self.exact)
+        else:
+            signed_means = -self.means if self.lower_is_better else self.means
+            chances, least_loss = counted_p_best_and_loss(self.merits)
+            chances = self.alike_averaged(chances)
+            losses = least_loss + (signed_means.max() - signed_means)
+        low, high = self.quantiles(_INTERVAL)
+        return {
+            "mean": self.means,
+            "interval_low": low,
+            "interval_high": high,
+            "p_best": chances,
+            "expected_loss": losses,
+        }
+
+    @property
+    def leader(self) -> int:
+        """This is the arm with the least expected loss."""
+        return int(self.summary["expected_loss"].argmin())
+
+    def independent(self) -> ArmsModel:
+        """Return independent conjugate beliefs for a policy to work on.
+
+        With periods, each arm's difference from the leader is as uncertain in them as it is here.
+        """
+        if not self.counts.periods or len(self.means) == 1:
+            return self.pooled
+        rivals = np.arange(len(self.means)) != self.leader
+        gap_variances = np.var(self.draws - self.draws[:, [self.leader]], axis=0)
+        # The leader bears the share of its best known difference that it would bear if pooled.
+        pooled_variances = self.pooled.posteriors()[1] ** 2
+        shares = pooled_variances[self.leader] / (pooled_variances[self.leader] + pooled_variances)
+        of_leader = (shares * gap_variances)[rivals].min()
+        variances = self.alike_averaged(np.where(rivals, gap_variances - of_leader, of_leader))
+
+        family, _, _, noise_sd = self.pooled
+        weights = family.variance(self.means, noise_sd) / variances
+        weights = np.clip(weights, 1e-3, limits.LARGEST_SHAPE)
+        prior = LINKS[family.name].law(self.means, _PRIOR_SHARE * weights, noise_sd)
+        pulls = (1.0 - _PRIOR_SHARE) * weights
+        return ArmsModel(family, prior, Totals(pulls, pulls * self.means), noise_sd)

@@ -1,0 +1,120 @@
+"""This module gives a file's arms their prior and their noise sds."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ogi.common import limits
+from ogi.common.errors import OgiError
+from ogi.common.words import listed, option
+from ogi.core.compiler.jit import Floats
+from ogi.core.families.distribution import Law, Parameters, parameters_of
+from ogi.core.families.family import ArmsModel
+from ogi.core.posteriors import no_totals
+from ogi.counts.sums import Counts
+
+_SURPRISING_SDS = 4.0
+_POOLED_PULLS = 1000  # The pooled sd counts for this many of an arm's own pulls.
+_LEAST_FREEDOM = 2.0  # Below this, Student's law has no mean, so no loss can be expected.
+
+
+class Noise(NamedTuple):
+    """This is the sd of one reward of each arm."""
+
+    sds: Floats
+    warnings: list[str]
+    freedom: float = math.inf  # These are its degrees of freedom, if it is estimated.
+
+
+def noise_of(counts: Counts, given: list[float] | None) -> Noise:
+    """Return the sds that the user gives, or else those in the file."""
+    arms = len(counts.names)
+    pulls = counts.totals.pulls
+    if given and len(given) not in (1, arms):
+        raise OgiError(f"there are {arms} arms, but {len(given)} noise sds")
+    if given or not counts.family.has_noise_sd:
+        overruled = []
+        if counts.sds is not None:
+            overruled.append("the noise sd given is used in place of the file's")
+        return Noise(np.array(np.broadcast_to(given or 1.0, arms)), overruled)
+    if counts.sds is None or not (counts.sds >= limits.SMALLEST_SD).any():
+        raise OgiError(
+            "these arms are Gaussian, so ogi needs the sd of one reward: "
+            f"add a column sd, or use {option('noise_sd')}"
+        )
+    known = counts.sds >= limits.SMALLEST_SD
+    pooled = np.sqrt(np.average(counts.sds[known] ** 2, weights=pulls[known]))
+    lacking = [repr(counts.names[arm]) for arm in np.flatnonzero(~known)]
+    warnings = []
+    if lacking:
+        warnings.append(f"the others' pooled sd stands in for that of {listed(lacking)}")
+    return Noise(np.where(known, counts.sds, pooled), warnings)
+
+
+def cautious_noise(counts: Counts, given: list[float] | None) -> Noise:
+    """Return sds that allow for being estimated.
+
+    An arm that has not yet had a large reward shows too small an sd. So none is taken to be much
+    below the pooled sd until it has had many pulls.
+    """
+    noise = noise_of(counts, given)
+    if given or counts.sds is None:
+        return noise
+    freedom = np.maximum(counts.totals.pulls - 1.0, 0.0)
+    if not freedom[counts.sds > 0].any():  # Sds beside single pulls must come from elsewhere.
+        return noise
+    variances = counts.sds**2
+    pooled = np.average(variances, weights=freedom)
+    blended = (freedom * variances + _POOLED_PULLS * pooled) / (freedom + _POOLED_PULLS)
+    sds = np.sqrt(np.maximum(variances, blended))
+    return Noise(sds, noise.warnings, max(float(freedom.sum()), _LEAST_FREEDOM))
+
+
+def given_prior(counts: Counts, law: Law | None) -> Parameters | None:
+    """Return the prior that the user or the file gives, if either does."""
+    if law is None:
+        return counts.posteriors
+    if counts.posteriors is not None:
+        raise OgiError(
+            "the file gives posteriors, which already include a prior, so it takes no other"
+        )
+    return parameters_of([law], len(counts.names))
+
+
+def model_of(counts: Counts, law: Law | None, noise_sd: Floats) -> ArmsModel:
+    """Return the arms under the given prior, or else under the family's default one."""
+    prior = given_prior(counts, law) or parameters_of([counts.family.law()], len(counts.names))
+    return ArmsModel(counts.family, prior, counts.totals, noise_sd)
+
+
+def prior_warnings(model: ArmsModel, names: list[str], law: Law | None) -> list[str]:
+    """Warn if some amounts contradict their prior, as they do when it is in the wrong units."""
+    pulls, reward = model.totals
+    before, prior_sds = model._replace(totals=no_totals(len(names))).posteriors()
+    prior_means = before.beliefs["mean"]
+    averages = np.where(pulls > 0, reward / np.maximum(pulls, 1e-300), prior_means)
+    errors = model.noise_sd / np.sqrt(np.maximum(pulls, 1.0))
+    surprise = abs(averages - prior_means) / np.hypot(prior_sds, errors)
+    if not model.family.has_noise_sd or surprise.max() <= _SURPRISING_SDS:
+        return []
+
+    outlier = names[surprise.argmax()]
+    used = law or model.family.law()
+    warnings = [f"the mean of {outlier!r} is far outside the prior {used}, which pulls it in"]
+    best = averages.argmax()
+    after, _ = model.posteriors()
+    if best != after.beliefs["mean"].argmax():
+        whose = "the prior" if law else "the default prior"
+        warnings.append(f"{whose} changes the winner: {names[best]!r} has the best average")
+    return warnings
+
+
+def pulls_so_far(counts: Counts) -> int:
+    """Count the pulls. A file's posteriors are taken to have grown from the default prior."""
+    if counts.posteriors is None:
+        return round(counts.totals.pulls.sum())
+    given = model_of(counts, None, np.ones(len(counts.names)))
+    default = given._replace(prior=parameters_of([counts.family.law()], len(counts.names)))
+    growth = given.posteriors()[0].beliefs["weight"] - default.posteriors()[0].beliefs["weight"]
+    return round(np.maximum(growth, 0.0).sum())

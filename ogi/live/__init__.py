@@ -1,0 +1,1 @@
+"""`ogi.Bandit` and its saved state."""

@@ -1,0 +1,248 @@
+"""This is a bandit for a loop or a service of your own."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ogi.advice.inputs import Given
+from ogi.common import limits
+from ogi.common.checks import Sd
+from ogi.common.errors import OgiError, suggestion
+from ogi.common.tables import Columns
+from ogi.common.validation import count, validated
+from ogi.common.words import counted
+from ogi.core.engine.live import LiveAgent, first_stream
+from ogi.core.families.fitting import fitted_prior
+from ogi.core.posteriors import Totals
+from ogi.counts.sums import Counts
+from ogi.inference.joint_posterior import Posterior
+from ogi.live.state import (
+    ArmState,
+    BanditState,
+    arm_name,
+    first_state,
+    problem_and_policy,
+    read_state,
+)
+
+
+class Bandit:
+    """A bandit chooses arms by a built-in policy, and learns from the rewards that you give it.
+
+    It is the simulator's own agent, and it may be shared between threads.
+
+    Args:
+        arms: Their names, or how many there are.
+        policy: A name, or a dict with parameters and options, as in a spec.
+        family, prior, noise_sd: As in a spec. The prior may also be "fitted".
+        horizon: The steps that you expect, for a policy that plans for them. It doubles when
+            passed.
+        seed, run: With these, it chooses as that run of a simulation does, given the same rewards.
+
+    Example:
+        >>> bandit = Bandit(["plain", "bold"], seed=0)
+        >>> arm = bandit.choose()
+        >>> bandit.update(arm, 1)
+        >>> bandit.choose() == arm
+        True
+    """
+
+    def __init__(
+        self,
+        arms: int | Sequence[str | int],
+        policy: str | Mapping[str, Any] = "ogi",
+        family: str = "bernoulli",
+        prior: Any = None,
+        noise_sd: Any = None,
+        horizon: int | None = None,
+        seed: int | None = None,
+        *,
+        run: int = 0,
+    ) -> None:
+        if seed is None:
+            seed = secrets.randbits(63)
+        stream = first_stream(
+            validated(seed, count(0, 2**63 - 1), "seed"),
+            validated(run, count(0, limits.RUNS), "run"),
+        )
+        setting = {"family": family, "prior": prior, "noise_sd": noise_sd, "horizon": horizon}
+        self._lock = Lock()
+        self._load(first_state(arms, policy, setting, stream))
+
+    @property
+    def arms(self) -> list[str | int]:
+        """These are the arms' names."""
+        return list(self._names)
+
+    def choose(self) -> Any:
+        """Return the arm to pull. That pull is pending until you update or cancel it."""
+        with self._lock:
+            self._begin_step()
+            return self._names[self._agent.choose(self._steps)]
+
+    def update(self, arm: str | int, reward: float) -> None:
+        """Learn the reward of a pending pull, or of one that the bandit did not choose."""
+        with self._lock:
+            place = self._place_of(arm)
+            reward = self._checked_reward(reward)
+            if not self._agent.pending[place]:
+                self._begin_step()
+                self._agent.add_pending(place, 1.0)
+            self._agent.update(place, reward)
+            self._rewards += 1.0
+
+    def cancel(self, arm: str | int) -> None:
+        """Drop a pending pull whose reward will never come."""
+        with self._lock:
+            place = self._place_of(arm)
+            if not self._agent.pending[place]:
+                raise OgiError(f"the arm {arm!r} has no pending pull to cancel")
+            self._agent.add_pending(place, -1.0)
+
+    def add_arm(self, name: str | int, prior: Any = None, noise_sd: float | None = None) -> None:
+        """Add an arm. It needs a prior or a noise sd only if the other arms do not share one."""
+        with self._lock:
+            state = self._saved()
+            family = self._problem.family
+            if noise_sd is not None and not family.has_noise_sd:
+                raise OgiError(f"`noise_sd` does not apply to {family.title} arms")
+            if prior is None:
+                prior = _shared([arm.prior for arm in state.arms], "prior")
+            if noise_sd is None:
+                noise_sd = _shared([arm.noise_sd for arm in state.arms], "noise_sd")
+            law = validated(prior, family.law, "prior")
+            new = ArmState(
+                name=arm_name(name), prior=dict(law), noise_sd=validated(noise_sd, Sd, "noise_sd")
+            )
+            self._load(state.model_copy(update={"arms": [*state.arms, new]}))
+
+    def remove_arm(self, arm: str | int) -> None:
+        """Remove an arm, with its pending pulls."""
+        with self._lock:
+            state = self._saved()
+            del state.arms[self._place_of(arm)]
+            if not state.arms:
+                raise OgiError("a bandit needs at least one arm")
+            self._load(state)
+
+    def summary(self) -> pd.DataFrame:
+        """Return a row for each arm, from the rewards that are known.
+
+        The columns are `arm`, `pulls`, `pending`, `mean`, `interval_low`, `interval_high`, `p_best`
+        and `expected_loss`. They assume that the arms' means do not change over time.
+        """
+        with self._lock:
+            problem = self._problem
+            known = self._agent.known
+            columns: Columns = {
+                "arm": self.arms,
+                "pulls": known.pulls,
+                "pending": self._agent.pending.astype(int),
+            }
+        counts = Counts(
+            family=problem.family,
+            names=list(map(str, columns["arm"])),
+            totals=known,
+            posteriors=None if problem.fits_prior else problem.prior,
+        )
+        posterior = Posterior(counts, Given(None, problem.noise_sd.tolist()), lower_is_better=False)
+        return pd.DataFrame(columns | posterior.summary)
+
+    def to_json(self) -> str:
+        """Return all of the bandit's state, its random stream included."""
+        with self._lock:
+            # A restored policy starts without what this one has remembered, so this one does too.
+            self._agent.set_priors(*self._problem.prior)
+            return self._saved().model_dump_json()
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Bandit":
+        """Restore a bandit, which goes on as the one that was saved does."""
+        bandit = cls.__new__(cls)
+        bandit._lock = Lock()
+        bandit._load(read_state(text))
+        return bandit
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_json, (self.to_json(),)
+
+    def __repr__(self) -> str:
+        arms = counted(len(self._names), "arm")
+        steps = counted(self._steps, "step")
+        return f"<ogi.Bandit: {self._state.policy['name']} on {arms}, after {steps}>"
+
+    def _load(self, state: BanditState) -> None:
+        """Take on a state. If it is refused, nothing has changed."""
+        problem, config = problem_and_policy(state)
+        counts = np.array([(arm.pulls, arm.reward, arm.pending) for arm in state.arms])
+        pulls, reward, pending = counts.T
+        stream = [int(word, 16) for word in state.stream]
+        policy = config.build(problem)
+        self._agent = LiveAgent(problem, policy, Totals(pulls, reward), pending, stream)
+        if problem.fits_prior:  # This compiles the fit.
+            fitted_prior(problem.family, Totals(pulls + 1.0, reward), problem.noise_sd)
+        self._state = state
+        self._problem = problem
+        self._config = config
+        self._names = [arm.name for arm in state.arms]
+        self._places = {name: place for place, name in enumerate(self._names)}
+        self._steps = state.steps
+        self._rewards = state.rewards
+
+    def _saved(self) -> BanditState:
+        counts = zip(self._state.arms, *self._agent.known, self._agent.pending, strict=True)
+        arms = [
+            arm.model_copy(
+                update={"pulls": float(pulls), "reward": float(reward), "pending": int(pending)}
+            )
+            for arm, pulls, reward, pending in counts
+        ]
+        stream = [f"{word:x}" for word in self._agent.stream]
+        changes = {"arms": arms, "stream": stream, "steps": self._steps, "rewards": self._rewards}
+        return self._state.model_copy(update=changes)
+
+    def _begin_step(self) -> None:
+        """Do what the simulator does between two steps."""
+        problem = self._problem
+        if self._steps == problem.horizon and not self._config.needs_whole_counts:
+            self._load(self._saved().model_copy(update={"horizon": 2 * problem.horizon}))
+        if problem.forgetting:
+            self._agent.forget()
+        if problem.fits_prior and self._rewards >= problem.refit * self._state.rewards_at_last_fit:
+            prior = fitted_prior(problem.family, self._agent.known, problem.noise_sd)
+            self._agent.set_priors(*prior)
+            self._problem = replace(self._problem, prior=prior)
+            self._state.fitted_prior = (float(prior[0][0]), float(prior[1][0]))
+            self._state.rewards_at_last_fit = self._rewards
+        self._steps += 1
+
+    def _place_of(self, arm: Any) -> int:
+        try:
+            return self._places[arm]
+        except (KeyError, TypeError):
+            known = suggestion(str(arm), map(str, self._names))
+            raise OgiError(f"there is no arm {arm!r:.40}; {known}") from None
+
+    def _checked_reward(self, reward: Any) -> float:
+        family = self._problem.family
+        low, high = family.reward_range
+        is_whole = self._config.needs_whole_counts or not family.takes_fractions
+        is_number = isinstance(reward, float | int | Real | np.bool_)
+        if not (is_number and low <= reward <= high) or (is_whole and reward % 1):
+            kind = "whole number" if is_whole else "number"
+            raise OgiError(
+                f"a reward must be a {kind} from {low:g} to {high:g}, not {reward!r:.40}"
+            )
+        return float(reward)
+
+
+def _shared(values: list[Any], name: str) -> Any:
+    if any(value != values[0] for value in values):
+        raise OgiError(f"the arms differ in `{name}`, so a new arm needs its own")
+    return values[0]

@@ -1,1 +1,0 @@
-"""Compiled code stands on this package's compiler, random streams and special functions."""

@@ -1,0 +1,285 @@
+"""Each of these small files stands for a kind of fault that real exports have."""
+
+import csv
+import io
+import shlex
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from ogi.common.errors import OgiError
+from ogi.common.option_groups import FileOptions
+from ogi.counts.reader import read_counts
+from tests.support import DATA
+
+EXPORTS = DATA / "exports"
+PERCENT = ["--arm-column", "Clip", "--successes-column", "Thumbnail click rate (%)"]
+pytestmark = pytest.mark.usefixtures("flags")
+
+
+def totals(source, by=None, **options):
+    file = read_counts(source, FileOptions(**options), by=by)
+    return {
+        f"{test} {name}".strip(): (reward, pulls)
+        for test, counts in file.tests.items()
+        for name, pulls, reward in zip(counts.names, *counts.totals, strict=True)
+    }
+
+
+def written(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text, "utf-8")
+    return tmp_path / "a.csv"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("merged_cells.xlsx", {}, {"A": (100, 2000), "B": (40, 2000)}),
+        (
+            "merged_cells.xlsx",
+            {"by": "variant", "arm_column": "device"},
+            {"A desktop": (90, 1000), "B desktop": (20, 1000)},
+        ),
+        ("most_rows_unnamed.csv", {"arm_column": "Headline 1"}, {"Copper pans": (300, 3000)}),
+        ("word_total.csv", {}, {"Plums": (80, 1000)}),
+        (
+            "percent_as_count.csv",
+            {"arm_column": "Clip", "successes_column": PERCENT[3]},
+            {"Meadow": (700, 5000)},
+        ),
+        ("carriage_returns.csv", {}, {"A": (1, 10), "B": (2, 20), "C": (2, 20)}),
+        ("late_conversions.csv", {}, {"A": (61, 2000), "B": (49, 1000)}),
+        ("clicks_over_impressions.csv", {"skip_bad_rows": True}, {"red kites": (40, 1250)}),
+        ("clicks_over_impressions.csv", {"family": "poisson"}, {"red kites": (40, 1250)}),
+        ("missing_outcome.csv", {"skip_bad_rows": True}, {"drug": (13, 3), "dummy": (35, 3)}),
+        (
+            "unknown_trials.csv",
+            {"arm_column": "Subject", "trials_column": "Total Recipients"},
+            {"Spring seeds": (80, 200)},
+        ),
+        ("many_clicks_each.csv", {"family": "poisson"}, {"A": (4, 3), "B": (11, 3)}),
+        ("zero_revenue.csv", {"successes_column": "Key events"}, {"Mail": (8, 120)}),
+        ("empty_arm_column.csv", {"arm_column": "Asset type"}, {"Link": (45, 700)}),
+        ("row_like_a_header.csv", {}, {"Fox": (12, 400), "Owl": (20, 380)}),
+        ("column_per_arm.csv", {"wide": True}, {"Ad 1": (4, 8), "Ad 2": (1, 8), "Ad 3": (2, 8)}),
+        ("sheet_per_arm.xlsx", {}, {"Control": (106, 3000), "Test": (150, 3000)}),
+        ("hidden_sheet.xlsx", {"sheet": "Old"}, {"A": (90, 1000)}),
+    ],
+)
+def test_the_right_counts(name, options, expected):
+    assert totals(EXPORTS / name, **options).items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        ("two_metrics.csv", ["'metric' varies", "--by metric"]),
+        ("repeated_visitor.csv", ["'1' has 4 rows", "'7' is under more than one arm"]),
+        ("unused_column.csv", ["not used: Vendas"]),
+        ("late_conversions.csv", ["taken as late ones", "row 5"]),
+        ("merged_cells.xlsx", ["in the sheet 'Report'"]),
+    ],
+)
+def test_what_is_said(name, phrases):
+    file = read_counts(EXPORTS / name, FileOptions())
+    said = " ".join([file.account, *file.warnings])
+    assert all(phrase in said for phrase in phrases)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "phrases"),
+    [
+        (
+            "hidden_sheet.xlsx",
+            [],
+            ["sheet 'Now'", "'Design'", "--successes-column Bought --trials-column Seen"],
+        ),
+        ("most_rows_unnamed.csv", [], ["99% of the pulls", "--arm-column 'Headline 1'"]),
+        (
+            "clicks_over_impressions.csv",
+            [],
+            ["'kite string'", "--skip-bad-rows", "--family poisson"],
+        ),
+        ("missing_outcome.csv", [], ["--skip-bad-rows"]),
+        (
+            "unknown_trials.csv",
+            ["--arm-column", "Subject"],
+            ["with --trials-column 'Total Recipients'\n"],
+        ),
+        ("many_clicks_each.csv", [], ["with --family poisson\n"]),
+        ("zero_revenue.csv", [], ["'Total revenue' was taken", "--successes-column 'Key events'"]),
+        ("empty_arm_column.csv", [], ["taken from 'Ad group'", "--arm-column 'Asset type'"]),
+        ("row_like_a_header_2.csv", [], ["row 1", "'region_code'", "--successes-column num_pos"]),
+        ("error_cells.xlsx", [], ["an error or a formula"]),
+        ("column_per_arm.csv", [], ["--wide"]),
+    ],
+)
+def test_every_hint_of_a_refusal_works(cli, name, given, phrases):
+    command = ["next", EXPORTS / name, "--batch", 10, *given]
+    refusal = cli(*command)
+    assert refusal.refused("The header is row", *phrases)
+    for hint in refusal.err.partition("can be read with ")[2].split(", or with "):
+        assert cli(*command, *shlex.split(hint)).status == 0, hint
+
+
+def test_refusals_that_no_flag_can_settle(cli):
+    assert cli("next", EXPORTS / "mean_per_order.csv", "--batch", 9).refused(
+        "a mean for each order"
+    )
+    assert cli("next", EXPORTS / "time_or_blank.csv", "--batch", 9).refused("0 or 1, yes or no")
+
+
+def test_reading_blanks_as_zero_does_not_hide_errors():
+    file = read_counts(EXPORTS / "error_cells.xlsx", FileOptions(blank_is_zero=True))
+    assert "an error or a formula" in file.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Two\nlines"\narm,clicks,views\nA,3,10\nB,4,20',
+        "arm,clicks,views\nA,1,4\nB,4,20\narm,clicks,views\nA,2,6",
+        "arm,device,clicks,views\nA,All,3,10\nA,x,1,4\nA,y,2,6\nB,All,4,20\nB,x,4,20",
+        "arm,clicks,views\nA,1,4\nA,2,6\nSubtotal,3,10\nB,4,20\nTotal,7,29",
+    ],
+)
+def test_rows_that_are_no_arms(tmp_path, text):
+    assert totals(written(tmp_path, text)) == {"A": (3, 10), "B": (4, 20)}
+
+
+def test_an_arm_that_is_called_total_but_is_no_sum_stays(tmp_path):
+    assert "Total" in totals(
+        written(tmp_path, "arm,clicks,views\nShell,3,100\nTotal,4,90\nEsso,1,80")
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "metric,A,B\nclicks,3,4\nviews,10,20",
+        "date,A clicks,A views,B clicks,B views\n2026-01-01,1,4,,\n2026-01-02,2,6,4,20",
+        "clicks_A,views_A,clicks_B,views_B\n3,10,4,20",
+    ],
+)
+def test_wide_layouts(tmp_path, text):
+    with pytest.raises(OgiError, match="with --wide"):
+        totals(written(tmp_path, text))
+    assert totals(written(tmp_path, text), wide=True) == {"A": (3, 10), "B": (4, 20)}
+
+
+def test_a_far_cell_is_refused_before_the_sheet_is_built(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["arm", "clicks", "views"])
+    book.active["ALL50000"] = "stray"
+    book.create_sheet("Clean").append(["arm", "clicks", "views"])
+    book["Clean"].append([0.125, 1, 2])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(OgiError, match="column ALL and row 50000"):
+        totals(tmp_path / "a.xlsx")
+    assert totals(tmp_path / "a.xlsx", sheet="Clean") == {"0.125": (1, 2)}
+
+
+def test_tables_keep_their_own_types():
+    ids = pd.array([120210000000000123, 120210000000000124, None], "Int64")
+    frame = pd.DataFrame(
+        {"arm": ids, "clicks": [1.125, 2, 0], "views": [50, 60, 1], "tags": [[1], [], [2]]}
+    )
+    assert totals(frame) == {"120210000000000123": (1.125, 50), "120210000000000124": (2, 60)}
+    columns = {
+        "arm": [0.125, 0.25],
+        "on": pd.to_datetime(["2026-03-01"] * 2),
+        "clicks": [1, 2],
+        "views": [5, 6],
+    }
+    for table in (columns, pd.DataFrame(columns).to_dict("records"), pa.table(columns)):
+        assert totals(table, by="on") == {"2026-03-01 0.125": (1, 5), "2026-03-01 0.25": (2, 6)}
+
+
+@pytest.mark.parametrize(
+    "table", [None, 3, {"arm": "A"}, [1, 2], {"a": [1], "b": [1, 2]}, np.ones((2, 2, 2)), {}]
+)
+def test_what_is_no_table_is_refused(table):
+    with pytest.raises(OgiError):
+        totals(table)
+
+
+@pytest.mark.parametrize("keys", ["arm", ["arm", "shop"]])
+def test_a_sum_and_a_count_are_not_taken_for_events(keys):
+    rows = pd.DataFrame(
+        {"arm": list("AAAABB"), "shop": list("xyxyxy"), "converted": [1, 0, 0, 0, 1, 1]}
+    )
+    table = rows.groupby(keys).converted.agg(["sum", "count"])
+    with pytest.raises(OgiError, match="--successes-column sum --trials-column count"):
+        totals(table)
+    assert totals(table, successes_column="sum", trials_column="count") == {
+        "A": (1, 4),
+        "B": (2, 2),
+    }
+
+
+def random_export(rng):
+    """Return the rows of a file in one of the known layouts, and its true counts."""
+    names = rng.choice(
+        ["A", "b 2", "Total Recall", "007", "NA", "Größe", "x,y", "ad"],
+        rng.integers(2, 5),
+        replace=False,
+    )
+    layout = rng.choice(["trials", "failures", "raw", "events"])
+    days = rng.integers(1, 4)
+    pulls = rng.integers(1, 6 if layout == "raw" else 5000, (len(names), days))
+    wins = rng.binomial(pulls, 0.3)
+    extra = rng.choice(["", "Daily", "Total", "Link clicks", "3,5", "17"])
+    headings = {
+        "trials": ["Clicks", "Impr."],
+        "failures": ["wins", "losses"],
+        "raw": ["converted"],
+        "events": ["defects", "hours"],
+    }
+
+    def row(name, day, won, made):
+        return [name, day, won, *{"failures": [made - won], "raw": []}.get(layout, [made]), extra]
+
+    body = []
+    for (arm, day), made in np.ndenumerate(pulls):
+        if layout == "raw":
+            body += [row(names[arm], day, int(pull < wins[arm, day]), 1) for pull in range(made)]
+        else:
+            body.append(row(names[arm], day, wins[arm, day], made))
+    if layout != "raw" and rng.random() < 0.5:
+        total = row(rng.choice(["Total", "", "Total: Account", "All"]), "", wins.sum(), pulls.sum())
+        body.insert(rng.choice([0, len(body)]), total)
+    order = rng.permutation(len(body[0]))
+    table = [
+        [cells[place] for place in order]
+        for cells in [["Variant", "Day", *headings[layout], "Kind"], *body]
+    ]
+    titles = [[], [["Report"], []], [["Campaign", "May\n2026"]], [["Rows", 12]]][rng.integers(4)]
+    return titles + table, dict(
+        zip(names, zip(wins.sum(axis=1), pulls.sum(axis=1), strict=True), strict=True)
+    )
+
+
+def test_random_exports_give_their_true_counts_or_are_refused():
+    rng = np.random.default_rng(0)
+    refused = 0
+    for _ in range(300):
+        rows, truth = random_export(rng)
+        text = io.StringIO(newline="")
+        ending = rng.choice(["\n", "\r\n"])
+        csv.writer(text, delimiter=rng.choice(list(",;\t")), lineterminator=ending).writerows(rows)
+        try:
+            counts = totals(io.BytesIO(text.getvalue().encode()))
+        except OgiError:
+            refused += 1
+        else:
+            assert counts == truth, text.getvalue()
+    assert refused < 30
+
+
+def test_no_hint_takes_the_dates_for_arms(tmp_path):
+    with pytest.raises(OgiError, match="no column names the arms") as refusal:
+        totals(written(tmp_path, "date,clicks,views\n2026-01-01,1,9\n2026-01-02,2,9"))
+    assert "--arm-column" not in str(refusal.value)

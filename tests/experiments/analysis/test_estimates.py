@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import ogi
+from ogi.experiments.analysis.estimates import estimate
+from tests.support import spec
+
+
+def test_merging_blocks_loses_no_digits():
+    values = 1e9 + np.random.default_rng(0).standard_normal((100, 3))
+    found = estimate(np.split(values, [1, 40]))
+    assert found.mean == pytest.approx(values.mean(axis=0), abs=1e-6)
+    assert found.se == pytest.approx(stats.sem(values), rel=1e-6)
+
+
+def test_the_summary_is_what_pandas_finds_in_the_tables():
+    results = ogi.simulate(spec(runs=6000))
+    final = results.regret.query("t == 50").pivot(index="run", columns="policy", values="regret")
+    own, row = final["OGI(1)"], results.summary("Thompson").set_index("policy").loc["OGI(1)"]
+    assert row[["mean", "se", "q25", "q50", "q75", "q95"]].tolist() == pytest.approx(
+        [own.mean(), own.sem(), *own.quantile([0.25, 0.5, 0.75, 0.95])]
+    )
+    interval = stats.ttest_rel(own, final["Thompson"]).confidence_interval()
+    assert (row.difference_low, row.difference_high) == pytest.approx(tuple(interval))
+    arms = results.arms.query("policy == 'OGI(1)'")
+    assert row.best_arm_share == pytest.approx(
+        arms.loc[arms.groupby("run")["mean"].idxmax()].pulls.mean() / 50
+    )
+    assert row.cpu_seconds > 0
+
+
+def test_a_policy_paired_with_itself_differs_by_exactly_0():
+    summary = ogi.simulate(
+        spec(policies=["thompson", {"name": "thompson", "label": "again"}])
+    ).summary("again")
+    assert (summary.filter(like="difference") == 0).all(axis=None)

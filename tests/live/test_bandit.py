@@ -1,0 +1,187 @@
+import json
+import math
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pytest
+
+import ogi
+from ogi.core.policies.registry import POLICIES
+from tests.plain.loop import rewards_of
+from tests.support import DATA, experiment, played
+
+EVERY_POLICY = [("bernoulli", {"name": name}) for name in POLICIES]
+OTHERS = [
+    ("gaussian", {"name": "ogi"}),
+    ("gaussian", {"name": "empirical_bayes"}),
+    ("poisson", {"name": "thompson", "forgetting": 0.05}),
+    ("bernoulli", {"name": "ogi", "prior": "fitted"}),
+]
+
+
+def play(bandit, steps, seed=0):
+    rng = np.random.default_rng(seed)
+    arms = []
+    for _ in range(steps):
+        arms.append(bandit.choose())
+        bandit.update(arms[-1], rng.random() < 0.4)
+    return arms
+
+
+@pytest.mark.parametrize(("family", "policy"), EVERY_POLICY + OTHERS, ids=str)
+def test_it_makes_a_runs_pulls_and_goes_on_alike_once_restored(family, policy):
+    arms = 2 if policy["name"] == "optimal" else 4
+    one = experiment(
+        family=family, arms=arms, horizon=80, checkpoints=80, seed=5, policies=[policy]
+    )
+    outcome = played(one, range(3, 4))
+    means = outcome.means[0]
+    rewards = [iter(rewards_of(one.setting, 3, arm, mean)) for arm, mean in enumerate(means)]
+    bandit = ogi.Bandit(arms, policy, family, horizon=80, seed=5, run=3)
+    gaps = []
+    for _ in range(80):
+        arm = bandit.choose()
+        bandit.update(arm, next(rewards[arm]))
+        gaps.append(means.max() - means[arm])
+    assert np.cumsum(gaps) == pytest.approx(outcome.regret[0])
+
+    bandit.choose()  # This pull is past the horizon, and stays pending.
+    assert play(pickle.loads(pickle.dumps(bandit)), 100) == play(bandit, 100)
+
+
+def test_late_rewards_give_the_pulls_of_a_delayed_run():
+    one = experiment(arms=4, horizon=200, delay=7, policies=["ogi"])
+    outcome = played(one, 1)
+    rewards = [
+        iter(rewards_of(one.setting, 0, arm, mean)) for arm, mean in enumerate(outcome.means[0])
+    ]
+    bandit = ogi.Bandit(4, seed=0)
+    pulled = []
+    for t in range(200):
+        pulled.append(bandit.choose())
+        if t >= 7:
+            bandit.update(pulled[t - 7], next(rewards[pulled[t - 7]]))
+    assert np.bincount(pulled).tolist() == outcome.pulls[0].tolist()
+
+
+def test_the_json_of_version_1_goes_on_in_a_new_process():
+    """Never regenerate this file."""
+    stored = json.loads((DATA / "bandit_1.json").read_text())
+    code = (
+        "import sys, ogi; b = ogi.Bandit.from_json(sys.stdin.read()); "
+        "print(*(b.choose() for _ in range(20)))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        input=json.dumps(stored["bandit"]),
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.split() == stored["next"], done.stderr
+
+
+def test_arms_come_and_go_and_pulls_are_cancelled():
+    bandit = ogi.Bandit(["plain", "bold"], seed=1)
+    assert {bandit.choose(), bandit.choose()} == {"plain", "bold"}
+    bandit.cancel("plain")
+    for _ in range(30):
+        bandit.update("plain", 0)
+    bandit.add_arm("new")
+    bandit.remove_arm("bold")
+    assert bandit.choose() == "new"
+    summary = bandit.summary()
+    assert summary[["arm", "pulls", "pending"]].to_numpy().tolist() == [
+        ["plain", 30, 0],
+        ["new", 0, 1],
+    ]
+    assert summary["mean"].tolist() == [1 / 32, 0.5]
+    assert summary.p_best[0] == pytest.approx(1 / 32, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("update", "C", 1),
+        ("update", ["A"], 1),
+        ("update", "A", 2),
+        ("update", "A", math.nan),
+        ("update", "A", "1"),
+        ("update", "A", None),
+        ("cancel", "A"),
+        ("add_arm", "A"),
+        ("add_arm", 1.5),
+        ("add_arm", "B", {"alpha": -1}),
+        ("remove_arm", "A"),
+        ("remove_arm", "B"),
+    ],
+    ids=str,
+)
+def test_a_bad_call_changes_nothing(call):
+    bandit = ogi.Bandit(["A"], seed=0)
+    before = bandit.to_json()
+    with pytest.raises(ogi.OgiError):
+        getattr(bandit, call[0])(*call[1:])
+    assert bandit.to_json() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"arms": 0}, "arms must be at least 1"),
+        ({"arms": "AB"}, "a count or a list"),
+        ({"arms": ["A", "A"]}, "two arms have the name"),
+        ({"policy": "finite_horizon"}, "needs `horizon`"),
+        ({"policy": "gittins"}, "needs `horizon`"),
+        ({"policy": "mine.py:f"}, "there is no policy"),
+        ({"policy": {"name": "ogi", "offset": [1, 2]}}, "one policy"),
+        ({"prior": {"sd": 2}}, "take alpha and beta"),
+    ],
+)
+def test_bad_arguments(arguments, cause):
+    with pytest.raises(ogi.OgiError, match=cause):
+        ogi.Bandit(**{"arms": 2} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "upgrade ogi"),
+        ({"arms": []}, "damaged at arms"),
+        ({"policy": {"name": "mine.py:f"}}, "there is no policy"),
+        ({"policy": {"name": "ogi", "prior": "counts.csv"}}, "belong to its arms"),
+    ],
+)
+def test_json_holds_only_data(change, cause):
+    with pytest.raises(ogi.OgiError, match=cause):
+        ogi.Bandit.from_json(json.dumps(json.loads(ogi.Bandit(2).to_json()) | change))
+
+
+def test_it_still_explores_past_its_horizon():
+    bandit = ogi.Bandit(["A"], "finite_horizon", horizon=10, seed=0)
+    for step in range(300):
+        bandit.update(bandit.choose(), step % 5 < 3)
+    bandit.add_arm("B")
+    assert bandit.choose() == "B"
+
+
+def test_threads_lose_no_update():
+    bandit = ogi.Bandit(3, "thompson")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(partial(play, bandit), [2000] * 4))
+    assert bandit.summary()[["pulls", "pending"]].sum().tolist() == [8000, 0]
+
+
+def test_a_new_arm_has_the_prior_and_the_noise_sd_that_it_is_given():
+    bandit = ogi.Bandit(["A"], family="gaussian")
+    bandit.add_arm("B", {"mean": 10, "sd": 2}, noise_sd=2)
+    bandit.update("B", 20)
+    assert bandit.summary()["mean"].tolist() == [0, 15]
+
+
+def test_bandits_pickled_by_0_3_0_go_on_as_they_did():
+    for bandit, choices in pickle.loads((DATA / "bandits_1.pickle").read_bytes()):
+        assert play(bandit, 60, seed=1) == choices
