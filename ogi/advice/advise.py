@@ -7,7 +7,7 @@ from typing import Any
 from ogi.advice.answers import Answers, answer_each_test
 from ogi.advice.decision import Decision, decide
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
-from ogi.core.engine.allocation import Progress
+from ogi.common.types import Progress
 
 Advice = Answers[Decision]
 

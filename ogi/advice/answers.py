@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from ogi.advice.inputs import given_for, read_file
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions
-from ogi.core.engine.allocation import Progress
+from ogi.common.types import Progress
 from ogi.counts.reader import CountsFile
 from ogi.inference.joint_posterior import Posterior
 

@@ -9,18 +9,18 @@ from ogi.advice.answers import Answer
 from ogi.advice.assumptions import assumptions_of
 from ogi.advice.shares import evened, in_whole_pulls, overlapping, top_two_shares
 from ogi.common import limits
-from ogi.common.checks import checked, whole
 from ogi.common.errors import OgiError, refuse_unknown
 from ogi.common.option_groups import SplitOptions
 from ogi.common.tables import as_records
+from ogi.common.types import Integers, Progress
+from ogi.common.validation import checked, whole
 from ogi.common.words import option
 from ogi.core.agent.forced_pulls import least_pulls, share_refusal
-from ogi.core.compiler.jit import Integers
-from ogi.core.engine.allocation import Progress, allocate, warm_up_split
+from ogi.core.engine.allocation import allocate, warm_up_split
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.registry import POLICIES, policy_name
 from ogi.core.problem import Problem
-from ogi.counts.sums import Counts
+from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import pulls_so_far
 

@@ -1,23 +1,15 @@
 """Every command that reads a file of arms starts here, to get its counts and its prior."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from ogi.common.checks import Sd
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions, PriorOptions
-from ogi.common.validation import validated
+from ogi.common.validation import Sd, validated
 from ogi.common.words import option
-from ogi.core.families.distribution import Law
 from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, family_named
 from ogi.counts.reader import CountsFile, read_counts
-
-
-class Given(NamedTuple):
-    """This is what the user has said of the arms. Each part is None if it was not given."""
-
-    law: Law | None
-    noise_sd: list[float] | None
+from ogi.inference.priors import Given
 
 
 def read_file(

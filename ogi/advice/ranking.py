@@ -7,13 +7,13 @@ import numpy as np
 
 from ogi.advice.inputs import given_for, read_file
 from ogi.common import limits
-from ogi.common.checks import whole
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions, IndexOptions, PriorOptions
 from ogi.common.tables import as_records
+from ogi.common.types import Integers, Progress
+from ogi.common.validation import whole
 from ogi.common.words import option
-from ogi.core.compiler.jit import Integers
-from ogi.core.engine.allocation import Progress, allocate
+from ogi.core.engine.allocation import allocate
 from ogi.core.families.family import ArmsModel
 from ogi.core.indices.request import IndexRequest, index_request
 from ogi.core.policies.discounted import discounted_index

@@ -8,8 +8,9 @@ import numpy as np
 from ogi.advice.answers import part_of
 from ogi.advice.decision import Decision
 from ogi.common.errors import OgiError
+from ogi.common.estimates import estimate
+from ogi.common.types import Progress
 from ogi.common.words import option
-from ogi.core.engine.allocation import Progress
 from ogi.core.engine.loop import play_runs
 from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.environment.instances import drawn_means
@@ -19,7 +20,6 @@ from ogi.core.policies.greedy import Greedy
 from ogi.core.policies.thompson import Thompson
 from ogi.core.policies.uniform import Uniform
 from ogi.core.problem import Problem
-from ogi.experiments.analysis.estimates import estimate
 
 _FEWEST_RUNS = 50
 _MOST_RUNS = 2000

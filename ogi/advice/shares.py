@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, Integers
+from ogi.common.types import Floats, Integers
 
 
 def top_two_shares(chances: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """This module draws the arms' posteriors beside the split."""
 
-import textwrap
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,9 @@ from ogi.advice.answers import Answers
 from ogi.advice.decision import Decision
 from ogi.common.errors import OgiError
 from ogi.common.plots.canvas import THOUSANDS, new_figure
-from ogi.common.plots.text import as_typed
+from ogi.common.plots.colours import ARM_COLOURS
+from ogi.common.plots.text import as_typed, short_name
 from ogi.common.words import option
-from ogi.experiments.plots.styles import ARM_COLOURS
 
 MOST_ARMS = 20
 _MOST_TESTS = 12
@@ -33,11 +32,6 @@ def panel_heights(answers: Answers[Any]) -> list[float]:
         0.8 + _ROW_INCHES * min(len(answer.records), MOST_ARMS)
         for answer in answers.by_test.values()
     ]
-
-
-def short_name(arm: str) -> str:
-    """Return an arm's name as a label of at most two lines."""
-    return as_typed(textwrap.fill(arm, 30, max_lines=2, placeholder="…"))
 
 
 def advice_figure(advice: Advice) -> Figure:

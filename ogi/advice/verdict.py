@@ -8,13 +8,12 @@ import numpy as np
 
 from ogi.advice.answers import Answer, Answers, answer_each_test
 from ogi.advice.assumptions import assumptions_of
-from ogi.common.checks import checked
 from ogi.common.errors import refuse_unknown
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
 from ogi.common.tables import as_records
+from ogi.common.types import Floats, Integers, Progress
+from ogi.common.validation import checked
 from ogi.common.words import option
-from ogi.core.compiler.jit import Floats, Integers
-from ogi.core.engine.allocation import Progress
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.summaries import p_best_and_expected_loss, quantiles_of
 

@@ -5,12 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ogi.advice.answers import Answers
-from ogi.advice.split_figure import MOST_ARMS, panel_heights, short_name
+from ogi.advice.split_figure import MOST_ARMS, panel_heights
 from ogi.advice.verdict import Verdict
 from ogi.common.plots.canvas import GREY, new_figure, percent
-from ogi.common.plots.text import as_typed
-from ogi.counts.sums import Counts
-from ogi.experiments.plots.styles import ARM_COLOURS, arm_style
+from ogi.common.plots.colours import ARM_COLOURS, arm_style
+from ogi.common.plots.text import as_typed, short_name
+from ogi.inference.counts import Counts
 
 _MOST_LINES = len(ARM_COLOURS)
 _MOST_PERIOD_TICKS = 3

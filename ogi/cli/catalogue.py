@@ -14,7 +14,7 @@ from ogi.experiments.spec.shipped import shipped_configs
 def list_shipped() -> None:
     """List the shipped configs and the built-in policies."""
     from ogi.core.policies.registry import POLICIES
-    from ogi.experiments.spec.document import read_document
+    from ogi.experiments.spec.yaml_file import read_document
 
     titles = [
         {"config": name, "title": read_document(path).values["title"]}

@@ -249,8 +249,9 @@ def report(
     ] = None,
 ) -> None:
     """Draw every figure afresh, and write DIR/README.md with them and their tables."""
+    from ogi.common.files import replace_file
     from ogi.experiments.analysis import report as page
-    from ogi.experiments.store.files import REPORT, is_report, is_users_file, replace_file
+    from ogi.experiments.store.files import REPORT, is_report, is_users_file
 
     def target(path: Path) -> Path:
         if is_users_file(path.with_suffix(".png")):

@@ -1,5 +1,9 @@
-"""This module reads a user's file, and turns it into text."""
+"""Reading a user's file within a size limit, and replacing a file atomically."""
 
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from json import detect_encoding
 from pathlib import Path
 from typing import Any
@@ -34,3 +38,44 @@ def decoded(
         raise OgiError(f"{name} is not {(encoding or 'utf-8').upper()} text; {advice}") from None
     except LookupError:
         raise OgiError(f"there is no encoding named '{encoding}'") from None
+
+
+FIGURE_FORMATS = ("png", "pdf", "svg")
+
+
+# In each figure's metadata, to tell it from a user's file of the same name.
+FIGURE_MARK = "ogi figure"
+
+
+_RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
+
+
+def patiently(change: Callable[[], object]) -> None:
+    """Make a change, trying again for a few seconds if it is not permitted.
+
+    On Windows a file cannot be replaced or removed while a scanner or a reader has it open.
+    """
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
+
+
+def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
+    """Write a file. The file appears complete or not at all, and a failure leaves the old one."""
+    draft = draft or path.with_name(f".{path.name}.{os.getpid()}")
+    for parent in (draft.parent, path.parent):
+        parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        patiently(lambda: draft.replace(path))
+    except OSError as error:
+        raise type(error)(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -4,7 +4,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, Records, call
+from ogi.common.types import Floats, Records
+from ogi.core.compiler.jit import call
 
 # Every family's belief starts with these. `weight` is how many observations the posterior is worth,
 # the prior's included. `pulls` and `reward` may count pending pulls, each as a reward equal to the

@@ -6,7 +6,7 @@ It comes from a spec's setting, or from real counts.
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.core.families.distribution import Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.fitting import fitted_prior

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dateutil import parser as date_parser
 
 from ogi.common import limits
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.counts.refusal import Refusal
 from ogi.counts.sheet import Column
 

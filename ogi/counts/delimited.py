@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ogi.common.errors import OgiError
-from ogi.core.compiler.jit import Integers, Mask
+from ogi.common.types import Integers, Mask
 from ogi.counts.sheet import (
     BLANKS,
     TOP_ROWS,

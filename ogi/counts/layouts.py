@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 
 _PULLS = (
     "trial, impressions, visitors, views, visits, sessions, users, pulls, plays, games, shown, "

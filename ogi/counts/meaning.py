@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from ogi.common import limits
+from ogi.common.types import Floats
 from ogi.common.words import option
-from ogi.core.compiler.jit import Floats
 from ogi.counts.columns import (
     Roles,
     candidates,

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ogi.common.errors import OgiError
-from ogi.core.compiler.jit import Floats, Mask
+from ogi.common.types import Floats, Mask
 from ogi.counts.refusal import Refusal
 from ogi.counts.sheet import Column, Sheet
 

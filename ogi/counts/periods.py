@@ -2,28 +2,20 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ogi.common import limits
+from ogi.common.types import Integers
 from ogi.common.words import option
-from ogi.core.compiler.jit import Floats, Integers
 from ogi.core.families.family import Family
 from ogi.core.posteriors import Totals
 from ogi.counts.dates import times_of
 from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows, sum_by
+from ogi.inference.counts import Periods
 
 _RUNNING_GROWTH = 1.5  # Running totals end at least this many times as high as they start.
-
-
-class Periods(NamedTuple):
-    """These are the counts of one test, by period and then by arm."""
-
-    labels: list[str]
-    times: Floats  # They rise, and their gaps are in proportion to the time that passed.
-    totals: Totals
 
 
 def with_times(rows: Rows, date_order: str | None) -> Rows:

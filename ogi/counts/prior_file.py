@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ogi.common.document import Document, Keys
 from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.option_groups import FileOptions
 from ogi.common.validation import check_keys, dotted, entries, typed
@@ -13,7 +14,6 @@ from ogi.common.words import options_spelt
 from ogi.core.families.distribution import Law
 from ogi.core.families.family import Family
 from ogi.core.families.registry import law_named_by
-from ogi.experiments.spec.document import Document, Keys
 
 
 def names_file(value: Any) -> bool:

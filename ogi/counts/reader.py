@@ -21,8 +21,9 @@ from ogi.counts.reshape import likeliest, one_sheet
 from ogi.counts.rows import Rows, read_rows, without_bad_rows
 from ogi.counts.sheet import Sheet
 from ogi.counts.sources import name_of, read_sheets
-from ogi.counts.sums import Counts, summed
+from ogi.counts.sums import summed
 from ogi.counts.total_rows import without_totals
+from ogi.inference.counts import Counts
 
 _ROWS_TO_TRY_FIRST = 2000
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ogi.common.types import Integers
 from ogi.common.words import counted, listed, option
-from ogi.core.compiler.jit import Integers
 from ogi.core.posteriors import Totals
 from ogi.counts.columns import candidates, folded, is_id, numeric_headings
 from ogi.counts.numerals import is_numeric

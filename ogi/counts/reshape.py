@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from ogi.common.option_groups import FileOptions
+from ogi.common.types import Floats
 from ogi.common.words import canonical, listed, option
-from ogi.core.compiler.jit import Floats
 from ogi.counts.columns import candidates, folded, has_layout, is_id, numeric_headings, recognised
 from ogi.counts.layouts import SCHEMAS
 from ogi.counts.numerals import is_numeric

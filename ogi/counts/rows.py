@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from ogi.common import limits
 from ogi.common.option_groups import FileOptions
+from ogi.common.types import Floats, Integers, Mask
 from ogi.common.words import listed, option
-from ogi.core.compiler.jit import Floats, Integers, Mask
 from ogi.core.families.family import Family
 from ogi.core.posteriors import Totals
 from ogi.counts.columns import OUTCOMES, Roles, candidates, folded, possible_counts, ways_to_name

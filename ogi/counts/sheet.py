@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ogi.core.compiler.jit import Floats, Integers, Mask
+from ogi.common.types import Floats, Integers, Mask
 
 TOP_ROWS = 50  # The header is looked for in this many rows.
 _FEW_CELLS = 100

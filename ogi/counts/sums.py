@@ -1,6 +1,5 @@
 """This module sums the rows of one test into its arms."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,28 +7,15 @@ import numpy as np
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions
+from ogi.common.types import Floats, Integers
 from ogi.common.words import option
-from ogi.core.compiler.jit import Floats, Integers
-from ogi.core.families.distribution import Parameters
-from ogi.core.families.family import Family
 from ogi.core.posteriors import Totals, no_totals
-from ogi.counts.periods import Periods, by_period, increments, with_possible_counts
+from ogi.counts.periods import by_period, increments, with_possible_counts
 from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows, sum_by
+from ogi.inference.counts import Counts
 
 ORDER_VARIATION = 1.5  # This is the assumed sd of an order's value, over its mean.
-
-
-@dataclass(frozen=True, kw_only=True)
-class Counts:
-    """These are the arms of one test."""
-
-    family: Family
-    names: list[str]
-    totals: Totals
-    posteriors: Parameters | None = None  # A file may give these in place of counts.
-    sds: Floats | None = None  # Each is of one reward, or 0 if the arm has no spread to go by.
-    periods: Periods | None = None  # There are none unless there are at least two.
 
 
 def summed(rows: Rows, options: FileOptions) -> Counts:

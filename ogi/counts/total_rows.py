@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from ogi.core.compiler.jit import Integers, Mask
+from ogi.common.types import Integers, Mask
 from ogi.counts.columns import ways_to_name_arms
 from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows

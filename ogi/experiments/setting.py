@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from pydantic import InstanceOf, ValidationError
 
-from ogi.common.checks import Strict
 from ogi.common.errors import OgiError
+from ogi.common.validation import Strict
 from ogi.common.words import option
 from ogi.core.families.distribution import Law, parameters_of
 from ogi.core.families.family import Family

@@ -10,13 +10,13 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.core.families.family import ArmsModel
 from ogi.core.families.fitting import HYPER_Z
 from ogi.core.families.link import Link
 from ogi.core.families.registry import LINKS, hierarchy_of
 from ogi.core.posteriors import Totals, no_totals
-from ogi.counts.periods import Periods
+from ogi.inference.counts import Periods
 from ogi.inference.multilevel import LinkPrior, Multilevel
 
 _MOST_DRAWS, _FEWEST_DRAWS = 6000, 600

@@ -5,17 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ogi.advice.inputs import Given
 from ogi.common import limits
 from ogi.common.tables import Columns
-from ogi.core.compiler.jit import Floats, Integers
+from ogi.common.types import Floats, Integers
 from ogi.core.families.family import ArmsModel
 from ogi.core.families.fitting import fitted_prior
 from ogi.core.families.registry import LINKS
 from ogi.core.posteriors import Totals
-from ogi.counts.sums import Counts
+from ogi.inference.counts import Counts
 from ogi.inference.draws import conjugate_draws, multilevel_draws
-from ogi.inference.priors import cautious_noise, given_prior, model_of, prior_warnings
+from ogi.inference.priors import Given, cautious_noise, given_prior, model_of, prior_warnings
 from ogi.inference.summaries import counted_p_best_and_loss, p_best_and_expected_loss, quantiles_of
 
 _INTERVAL = np.array([0.025, 0.975])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from ogi.core.compiler.jit import Floats, Integers, Mask
+from ogi.common.types import Floats, Integers, Mask
 from ogi.core.families.link import Link
 from ogi.core.posteriors import Totals
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from ogi.common import limits
 from ogi.common.errors import OgiError
+from ogi.common.types import Floats
 from ogi.common.words import listed, option
-from ogi.core.compiler.jit import Floats
 from ogi.core.families.distribution import Law, Parameters, parameters_of
 from ogi.core.families.family import ArmsModel
 from ogi.core.posteriors import no_totals
-from ogi.counts.sums import Counts
+from ogi.inference.counts import Counts
 
 _SURPRISING_SDS = 4.0
 _POOLED_PULLS = 1000  # The pooled sd counts for this many of an arm's own pulls.
@@ -118,3 +118,10 @@ def pulls_so_far(counts: Counts) -> int:
     default = given._replace(prior=parameters_of([counts.family.law()], len(counts.names)))
     growth = given.posteriors()[0].beliefs["weight"] - default.posteriors()[0].beliefs["weight"]
     return round(np.maximum(growth, 0.0).sum())
+
+
+class Given(NamedTuple):
+    """This is what the user has said of the arms. Each part is None if it was not given."""
+
+    law: Law | None
+    noise_sd: list[float] | None

@@ -7,7 +7,8 @@ from scipy import special
 
 from ogi.common.errors import OgiError
 from ogi.common.tables import Columns
-from ogi.core.compiler.jit import Floats, call
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import call
 from ogi.core.families import quadrature
 from ogi.core.families.family import ArmsModel
 from ogi.core.posteriors import Posteriors

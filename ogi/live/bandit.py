@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ogi.advice.inputs import Given
 from ogi.common import limits
-from ogi.common.checks import Sd
 from ogi.common.errors import OgiError, suggestion
 from ogi.common.tables import Columns
-from ogi.common.validation import count, validated
+from ogi.common.validation import Sd, count, validated
 from ogi.common.words import counted
 from ogi.core.engine.live import LiveAgent, first_stream
 from ogi.core.families.fitting import fitted_prior
 from ogi.core.posteriors import Totals
-from ogi.counts.sums import Counts
+from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
+from ogi.inference.priors import Given
 from ogi.live.state import (
     ArmState,
     BanditState,

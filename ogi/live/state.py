@@ -10,9 +10,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr, ValidationError
 
 from ogi.common import limits
-from ogi.common.checks import whole
 from ogi.common.errors import OgiError, refuse_unknown
-from ogi.common.validation import dotted, validated
+from ogi.common.validation import dotted, validated, whole
 from ogi.common.words import canonical
 from ogi.core.families.distribution import for_each_arm
 from ogi.core.families.registry import family_named

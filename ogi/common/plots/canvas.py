@@ -16,8 +16,8 @@ from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter
 
 from ogi.common.errors import OgiError
+from ogi.common.files import FIGURE_FORMATS, FIGURE_MARK, replace_file
 from ogi.common.plots.text import add_fallback_fonts, as_typed
-from ogi.experiments.store.files import FIGURE_FORMATS, FIGURE_MARK, replace_file
 
 FONT_SIZE = 8.5
 GREY = "#444444"

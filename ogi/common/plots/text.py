@@ -1,5 +1,6 @@
 """Figures show users' text as it was typed, in a font that has its letters."""
 
+import textwrap
 from contextlib import suppress
 from functools import cache
 
@@ -53,3 +54,8 @@ def _family_with(letter: str) -> str | None:
 @cache
 def _system_fonts() -> list[str]:
     return sorted(font_manager.findSystemFonts())
+
+
+def short_name(arm: str) -> str:
+    """Return an arm's name as a label of at most two lines."""
+    return as_typed(textwrap.fill(arm, 30, max_lines=2, placeholder="…"))

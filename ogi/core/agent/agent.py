@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from ogi.common.types import Records
 from ogi.core.agent.forced_pulls import NOT_FORCED, ForcedPulls, forced_pulls_of
 from ogi.core.agent.learner import Learner, learner_of
-from ogi.core.compiler.jit import Records, compiled_methods, records, unsigned
+from ogi.core.compiler.jit import compiled_methods, records, unsigned
 from ogi.core.numerics.streams import CHOICES, STREAM, start_stream
 from ogi.core.policies.config import Policy
 from ogi.core.problem import Problem

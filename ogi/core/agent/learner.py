@@ -8,18 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Integers, Record, Records
 from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import (
-    Integers,
-    Record,
-    Records,
-    compiled_methods,
-    fields,
-    inlined,
-    records,
-    struct,
-    unsigned,
-)
+from ogi.core.compiler.jit import compiled_methods, fields, inlined, records, struct, unsigned
 from ogi.core.families.distribution import for_each_arm
 from ogi.core.posteriors import Posteriors, Totals
 from ogi.core.problem import Problem

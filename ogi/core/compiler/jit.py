@@ -10,23 +10,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Lock
 from types import FunctionType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
-from numpy.typing import NDArray
 
 from ogi.common.errors import OgiError
+from ogi.common.types import Record, Records
 from ogi.core.compiler.cache import through_cache
 from ogi.core.compiler.intrinsics import leading_zeros
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
-Mask: TypeAlias = NDArray[np.bool_]
-# One element of a structured array. It is passed by reference, so it holds mutable state.
-Record: TypeAlias = Any
-Records: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 

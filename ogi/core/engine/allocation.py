@@ -1,20 +1,19 @@
 """A batch is split by letting an agent make all of its pulls while it sees no reward."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ogi.common.errors import OgiError
+from ogi.common.types import Integers, Progress
 from ogi.core.agent.agent import Agent, agent_of
 from ogi.core.compiler.cache import is_missing_from_cache
 from ogi.core.compiler.helper_process import compile_side_by_side
-from ogi.core.compiler.jit import Integers, kernel
+from ogi.core.compiler.jit import kernel
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.problem import Problem
 
-Progress = Callable[[float], None]  # Told the share of the work that is done, from any thread.
 _WORK_PER_CALL = 10**6
 _CHUNK_SHRINKAGE = 3
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ogi.common.errors import OgiError
-from ogi.core.compiler.jit import Floats, kernel
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import kernel
 from ogi.core.indices.exact import odds_and_lookahead
 from ogi.core.indices.interpolation import TableIndex, table_reader
 from ogi.core.indices.lookahead import UNDISCOUNTED

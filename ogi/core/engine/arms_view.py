@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ogi.common.types import Floats, Records
 from ogi.core.agent.learner import Learner, known_totals
-from ogi.core.compiler.jit import Floats, Records
 from ogi.core.engine.arms_indices import BlockIndices
 from ogi.core.environment.feedback import Delivery
 from ogi.core.posteriors import set_all_totals

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ogi.common.types import Floats
 from ogi.core.agent.agent import agent_of
 from ogi.core.agent.learner import known_totals
-from ogi.core.compiler.jit import Floats, call, kernel, records
+from ogi.core.compiler.jit import call, kernel, records
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.numerics.streams import CHOICES, STREAM, start_stream
 from ogi.core.policies.config import Policy

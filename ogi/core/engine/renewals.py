@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from ogi.common.types import Mask
 from ogi.core.agent.learner import Learner
-from ogi.core.compiler.jit import Mask, kernel
+from ogi.core.compiler.jit import kernel
 from ogi.core.engine.simulation import RunState
 from ogi.core.environment.feedback import FeedbackBuffer
 

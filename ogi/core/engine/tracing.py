@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.forced_pulls import NOT_FORCED
 from ogi.core.agent.learner import Learner
-from ogi.core.compiler.jit import Floats, Integers, Records, call, kernel
+from ogi.core.compiler.jit import call, kernel
 from ogi.core.engine.loop import Simulator
 from ogi.core.engine.simulation import Simulation
 from ogi.core.engine.user_loop import BlockSimulator, block_size

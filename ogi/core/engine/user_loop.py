@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ogi.common.errors import BadReturn
+from ogi.common.types import Floats
 from ogi.core.agent.forced_pulls import NOT_FORCED
-from ogi.core.compiler.jit import Floats, call, compiled_methods, kernel, unsigned
+from ogi.core.compiler.jit import call, compiled_methods, kernel, unsigned
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
 from ogi.core.engine.pauses import chores_of

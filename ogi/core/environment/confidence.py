@@ -6,7 +6,8 @@ It runs after the runs, so that no loop has to be compiled with the quadrature i
 import numpy as np
 
 from ogi.common.errors import OgiError
-from ogi.core.compiler.jit import Floats, Records, call
+from ogi.common.types import Floats, Records
+from ogi.core.compiler.jit import call
 from ogi.core.environment.outcome import Outcome
 from ogi.core.families import quadrature
 from ogi.core.families.hierarchy import total_of

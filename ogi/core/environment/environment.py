@@ -7,16 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Record, Records
 from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import (
-    Record,
-    Records,
-    compiled,
-    compiled_methods,
-    fields,
-    inlined,
-    records,
-)
+from ogi.core.compiler.jit import compiled, compiled_methods, fields, inlined, records
 from ogi.core.environment.feedback import FeedbackBuffer, feedback_of
 from ogi.core.environment.instances import Instances
 from ogi.core.families.family import Rewards

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Floats, Integers, Record
 from ogi.core.agent.learner import Learner
-from ogi.core.compiler.jit import Floats, Integers, Record, compiled_methods, struct, unsigned
+from ogi.core.compiler.jit import compiled_methods, struct, unsigned
 from ogi.core.problem import Problem
 
 

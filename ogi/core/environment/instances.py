@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, Mask, Record, call, records
+from ogi.common.types import Floats, Mask, Record
+from ogi.core.compiler.jit import call, records
 from ogi.core.families.distribution import MeanDraws, Parameters
 from ogi.core.numerics.streams import STREAM, TRUE_MEAN, start_stream
 

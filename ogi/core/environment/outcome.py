@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.learner import Learner
 from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import Floats, Integers, Records, compiled, inlined
+from ogi.core.compiler.jit import compiled, inlined
 from ogi.core.environment.environment import regret_and_best_pulls
 from ogi.core.environment.instances import Instances
 from ogi.core.metrics import METRICS

@@ -6,8 +6,9 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 import numpy as np
 from pydantic import model_validator
 
-from ogi.common.checks import Reward, Strict
-from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.common.types import Floats, Record
+from ogi.common.validation import Reward, Strict
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.numerics.streams import uniform
 
 # A law's two parameters, as a NamedTuple with the law's own field names, such as `alpha` and

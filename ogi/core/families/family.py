@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogi.core.compiler.jit import Floats, Integers, Record, Records
+from ogi.common.types import Floats, Integers, Record, Records
 from ogi.core.families.distribution import Law, Parameters, for_each_arm
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.index import Index

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, call, compiled
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import call, compiled
 from ogi.core.families.distribution import Parameters, for_each_arm
 from ogi.core.families.family import Family
 from ogi.core.families.hierarchy import Hierarchy, total_of

@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from ogi.core.compiler.jit import Floats, compiled
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import compiled
 from ogi.core.posteriors import Totals
 
 

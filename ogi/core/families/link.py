@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.core.families.distribution import Parameters
 
 

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, Record, compiled, fields, inlined, records, vectorised
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled, fields, inlined, records, vectorised
 from ogi.core.posteriors import Posteriors
 
 _CAPACITY = 1032  # Not a power of 2, which would put every row in the same cache sets.

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from ogi.common.errors import refuse_unknown
+from ogi.common.types import Floats
 from ogi.common.words import canonical
-from ogi.core.compiler.jit import Floats
 from ogi.core.families.bernoulli.family import Bernoulli
 from ogi.core.families.bernoulli.hierarchy import beta_hierarchy
 from ogi.core.families.bernoulli.link import LogitLink

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from ogi.core.compiler.jit import Record, compiled_methods, struct
+from ogi.common.types import Record
+from ogi.core.compiler.jit import compiled_methods, struct
 from ogi.core.indices.floors import ROUNDING
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.memo import StepMemo, step_memo

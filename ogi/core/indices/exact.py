@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogi.common import limits
-from ogi.common.checks import checked, whole
 from ogi.common.errors import OgiError
-from ogi.core.compiler.jit import Floats, call
+from ogi.common.types import Floats
+from ogi.common.validation import checked, whole
+from ogi.core.compiler.jit import call
 from ogi.core.indices import cost
 from ogi.core.indices.gittins import Bounds
 from ogi.core.indices.lookahead import UNDISCOUNTED, Lookahead

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
-from ogi.core.compiler.jit import Record, compiled_methods, struct
+from ogi.common.types import Record
+from ogi.core.compiler.jit import compiled_methods, struct
 from ogi.core.posteriors import Posteriors
 
 # At a fixed discount a floor can be the index itself, and must not round above it.

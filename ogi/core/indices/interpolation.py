@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Floats, Record, Records
 from ogi.core.compiler.jit import (
-    Floats,
-    Record,
-    Records,
     compiled,
     compiled_methods,
     fields,

@@ -6,7 +6,8 @@ asked before.
 
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from ogi.core.compiler.jit import Records, compiled_methods, fields, records
+from ogi.common.types import Records
+from ogi.core.compiler.jit import compiled_methods, fields, records
 from ogi.core.posteriors import Posteriors
 
 _STATE_BITS = 17

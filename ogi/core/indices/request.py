@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, replace
 
 from ogi.common import limits
-from ogi.common.checks import checked
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import IndexOptions
 from ogi.common.tables import Columns
+from ogi.common.validation import checked
 from ogi.common.words import counted, option
 from ogi.core.indices.exact import ExactIndices, odds_and_lookahead, parse_lookahead
 from ogi.core.indices.schedule import DEFAULT_OFFSET, Schedule, fixed, rising

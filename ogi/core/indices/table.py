@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Floats, Integers
 from ogi.core.compiler.intrinsics import call_native, rarely_called
-from ogi.core.compiler.jit import Floats, Integers, compiled, inlined, native
+from ogi.core.compiler.jit import compiled, inlined, native
 from ogi.core.indices.schedule import Countdown, Schedule
 
 NODE_TOLERANCE = 3e-4

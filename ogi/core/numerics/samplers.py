@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ogi.common.types import Floats, Record
 from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import Floats, Record, compiled, inlined
+from ogi.core.compiler.jit import compiled, inlined
 from ogi.core.numerics.streams import next_word, uniform
 
 _LAYERS = 1024

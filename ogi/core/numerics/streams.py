@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ogi.common.types import Record
 from ogi.core.compiler.intrinsics import high_product
-from ogi.core.compiler.jit import Record, compiled, fields, inlined
+from ogi.core.compiler.jit import compiled, fields, inlined
 
 STREAM = fields(a="u8", b="u8", c="u8", counter="u8")
 TRUE_MEAN = 0

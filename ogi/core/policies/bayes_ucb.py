@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.core.indices.schedule import TailChance
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.select import large_batch_arms, select

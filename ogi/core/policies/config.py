@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar, Protocol
 
-from ogi.common.checks import Strict
+from ogi.common.types import Floats, Record
+from ogi.common.validation import Strict
 from ogi.common.words import in_words
-from ogi.core.compiler.jit import Floats, Record
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import scoreboard
 from ogi.core.posteriors import Posteriors

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ogi.core.compiler.jit import Floats, Integers, Record, compiled_methods
+from ogi.common.types import Floats, Integers, Record
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import scoreboard
 from ogi.core.posteriors import Posteriors

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ogi.common.checks import Share
-from ogi.common.validation import between, dotted, typed
+from ogi.common.document import Document, Keys
+from ogi.common.validation import Share, between, dotted, typed
 from ogi.common.words import canonical, in_words
 from ogi.core.agent.forced_pulls import share_refusal
 from ogi.core.families.distribution import Law, parameters_of
 from ogi.core.problem import Problem
 from ogi.counts.prior_file import names_file, read_laws, shared
 from ogi.experiments.setting import Setting
-from ogi.experiments.spec.document import Document, Keys
 
 FITTED = "fitted"
 _KINDS = {

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.families.family import Sampler
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import Scoreboard, scoreboard

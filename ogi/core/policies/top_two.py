@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi.common.checks import Share
-from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.common.types import Floats, Record
+from ogi.common.validation import Share
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import highest

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.numerics.streams import pick
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import scoreboard

@@ -1,12 +1,12 @@
 """An estimate is a mean over the runs with its error, at each checkpoint or at the horizon."""
 
 import statistics
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
+from ogi.common.estimates import Estimate, estimate
 from ogi.common.tables import Best, Columns, Table, style_for
 from ogi.core.metrics import METRICS
 from ogi.experiments.analysis.comparison import Comparison
@@ -24,40 +24,6 @@ _HEADINGS = {
 }
 _DIFFERENCES = ("difference", "difference_se", "difference_low", "difference_high")
 _REGRETS = ("mean", "se", "q25", "q50", "q75", "q95", *_DIFFERENCES)
-
-
-class Estimate(NamedTuple):
-    """An estimate holds numbers, or arrays of them. With a single run the error is NaN."""
-
-    mean: Any
-    se: Any
-    runs: int
-
-    @property
-    def margin(self) -> Any:
-        """This is half the width of Student's 95% interval."""
-        return stdtrit(max(self.runs - 1, 1), 0.975) * self.se
-
-
-def estimate(blocks: Iterable[ByRun]) -> Estimate:
-    """Estimate the mean over the first axis of all the blocks.
-
-    Their variances are merged as in Chan, Golub and LeVeque (1983).
-    """
-    runs = 0
-    mean: Any = 0.0
-    squares: Any = 0.0
-    for block in blocks:
-        own_mean = block.mean(axis=0)
-        total = runs + len(block)
-        shift = own_mean - mean
-        own_squares = ((block - own_mean) ** 2).sum(axis=0)
-        squares = squares + own_squares + shift**2 * (runs * len(block) / total)
-        mean = mean + shift * (len(block) / total)
-        runs = total
-    if runs < 2:
-        return Estimate(mean, mean * np.nan, runs)
-    return Estimate(mean, np.sqrt(squares / (runs - 1) / runs), runs)
 
 
 def curve(

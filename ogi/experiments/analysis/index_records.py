@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ogi.common import limits
-from ogi.common.checks import whole
 from ogi.common.tables import Columns
+from ogi.common.validation import whole
 from ogi.core.families.distribution import Law, parameters_of
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.indices.exact import parse_lookahead

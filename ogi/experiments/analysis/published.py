@@ -3,10 +3,11 @@
 import math
 from typing import Any
 
+from ogi.common.estimates import estimate
 from ogi.common.validation import validated
 from ogi.core.policies.registry import POLICIES, policy_name
 from ogi.experiments.analysis.comparison import Comparison
-from ogi.experiments.analysis.estimates import estimate, final_regrets
+from ogi.experiments.analysis.estimates import final_regrets
 from ogi.experiments.analysis.published_file import Case, Published
 from ogi.experiments.setting import Setting
 from ogi.experiments.store.manifest import StoredSeries

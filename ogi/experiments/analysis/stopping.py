@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ogi.common import limits
-from ogi.common.checks import checked
 from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.types import Floats, Mask
+from ogi.common.validation import checked
 from ogi.common.words import canonical, option
-from ogi.core.compiler.jit import Floats, Mask
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.store.manifest import StoredSeries
 

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from ogi.common.checks import checked
 from ogi.common.errors import OgiError
+from ogi.common.types import Floats
+from ogi.common.validation import checked
 from ogi.common.words import option
-from ogi.core.compiler.jit import Floats
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.store.manifest import StoredSeries
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ogi.common.errors import OgiError, OgiWarning
+from ogi.common.plots.colours import ARM_COLOURS, arm_style
 from ogi.common.validation import validated
 from ogi.experiments.analysis.bounds import lower_bound
 from ogi.experiments.analysis.captions import describe_setting
@@ -19,7 +20,7 @@ from ogi.experiments.analysis.trial import Trial
 from ogi.experiments.plots.chart_words import QUANTITIES, band_caption, quantity_label
 from ogi.experiments.plots.curves import Chart, Curve
 from ogi.experiments.plots.heat_map import HeatMap, heat_map
-from ogi.experiments.plots.styles import ARM_COLOURS, BOUND_STYLE, arm_style, line_styles
+from ogi.experiments.plots.styles import BOUND_STYLE, line_styles
 from ogi.experiments.plots.sweeps import sweep_chart
 from ogi.experiments.plots.trade_offs import stopping_chart, trial_chart
 from ogi.experiments.spec.plot_options import PlotOptions

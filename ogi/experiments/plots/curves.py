@@ -13,11 +13,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from ogi.common.plots.canvas import GREY, THOUSANDS, em, legend, new_figure, percent
+from ogi.common.plots.colours import LineStyle
 from ogi.common.plots.text import add_fallback_fonts, as_typed, fonts_for
 from ogi.common.plots.ticks import StepTicks, SweepTicks
 from ogi.common.tables import style_for
 from ogi.core.metrics import METRICS
-from ogi.experiments.plots.styles import LineStyle
 from ogi.experiments.spec.plot_options import PlotOptions
 
 # As shares of the height: curves that need a closer look, and how many it may take in.

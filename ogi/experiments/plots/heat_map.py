@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from ogi.common.errors import OgiError
 from ogi.common.plots.canvas import new_figure
 from ogi.common.plots.text import as_typed
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.experiments.analysis.captions import describe_setting
 from ogi.experiments.analysis.estimates import curve
 from ogi.experiments.analysis.study_analysis import StudyAnalysis

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ogi.common.plots.canvas import legend, new_figure
+from ogi.common.plots.colours import arm_style
 from ogi.common.tables import Columns
-from ogi.experiments.plots.styles import arm_style
 
 
 def table_figure(table: Columns, title: str, caption: str) -> Figure:

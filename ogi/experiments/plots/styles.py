@@ -9,27 +9,20 @@ carry over to grey.
 import math
 import zlib
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 from matplotlib.colors import rgb_to_hsv, to_rgb
 
+from ogi.common.plots.colours import (
+    DASH_DOT,
+    DASHED,
+    DASHES,
+    DOTTED,
+    MARKERS,
+    SOLID,
+    LineStyle,
+)
 from ogi.experiments.store.manifest import StoredSeries
 
-
-class LineStyle(NamedTuple):
-    """This is how one line looks, in Matplotlib's own terms."""
-
-    color: str
-    linestyle: Any
-    marker: str
-
-
-_SOLID = "-"
-_DASHED = (0, (4, 1.6))
-_DOTTED = (0, (1, 1.3))
-_DASH_DOT = (0, (5, 1.4, 1, 1.4))
-_DASHES = (_SOLID, _DASHED, _DOTTED, _DASH_DOT)
-_MARKERS = "osD^vP<>Xph*d"
 _SPARE_COLOURS = (
     "#AA4499",
     "#999933",
@@ -41,42 +34,32 @@ _SPARE_COLOURS = (
     "#997700",
     "#EE3377",
 )
-ARM_COLOURS = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#332288",
-    "#666666",
-)
 _KNOWN = {
-    "ogi 1 100": LineStyle("#0072B2", _SOLID, "o"),
-    "ogi 1 50": LineStyle("#56B4E9", _DASHED, "v"),
-    "ogi 1 150": LineStyle("#332288", _DOTTED, "^"),
-    "ogi 1 0": LineStyle("#004488", _SOLID, "o"),
-    "ogi 3 100": LineStyle("#56B4E9", _DASHED, "p"),
-    "ogi inf 100": LineStyle("#332288", _DOTTED, "h"),
-    "ids kl": LineStyle("#D55E00", _DASH_DOT, "s"),
-    "ids variance": LineStyle("#D55E00", _DASH_DOT, "s"),
-    "thompson": LineStyle("#009E73", _SOLID, "D"),
-    "bayes_ucb": LineStyle("#E69F00", _DASHED, "X"),
-    "gittins_doubling": LineStyle("#882255", _DASHED, "<"),
-    "gittins_approx 100": LineStyle("#CC79A7", _SOLID, ">"),
-    "optimal": LineStyle("#000000", _SOLID, "*"),
-    "knowledge_gradient": LineStyle("#999933", _DOTTED, "P"),
-    "kl_ucb": LineStyle("#7B3294", _DASH_DOT, "d"),
-    "ucb1": LineStyle("#8C510A", _DASHED, "v"),
-    "greedy": LineStyle("#666666", _DASH_DOT, "^"),
-    "uniform": LineStyle("#AAAAAA", _SOLID, "d"),
-    "finite_horizon": LineStyle("#B2182B", _SOLID, "*"),
-    "empirical_bayes": LineStyle("#6A3D9A", _DASHED, "h"),
-    "top_two 0.5": LineStyle("#CC3311", _DASHED, "v"),
-    "epsilon_greedy 0.1": LineStyle("#AA4499", _SOLID, "P"),
-    "moss": LineStyle("#17BECF", _DOTTED, "<"),
-    "ucb_tuned": LineStyle("#F781BF", _DASH_DOT, ">"),
-    "gp_ucb 0.9": LineStyle("#EE3377", _DOTTED, "p"),
+    "ogi 1 100": LineStyle("#0072B2", SOLID, "o"),
+    "ogi 1 50": LineStyle("#56B4E9", DASHED, "v"),
+    "ogi 1 150": LineStyle("#332288", DOTTED, "^"),
+    "ogi 1 0": LineStyle("#004488", SOLID, "o"),
+    "ogi 3 100": LineStyle("#56B4E9", DASHED, "p"),
+    "ogi inf 100": LineStyle("#332288", DOTTED, "h"),
+    "ids kl": LineStyle("#D55E00", DASH_DOT, "s"),
+    "ids variance": LineStyle("#D55E00", DASH_DOT, "s"),
+    "thompson": LineStyle("#009E73", SOLID, "D"),
+    "bayes_ucb": LineStyle("#E69F00", DASHED, "X"),
+    "gittins_doubling": LineStyle("#882255", DASHED, "<"),
+    "gittins_approx 100": LineStyle("#CC79A7", SOLID, ">"),
+    "optimal": LineStyle("#000000", SOLID, "*"),
+    "knowledge_gradient": LineStyle("#999933", DOTTED, "P"),
+    "kl_ucb": LineStyle("#7B3294", DASH_DOT, "d"),
+    "ucb1": LineStyle("#8C510A", DASHED, "v"),
+    "greedy": LineStyle("#666666", DASH_DOT, "^"),
+    "uniform": LineStyle("#AAAAAA", SOLID, "d"),
+    "finite_horizon": LineStyle("#B2182B", SOLID, "*"),
+    "empirical_bayes": LineStyle("#6A3D9A", DASHED, "h"),
+    "top_two 0.5": LineStyle("#CC3311", DASHED, "v"),
+    "epsilon_greedy 0.1": LineStyle("#AA4499", SOLID, "P"),
+    "moss": LineStyle("#17BECF", DOTTED, "<"),
+    "ucb_tuned": LineStyle("#F781BF", DASH_DOT, ">"),
+    "gp_ucb 0.9": LineStyle("#EE3377", DOTTED, "p"),
 }
 BOUND_STYLE = LineStyle("#000000", (0, (7, 2.5)), "")
 # This is the least distance between two colours, in the cube of red, green and blue.
@@ -143,18 +126,9 @@ def line_styles(every: Sequence[StoredSeries]) -> dict[str, LineStyle]:
             taken = [BOUND_STYLE.color, *chosen, *colours]
             colour = series.colour or _distinct_colour(wished, taken)
             dashes = [other.linestyle for other in styles.values()]
-            rarest_dash = min(_DASHES, key=dashes.count)
-            style = LineStyle(colour, rarest_dash, _MARKERS[number % len(_MARKERS)])
+            rarest_dash = min(DASHES, key=dashes.count)
+            style = LineStyle(colour, rarest_dash, MARKERS[number % len(MARKERS)])
         markers = [other.marker for other in styles.values()]
-        rarest_marker = min([style.marker, *_MARKERS], key=markers.count)
+        rarest_marker = min([style.marker, *MARKERS], key=markers.count)
         styles[series.label] = style._replace(marker=rarest_marker)
     return styles
-
-
-def arm_style(arm: int, policy: int) -> LineStyle:
-    """Return a colour and a marker for the arm, and a dash for the policy."""
-    return LineStyle(
-        ARM_COLOURS[arm % len(ARM_COLOURS)],
-        _DASHES[policy % len(_DASHES)],
-        _MARKERS[arm % len(_MARKERS)],
-    )

@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ogi.advice.split_figure import short_name
 from ogi.common.plots.canvas import GREY, THOUSANDS, new_figure
+from ogi.common.plots.colours import ARM_COLOURS
+from ogi.common.plots.text import short_name
 from ogi.common.plots.ticks import StepTicks
-from ogi.core.compiler.jit import Integers
+from ogi.common.types import Integers
 from ogi.core.engine.tracing import Trace
 from ogi.core.families.family import Family
 from ogi.experiments.analysis.captions import describe_setting
-from ogi.experiments.plots.styles import ARM_COLOURS
 from ogi.experiments.runner.traced_run import TracedRun
 
 _MOST_ARMS = 6

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from ogi.common.errors import OgiError
+from ogi.common.estimates import estimate
 from ogi.common.words import option, swept_words
 from ogi.experiments.analysis.captions import describe_setting
 from ogi.experiments.analysis.comparison import Comparison
-from ogi.experiments.analysis.estimates import curve, estimate
+from ogi.experiments.analysis.estimates import curve
 from ogi.experiments.analysis.stopping import stopping_rule, stops
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import total_rewards, trial_of

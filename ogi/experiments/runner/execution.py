@@ -12,7 +12,7 @@ from joblib import cpu_count
 
 from ogi.common import limits
 from ogi.common.errors import OgiError
-from ogi.core.engine.allocation import Progress
+from ogi.common.types import Progress
 from ogi.experiments.runner import cluster, local
 from ogi.experiments.runner.plan import (
     MissingRuns,

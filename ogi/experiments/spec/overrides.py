@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from ogi.common.document import Document, Keys
 from ogi.common.errors import OgiError, suggestion
 from ogi.common.words import canonical
-from ogi.experiments.spec.document import Document, Keys, parse_yaml
+from ogi.experiments.spec.yaml_file import parse_yaml
 
 
 def changes_from(assignments: list[str]) -> list[tuple[str, Any, str]]:

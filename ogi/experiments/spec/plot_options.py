@@ -4,10 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from ogi.common.checks import Strict
-from ogi.common.validation import Title, one_of
+from ogi.common.document import yaml_value
+from ogi.common.validation import Strict, Title, one_of
 from ogi.core.metrics import FIGURES
-from ogi.experiments.spec.document import yaml_value
 
 Inches = Annotated[float, Field(ge=1, le=40)]
 

@@ -6,14 +6,23 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from ogi.common import limits
-from ogi.common.checks import Sd, Strict
+from ogi.common.document import Document, yaml_value
 from ogi.common.errors import OgiError
-from ogi.common.validation import between, count, entries, one_of, read_key, typed, whole_number
+from ogi.common.validation import (
+    Sd,
+    Strict,
+    between,
+    count,
+    entries,
+    one_of,
+    read_key,
+    typed,
+    whole_number,
+)
 from ogi.common.words import canonical
 from ogi.core.families.registry import FAMILIES
 from ogi.counts.prior_file import names_file, read_laws, shared
 from ogi.experiments.setting import Setting
-from ogi.experiments.spec.document import Document, yaml_value
 from ogi.experiments.user_code.function import WORLD_ARGUMENTS, user_function
 from ogi.experiments.user_code.world import World, checked_world
 

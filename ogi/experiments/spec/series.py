@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator
 
 from ogi.common import limits
+from ogi.common.document import Document, Keys, yaml_value
 from ogi.common.errors import OgiError, suggestion
 from ogi.common.validation import Label, typed
 from ogi.core import engine
@@ -26,7 +27,6 @@ from ogi.core.policies.policy_options import (
 from ogi.core.policies.registry import POLICIES, policy_name
 from ogi.core.problem import Problem
 from ogi.experiments.setting import Setting
-from ogi.experiments.spec.document import Document, Keys, yaml_value
 from ogi.experiments.store.manifest import StoredSeries
 from ogi.experiments.user_code.function import POLICY_ARGUMENTS, UserFunction, user_function
 

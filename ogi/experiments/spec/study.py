@@ -12,18 +12,19 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ogi.common import limits
+from ogi.common.document import Document, Keys, plain_values, yaml_value
 from ogi.common.errors import OgiError, suggestion
 from ogi.common.validation import Name, Title, check_keys, count, entries, one_of, read_key, typed
 from ogi.common.words import swept_words
 from ogi.core.metrics import METRICS, OPTIONAL_METRICS
 from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.setting import Setting
-from ogi.experiments.spec.document import Document, Keys, plain_values, read_document, yaml_value
 from ogi.experiments.spec.overrides import override
 from ogi.experiments.spec.plot_options import PlotOptions
 from ogi.experiments.spec.read_setting import KEYS, read_setting, read_world
 from ogi.experiments.spec.series import Series, read_series
 from ogi.experiments.spec.shipped import find_spec
+from ogi.experiments.spec.yaml_file import read_document
 from ogi.experiments.user_code.world import World
 
 Source = str | PathLike[str] | Mapping[str, Any]

@@ -1,14 +1,12 @@
 """This module writes, checks and removes ogi's own files, and no others."""
 
 import hashlib
-import os
 import re
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from ogi.common.errors import OgiError
+from ogi.common.files import FIGURE_FORMATS, FIGURE_MARK, patiently, replace_file
 from ogi.core.metrics import FIGURES
 from ogi.experiments.store.manifest import (
     MANIFEST,
@@ -22,44 +20,9 @@ from ogi.experiments.store.manifest import (
 
 WORKSPACE = ".ogi"
 SUMMARY = "summary.csv"
-FIGURE_FORMATS = ("png", "pdf", "svg")
 REPORT = "README.md"
 REPORT_MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
-# In each figure's metadata, to tell it from a user's file of the same name.
-FIGURE_MARK = "ogi figure"
 _FIGURE_NAME = re.compile("|".join([*FIGURES, r"(\w+_)?(difference|sweep|heat_map)"]))
-_RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
-
-
-def patiently(change: Callable[[], object]) -> None:
-    """Make a change, trying again for a few seconds if it is not permitted.
-
-    On Windows a file cannot be replaced or removed while a scanner or a reader has it open.
-    """
-    for pause in _RETRY_SECONDS:
-        with suppress(PermissionError):
-            change()
-            return
-        time.sleep(pause)
-    change()
-
-
-def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
-    """Write a file. The file appears complete or not at all, and a failure leaves the old one."""
-    draft = draft or path.with_name(f".{path.name}.{os.getpid()}")
-    for parent in (draft.parent, path.parent):
-        parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        patiently(lambda: draft.replace(path))
-    except OSError as error:
-        raise type(error)(error.errno, error.strerror, str(path)) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def write_whole(folder: Path, name: str, content: bytes) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ogi.common import limits
 from ogi.common.errors import BadReturn, OgiError, suggestion
-from ogi.core.compiler.jit import Floats, Mask
+from ogi.common.types import Floats, Mask
 from ogi.core.environment.instances import Instances, instances_of
 from ogi.core.numerics.streams import WORLD
 from ogi.experiments.setting import Setting

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import ogi
-from ogi.experiments.analysis.estimates import estimate
+from ogi.common.estimates import estimate
 from tests.support import spec
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from scipy import special
 
-from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.numerics.beta import logistic
 from ogi.core.numerics.samplers import beta_logit, gamma, gamma_spread
 from ogi.core.numerics.streams import uniform

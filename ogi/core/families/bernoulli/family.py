@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ogi.common import limits
-from ogi.common.checks import Shape, checked
-from ogi.core.compiler.jit import Floats, Records, records
+from ogi.common.types import Floats, Records
+from ogi.common.validation import Shape, checked
+from ogi.core.compiler.jit import records
 from ogi.core.families.bernoulli import formulas
 from ogi.core.families.bernoulli.draws import BernoulliDraws, OddsSampler
 from ogi.core.families.bernoulli.large_batches import (

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from ogi.core.compiler.jit import Record, compiled, compiled_methods, struct
+from ogi.common.types import Record
+from ogi.core.compiler.jit import compiled, compiled_methods, struct
 from ogi.core.families.bernoulli.large_batches import rounded_for_ties
 from ogi.core.families.bernoulli.lookahead import bernoulli_lookahead
 from ogi.core.families.bernoulli.one_step import bernoulli_one_step

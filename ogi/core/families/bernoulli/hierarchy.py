@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from ogi.common.limits import LARGEST_SHAPE, SMALLEST_SHAPE
-from ogi.core.compiler.jit import Floats, compiled, compiled_methods
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import compiled, compiled_methods
 from ogi.core.families.hierarchy import pooled_counts, total_of
 from ogi.core.posteriors import Totals
 

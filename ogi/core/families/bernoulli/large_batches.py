@@ -8,7 +8,8 @@ posterior sds.
 
 from typing import NamedTuple, Protocol
 
-from ogi.core.compiler.jit import Records, bit_length, compiled_methods, fields, inlined, records
+from ogi.common.types import Records
+from ogi.core.compiler.jit import bit_length, compiled_methods, fields, inlined, records
 from ogi.core.families.bernoulli.one_step import one_step_with_tail
 from ogi.core.indices.schedule import Schedule, TailChance
 from ogi.core.numerics import beta as beta_law

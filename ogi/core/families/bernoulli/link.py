@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.core.families.bernoulli.posteriors import BetaParameters
 from ogi.core.families.distribution import Parameters
 

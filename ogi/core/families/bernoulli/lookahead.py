@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, allocating, compiled, inlined, vectorised_apart
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import allocating, compiled, inlined, vectorised_apart
 from ogi.core.families.bernoulli.one_step import rough_bernoulli_one_step
 from ogi.core.indices.lookahead import Lookahead, discount_of, odds_after
 from ogi.core.numerics import beta as beta_law

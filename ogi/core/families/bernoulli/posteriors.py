@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from ogi.core.compiler.jit import Floats, Records, compiled, compiled_methods, fields
+from ogi.common.types import Floats, Records
+from ogi.core.compiler.jit import compiled, compiled_methods, fields
 from ogi.core.numerics import beta as beta_law
 from ogi.core.posteriors import COMMON_FIELDS, NEGLIGIBLE_FALL
 

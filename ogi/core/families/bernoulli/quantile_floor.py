@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Record, compiled_methods, inlined, struct
+from ogi.common.types import Record
+from ogi.core.compiler.jit import compiled_methods, inlined, struct
 from ogi.core.indices.floors import Floor
 from ogi.core.indices.memo import StepMemo, step_memo
 from ogi.core.indices.schedule import TailChance

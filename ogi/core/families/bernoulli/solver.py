@@ -4,7 +4,8 @@ import math
 from functools import cache
 from typing import Any
 
-from ogi.core.compiler.jit import Floats, compiled, kernel
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import compiled, kernel
 from ogi.core.families.bernoulli.lookahead import (
     BernoulliTree,
     advantage_and_duration,

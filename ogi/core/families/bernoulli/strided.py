@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, allocating, compiled, inlined, vectorised
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import allocating, compiled, inlined, vectorised
 from ogi.core.families.bernoulli.lookahead import BernoulliTree, band
 from ogi.core.indices.lookahead import odds_after, over_span
 from ogi.core.numerics import beta as beta_law

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ogi.common import limits
-from ogi.common.checks import Reward, Sd, checked
-from ogi.core.compiler.jit import Floats, Records, records
+from ogi.common.types import Floats, Records
+from ogi.common.validation import Reward, Sd, checked
+from ogi.core.compiler.jit import records
 from ogi.core.families.distribution import Law, Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.gaussian import formulas

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ogi.core.compiler.jit import Floats, Record, compiled_methods
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.families.gaussian.one_step import gaussian_one_step
 from ogi.core.indices.schedule import Schedule, TailChance
 from ogi.core.numerics.normal import tail_point

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, compiled_methods
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.posteriors import Totals
 
 

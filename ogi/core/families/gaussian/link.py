@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.core.families.distribution import Parameters
 from ogi.core.families.gaussian.posteriors import NormalParameters
 

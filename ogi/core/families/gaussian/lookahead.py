@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, allocating, compiled, inlined, vectorised
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import allocating, compiled, inlined, vectorised
 from ogi.core.families.gaussian.one_step import gaussian_one_step
 from ogi.core.indices.lookahead import Lookahead, odds_after, over_span
 from ogi.core.numerics import normal

@@ -6,7 +6,8 @@ Each is in posterior sds above the mean.
 from functools import cache
 from typing import Any
 
-from ogi.core.compiler.jit import Floats, kernel
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import kernel
 from ogi.core.families.gaussian.lookahead import COARSE, FINE, GaussianTree, gaussian_lookahead
 from ogi.core.families.gaussian.one_step import gaussian_one_step
 from ogi.core.indices.exact import in_chunks

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, Record, compiled, compiled_methods, inlined
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined
 from ogi.core.families.poisson import TRIALS
 from ogi.core.numerics.beta import peak
 from ogi.core.numerics.samplers import gamma, gamma_spread, log_gamma_draw

@@ -8,8 +8,9 @@ from pydantic import Field, model_validator
 from scipy import special
 
 from ogi.common import limits
-from ogi.common.checks import Shape, checked
-from ogi.core.compiler.jit import Floats, Records, records
+from ogi.common.types import Floats, Records
+from ogi.common.validation import Shape, checked
+from ogi.core.compiler.jit import records
 from ogi.core.families.distribution import Law, Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.gaussian.family import Gaussian

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats
+from ogi.common.types import Floats
 from ogi.core.families.distribution import Parameters
 from ogi.core.families.poisson.posteriors import GammaParameters
 

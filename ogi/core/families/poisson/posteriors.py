@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, Records, compiled, compiled_methods, fields
+from ogi.common.types import Floats, Records
+from ogi.core.compiler.jit import compiled, compiled_methods, fields
 from ogi.core.families.bernoulli.posteriors import distance_to_end
 from ogi.core.families.poisson import TRIALS
 from ogi.core.numerics import beta as beta_law

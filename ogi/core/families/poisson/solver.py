@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, call
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import call
 from ogi.core.families.bernoulli.lookahead import BernoulliTree
 from ogi.core.families.bernoulli.solver import converged, node_tree
 from ogi.core.families.bernoulli.strided import StridedTree, advantage_and_duration

@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator
 
-from ogi.core.compiler.jit import Record, compiled, compiled_methods, inlined, struct, unsigned
+from ogi.common.types import Record
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined, struct, unsigned
 from ogi.core.families import quadrature
 from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig

@@ -7,7 +7,8 @@ With p_i = P(i is best) and M_ij = E[θ_j | i is best], Stein's identity gives p
 import math
 from typing import NamedTuple
 
-from ogi.core.compiler.jit import Floats, compiled, inlined
+from ogi.common.types import Floats
+from ogi.core.compiler.jit import compiled, inlined
 from ogi.core.families import quadrature
 from ogi.core.posteriors import Posteriors
 

@@ -6,7 +6,8 @@ array.
 
 import math
 
-from ogi.core.compiler.jit import Records, fields, inlined, records, unsigned
+from ogi.common.types import Records
+from ogi.core.compiler.jit import fields, inlined, records, unsigned
 
 NEVER = 2**62
 

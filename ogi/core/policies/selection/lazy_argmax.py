@@ -17,11 +17,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.types import Integers, Record, Records
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import (
-    Integers,
-    Record,
-    Records,
     compiled,
     compiled_methods,
     fields,

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.core.compiler.jit import Floats, Record, compiled_methods, inlined, struct, unsigned
+from ogi.common.types import Floats, Record
+from ogi.core.compiler.jit import compiled_methods, inlined, struct, unsigned
 from ogi.core.indices.floors import Floor
 from ogi.core.indices.memo import LinearInZ
 from ogi.core.policies.selection.scoreboard import highest

@@ -5,16 +5,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ogi.common.types import Floats, Record
 from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import (
-    Floats,
-    Record,
-    compiled,
-    compiled_methods,
-    inlined,
-    struct,
-    unsigned,
-)
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined, struct, unsigned
 from ogi.core.indices.index import Formula
 from ogi.core.numerics.streams import pick
 from ogi.core.posteriors import Posteriors
