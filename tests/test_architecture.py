@@ -5,98 +5,105 @@ import sys
 from ogi.core.families.registry import FAMILIES
 from tests.support import ROOT
 
-LAYERS = [
-    "words",
-    "errors",
-    "limits",
-    "options",
-    "metrics",
-    "latex",
-    "tables",
-    "text_file",
-    "checks",
-    "numerics",
-    "posteriors",
-    "indices",
-]
-LAYERS += ["families", "problem", "setting", "policies", "agent", "environment", "engine"]
-LAYERS += [
-    "user_code",
-    "sheets",
-    "beliefs",
-    "store",
-    "spec",
-    "runner",
-    "analysis",
-    "advice",
-    "plots",
-    "api",
-    "cli",
-    "__main__",
-]
-MODULES = [path for path in (ROOT / "ogi").rglob("*.py") if path != ROOT / "ogi" / "__init__.py"]
+PACKAGE = ROOT / "ogi"
+MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]
+# Within each folder, a layer imports only itself and earlier layers. Those that share a place are
+# independent of each other.
+LAYERS = {
+    (): "common core inference counts experiments,advice,live api,cli __main__",
+    ("core",): "metrics compiler numerics posteriors indices families problem policies agent "
+    "environment engine",
+    ("experiments",): "setting user_code store spec runner analysis traced_run plots results api",
+}
 
 
-def layer_of(path):
-    return path.relative_to(ROOT / "ogi").parts[0].removesuffix(".py")
+def parts_of(path):
+    return path.relative_to(PACKAGE).with_suffix("").parts
 
 
 def nodes(path):
     return ast.walk(ast.parse(path.read_text("utf-8")))
 
 
-def test_imports_go_one_way():
+def imports_of(path):
+    """Each is a tuple, such as ("ogi", "core", "problem", "Problem")."""
+    for node in nodes(path):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (tuple(f"{prefix}{alias.name}".split(".")) for alias in node.names)
+
+
+def modules_loaded_by(code):
+    report = "import sys; print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", f"{code}\n{report}"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return set(done.stdout.split())
+
+
+def test_imports_go_one_way_and_the_three_uses_never_import_one_another():
+    for folder, order in LAYERS.items():
+        places = {
+            name: place for place, names in enumerate(order.split()) for name in names.split(",")
+        }
+        depth = len(folder)
+        for path in MODULES:
+            if parts_of(path)[:depth] != folder:
+                continue
+            own = parts_of(path)[depth]
+            for imported in imports_of(path):
+                if imported[: depth + 1] == ("ogi", *folder) and len(imported) > depth + 2:
+                    other = imported[depth + 1]
+                    assert other == own or places[other] < places[own], f"{path} imports {other}"
+
+
+def test_the_core_needs_no_yaml_pandas_or_matplotlib():
+    for path in (PACKAGE / "core").rglob("*.py"):
+        assert not {name[0] for name in imports_of(path)} & {"yaml", "pandas", "matplotlib"}, path
+
+
+def test_compiled_code_stands_in_the_core_and_reads_no_constant_from_outside_it():
+    """Otherwise an edit could be served stale machine code, since the cache digests only core/."""
     for path in MODULES:
+        if parts_of(path)[0] != "core":
+            compiler = {name[3] for name in imports_of(path) if name[1:3] == ("core", "compiler")}
+            assert compiler <= {"cache", "helper_process"}, path
+        assert not [name for name in imports_of(path) if name[2:-1] == ("limits",)], path
         for node in nodes(path):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                for package, layer, *_ in (
-                    f"{prefix}{alias.name}.".split(".") for alias in node.names
-                ):
-                    if package == "ogi" and layer != "__version__":
-                        assert LAYERS.index(layer) <= LAYERS.index(layer_of(path)), (
-                            f"{path} imports {layer}"
-                        )
+            marks = {ast.unparse(mark) for mark in getattr(node, "decorator_list", [])}
+            if marks & {"compiled", "inlined", "vectorised", "allocating", "compiled_methods"}:
+                bodies = [part for part in ast.walk(node) if isinstance(part, ast.FunctionDef)]
+                assert "limits." not in "".join(map(ast.unparse, bodies)), path
 
 
 def test_only_the_command_line_prints_or_exits():
     for path in MODULES:
         calls = {ast.unparse(node.func) for node in nodes(path) if isinstance(node, ast.Call)}
-        assert layer_of(path) == "cli" or not calls & {"print", "sys.exit"}, path
+        assert parts_of(path)[0] == "cli" or not calls & {"print", "sys.exit"}, path
 
 
-def test_only_its_folder_and_its_commands_name_a_family():
-    allowed = [
-        ROOT / "ogi" / path
-        for path in ("families/registry.py", "cli/index.py", "sheets/layouts.py", "api/bandit.py")
-    ]
-    for path in set(MODULES) - set(allowed):
-        if path.parent.name not in FAMILIES:
+def test_only_the_families_and_their_commands_name_a_family():
+    allowed = {("cli", "index"), ("counts", "layouts"), ("live", "bandit"), ("core", "families")}
+    for path in MODULES:
+        if parts_of(path)[:2] not in allowed:
             texts = {
-                node.value.lower()
-                for node in nodes(path)
-                if isinstance(node, ast.Constant) and isinstance(node.value, str)
+                str(node.value).lower() for node in nodes(path) if isinstance(node, ast.Constant)
             }
-            imported = {
-                part
-                for node in nodes(path)
-                if isinstance(node, ast.ImportFrom)
-                for part in node.module.split(".")
-            }
+            imported = {part for name in imports_of(path) for part in name}
             assert not (texts | imported) & FAMILIES.keys(), path
 
 
 def test_help_imports_neither_numba_nor_pandas():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "ogi", "--help"], capture_output=True, text=True
-    )
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "simulate" in done.stdout
-    assert "typer" in imported
-    assert not imported & {"numba", "pandas", "numpy", "matplotlib"}
+    loaded = modules_loaded_by("import ogi.cli; ogi.cli.app(['--help'], standalone_mode=False)")
+    assert "typer" in loaded
+    assert not loaded & {"numba", "pandas", "numpy", "matplotlib"}
 
 
 def test_simulating_and_advising_load_no_plotting_library():
-    code = "import sys; from ogi import *; print('matplotlib' in sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stdout == "False\n", done.stderr
+    assert "matplotlib" not in modules_loaded_by("from ogi import *")
+
+
+def test_a_bandit_loads_no_experiment_advice_or_spreadsheet_code():
+    loaded = modules_loaded_by("import ogi; b = ogi.Bandit(2); b.update(b.choose(), 1)")
+    assert not loaded & {"ogi.experiments", "ogi.advice", "ogi.counts", "pandas"}

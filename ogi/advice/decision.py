@@ -15,11 +15,11 @@ from ogi.common.tables import as_records
 from ogi.common.types import Integers, Progress
 from ogi.common.validation import checked, whole
 from ogi.common.words import option
-from ogi.core.agent.forced_pulls import least_pulls, share_refusal
+from ogi.core.agent.forced_pulls import least_pulls
 from ogi.core.engine.allocation import allocate, warm_up_split
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.registry import POLICIES, policy_name
-from ogi.core.problem import Problem
+from ogi.core.problem import Problem, share_refusal
 from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import pulls_so_far

@@ -15,6 +15,7 @@ from ogi.common.validation import whole
 from ogi.common.words import option
 from ogi.core.engine.allocation import allocate
 from ogi.core.families.family import ArmsModel
+from ogi.core.families.summaries import p_best_and_expected_loss, posterior_summary
 from ogi.core.indices.request import IndexRequest, index_request
 from ogi.core.policies.discounted import discounted_index
 from ogi.core.policies.finite_horizon import FiniteHorizon
@@ -22,7 +23,6 @@ from ogi.core.policies.selection.select import select
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 from ogi.inference.priors import model_of, noise_of, prior_warnings, pulls_so_far
-from ogi.inference.summaries import p_best_and_expected_loss, posterior_summary
 
 
 class Ranking(NamedTuple):

@@ -14,8 +14,9 @@ from ogi.common.tables import as_records
 from ogi.common.types import Floats, Integers, Progress
 from ogi.common.validation import checked
 from ogi.common.words import option
+from ogi.core.families.summaries import p_best_and_expected_loss
+from ogi.inference.draws import quantiles_of
 from ogi.inference.joint_posterior import Posterior
-from ogi.inference.summaries import p_best_and_expected_loss, quantiles_of
 
 _MAY_BE_ZERO = 0.001  # A mean may be 0 or less if it has at least this chance of being so.
 _INTERVAL = np.array([0.025, 0.975])

@@ -26,9 +26,9 @@ def trace(
 
     A spec that names a .py file runs that file.
     """
-    from ogi.experiments.runner.traced_run import traced_run
     from ogi.experiments.spec.overrides import changes_from
     from ogi.experiments.spec.study import read_study
+    from ogi.experiments.traced_run import traced_run
 
     check_figure_name(plot)
     traced = traced_run(read_study(spec, changes_from(assignments or [])), policy, run, out)

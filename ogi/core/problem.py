@@ -73,3 +73,16 @@ class Problem:
         """Return the same task for an agent that fits its prior to the counts."""
         prior = fitted_prior(self.family, self.history, self.noise_sd)
         return replace(self, prior=prior, fits_prior=True)
+
+
+def share_refusal(problem: Problem, name: str) -> str | None:
+    """Say so if the least shares add up to more than a batch.
+
+    `name` is the user's word for the option.
+    """
+    if problem.min_share * problem.arms > 1.0 + 1e-9:
+        return (
+            f"{name} {problem.min_share:g} for each of {problem.arms:,} arms is more than the "
+            "whole batch"
+        )
+    return None

@@ -1,4 +1,4 @@
-"""A spec's prior or truth is one law, a list with a law for each arm, or a file of arms."""
+"""A prior or a truth that is given as a file of counts."""
 
 import json
 import warnings
@@ -9,59 +9,12 @@ import numpy as np
 from ogi.common.document import Document, Keys
 from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.option_groups import FileOptions
-from ogi.common.validation import check_keys, dotted, entries, typed
+from ogi.common.validation import check_keys, dotted, typed
 from ogi.common.words import options_spelt
-from ogi.core.families.distribution import Law
 from ogi.core.families.family import Family
-from ogi.core.families.registry import law_named_by
-
-
-def names_file(value: Any) -> bool:
-    """Tell whether a prior or a truth is given as a file."""
-    return isinstance(value, str) or (isinstance(value, dict) and "file" in value)
-
-
-def shared(items: list[Any]) -> list[Any]:
-    """Return one item if they are all equal, and otherwise all of them."""
-    if all(item == items[0] for item in items):
-        return items[:1]
-    return items
-
-
-def read_laws(
-    document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
-) -> list[Any] | None:
-    """Return one law or a law for each arm, or None if there is none to read."""
-    if names_file(value):
-        entry = dict(value) if isinstance(value, dict) else {"file": value}
-        return _from_file(document, keys, entry, family, noise_sd)
-    laws = [
-        _law(document, own, item, family, keys == ("truth",))
-        for own, item in entries(document, keys, value)
-    ]
-    if len({type(law) for law in laws if law}) > 1:
-        document.complain(keys, f"{dotted(keys)} must list laws of one kind")
-    return laws or None
-
-
-def _law(document: Document, keys: Keys, value: Any, family: Family, is_truth: bool) -> Law | None:
-    """A truth may be any law whose values the family's means can take."""
-    kind = law_named_by(value if isinstance(value, dict) else (), family)
-    if kind is not family.law and not is_truth:
-        wanted = " and ".join(family.law.model_fields)
-        document.complain(
-            keys, f"{dotted(keys)} is a {kind.title} law, but {family.title} arms take {wanted}"
-        )
-        return None
-    law = typed(document, keys, value, kind)
-    low, high = family.reward_range
-    if law and not low <= law.support[0] <= law.support[1] <= high:
-        document.complain(
-            keys,
-            f"{dotted(keys)} is {law}, "
-            f"but the means of {family.title} arms lie from {low:g} to {high:g}",
-        )
-    return law
+from ogi.core.families.registry import read_law
+from ogi.counts.reader import read_counts
+from ogi.inference.priors import model_of, noise_of, prior_warnings
 
 
 def _as_spec_key(name: str, value: Any) -> str:
@@ -84,15 +37,14 @@ def _file_options(document: Document, keys: Keys, entry: dict[str, Any]) -> File
     return typed(document, keys, given, FileOptions)
 
 
-def _from_file(
-    document: Document, keys: Keys, entry: dict[str, Any], family: Family, noise_sd: list[Any]
+def read_prior_file(
+    document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
 ) -> list[Any] | None:
-    from ogi.counts.reader import read_counts
-    from ogi.inference.priors import model_of, noise_of, prior_warnings
-
+    """Return each arm's posterior given a file's counts, or None after complaining."""
+    entry = dict(value) if isinstance(value, dict) else {"file": value}
     path = document.folder / str(entry.pop("file"))
     options = _file_options(document, keys, entry)
-    law = _law(document, keys, entry, family, False)
+    law = read_law(document, keys, entry, family, False)
     if options is None or law is None or None in noise_sd:
         return None
     given_law = law if entry else None

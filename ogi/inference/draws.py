@@ -103,3 +103,30 @@ def _with_uncertain_sd(draws: Floats, freedom: float) -> Floats:
     scales = np.sqrt(freedom / (2.0 * special.gammaincinv(freedom / 2.0, orders)))
     means = draws.mean(axis=0)
     return means + (draws - means) * np.repeat(scales, 2)[:, None]
+
+
+def quantiles_of(draws: Floats, orders: Floats) -> Floats:
+    """Return each column's quantiles. Sorting is quicker here than NumPy's own function."""
+    places = np.minimum(orders * len(draws), len(draws) - 1).astype(int)
+    return np.sort(draws, axis=0)[places]
+
+
+def counted_p_best_and_loss(merits: Floats) -> tuple[Floats, float]:
+    """Count how often each arm is best, and return the loss of the arm with the highest mean.
+
+    A chance too small for the draws to show is taken from a normal tail, so that it is not 0.
+    """
+    draws, arms = merits.shape
+    by_arm = np.ascontiguousarray(merits.T)
+    leads = by_arm[by_arm.mean(axis=1).argmax()] - by_arm
+    sds = np.maximum(leads.std(axis=1), 1e-300)
+    z = leads.mean(axis=1) / sds
+    tails = special.ndtr(-z)
+    wins = np.bincount(merits.argmax(axis=1), minlength=arms)
+    chances = np.where(wins > 0, wins / draws, np.minimum(tails, 0.5 / draws / arms))
+
+    loss = 0.0 - leads.min(axis=0).mean()
+    if loss == 0.0 and arms > 1:
+        densities = np.exp(-0.5 * np.minimum(z, 40.0) ** 2) / math.sqrt(2.0 * math.pi)
+        loss = max((sds * (densities - z * tails))[z > 0].max(initial=0.0), 0.0)
+    return chances / chances.sum(), float(loss)

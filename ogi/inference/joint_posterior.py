@@ -11,11 +11,16 @@ from ogi.common.types import Floats, Integers
 from ogi.core.families.family import ArmsModel
 from ogi.core.families.fitting import fitted_prior
 from ogi.core.families.registry import LINKS
+from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.posteriors import Totals
 from ogi.inference.counts import Counts
-from ogi.inference.draws import conjugate_draws, multilevel_draws
+from ogi.inference.draws import (
+    conjugate_draws,
+    counted_p_best_and_loss,
+    multilevel_draws,
+    quantiles_of,
+)
 from ogi.inference.priors import Given, cautious_noise, given_prior, model_of, prior_warnings
-from ogi.inference.summaries import counted_p_best_and_loss, p_best_and_expected_loss, quantiles_of
 
 _INTERVAL = np.array([0.025, 0.975])
 _PRIOR_SHARE = 0.01  # A stand-in belief keeps this much of its weight as a prior.

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from ogi.common import limits
 from ogi.common.errors import OgiError, suggestion
@@ -21,14 +20,11 @@ from ogi.core.posteriors import Totals
 from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import Given
-from ogi.live.state import (
-    ArmState,
-    BanditState,
-    arm_name,
-    first_state,
-    problem_and_policy,
-    read_state,
-)
+from ogi.live.arguments import arm_name, first_state
+from ogi.live.state import ArmState, BanditState, problem_and_policy, read_state
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Bandit:
@@ -70,9 +66,8 @@ class Bandit:
             validated(seed, count(0, 2**63 - 1), "seed"),
             validated(run, count(0, limits.RUNS), "run"),
         )
-        setting = {"family": family, "prior": prior, "noise_sd": noise_sd, "horizon": horizon}
         self._lock = Lock()
-        self._load(first_state(arms, policy, setting, stream))
+        self._load(first_state(arms, policy, family, prior, noise_sd, horizon, stream))
 
     @property
     def arms(self) -> list[str | int]:
@@ -130,12 +125,14 @@ class Bandit:
                 raise OgiError("a bandit needs at least one arm")
             self._load(state)
 
-    def summary(self) -> pd.DataFrame:
+    def summary(self) -> "pd.DataFrame":
         """Return a row for each arm, from the rewards that are known.
 
         The columns are `arm`, `pulls`, `pending`, `mean`, `interval_low`, `interval_high`, `p_best`
         and `expected_loss`. They assume that the arms' means do not change over time.
         """
+        import pandas as pd
+
         with self._lock:
             problem = self._problem
             known = self._agent.known

@@ -2,24 +2,25 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr, ValidationError
 
 from ogi.common import limits
+from ogi.common.document import Document
 from ogi.common.errors import OgiError, refuse_unknown
-from ogi.common.validation import dotted, validated, whole
-from ogi.common.words import canonical
-from ogi.core.families.distribution import for_each_arm
+from ogi.common.validation import Sd, dotted, validated
+from ogi.core.families.distribution import for_each_arm, parameters_of
+from ogi.core.families.family import Family
 from ogi.core.families.registry import family_named
 from ogi.core.policies.config import PolicyConfig
-from ogi.core.policies.policy_options import FITTED
+from ogi.core.policies.entry import FITTED, OPTIONS, Options, read_options, read_parameters
 from ogi.core.policies.registry import POLICIES, policy_name
+from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
-from ogi.experiments.spec.study import Experiment, read_study
 
 VERSION = 1
 _ENDLESS = 10**13  # This is the horizon of a policy that needs none.
@@ -36,7 +37,7 @@ class ArmState(_Data):
 
     name: StrictStr | StrictInt
     prior: dict[str, float]  # This is the law that was given, even if a fitted one has replaced it.
-    noise_sd: float
+    noise_sd: Sd
     pulls: _Count = 0.0
     reward: float = 0.0
     pending: Annotated[int, Field(ge=0, le=10**15)] = 0
@@ -55,79 +56,6 @@ class BanditState(_Data):
     rewards: _Count = 0.0  # This many have been learnt, on removed arms too.
     rewards_at_last_fit: _Count = 0.0
     fitted_prior: tuple[float, float] | None = None
-
-
-def first_state(arms: Any, policy: Any, setting: dict[str, Any], stream: list[int]) -> BanditState:
-    """Check the arguments of a new bandit as a spec's would be checked."""
-    names = list(range(min(int(arms), limits.ARMS + 1))) if _is_count(arms) else _names(arms)
-    entry = dict(policy) if isinstance(policy, Mapping) else {"name": policy}
-    if isinstance(setting["prior"], str) and canonical(setting["prior"]) == FITTED:
-        entry["prior"] = FITTED
-        setting = setting | {"prior": None}
-    size = {"arms": len(names), "horizon": setting["horizon"] or 1}
-    experiment = _experiment(entry, setting | size)
-    series = experiment.series[0]
-    if setting["horizon"] is None and _config(entry).needs_horizon:
-        raise OgiError(f"{series.name} plans for a number of steps, so it needs `horizon`")
-    if setting["horizon"] is not None:
-        whole("horizon", setting["horizon"], 1, limits.HORIZON)
-
-    options = dict(series.options.given)
-    laws = experiment.setting.prior
-    if isinstance(options.get("prior"), list):
-        laws = options.pop("prior")
-    noise_sds = experiment.setting.noise_sd
-    assert isinstance(series.policy, PolicyConfig)
-    return BanditState(
-        family=experiment.setting.family.name,
-        policy={"name": series.name} | series.policy.recorded_parameters() | options,
-        horizon=experiment.setting.horizon if series.policy.needs_horizon else None,
-        arms=[
-            ArmState(
-                name=name,
-                prior=dict(laws[arm % len(laws)]),
-                noise_sd=noise_sds[arm % len(noise_sds)],
-            )
-            for arm, name in enumerate(names)
-        ],
-        stream=[f"{word:x}" for word in stream],
-    )
-
-
-def _is_count(arms: Any) -> bool:
-    return isinstance(arms, Integral) and not isinstance(arms, bool)
-
-
-def _names(arms: Any) -> list[str | int]:
-    if isinstance(arms, str | set | frozenset) or not isinstance(arms, Iterable):
-        raise OgiError(f"the arms must be a count or a list of names, not {arms!r:.40}")
-    return [arm_name(name) for name in arms]
-
-
-def arm_name(name: Any) -> str | int:
-    """Return a name as JSON can keep it."""
-    if _is_count(name):
-        return int(name)
-    if isinstance(name, str):
-        return str(name)
-    raise OgiError(f"an arm's name must be text or a whole number, not {name!r:.40}")
-
-
-def _config(entry: dict[str, Any]) -> PolicyConfig:
-    kind = POLICIES[policy_name(entry["name"])]
-    return validated({key: entry[key] for key in entry.keys() & kind.model_fields}, kind)
-
-
-def _experiment(entry: dict[str, Any], setting: dict[str, Any]) -> Experiment:
-    name = entry.get("name")
-    if not isinstance(name, str):
-        raise OgiError("a Bandit plays a built-in policy, given by its name")
-    refuse_unknown([policy_name(name)], POLICIES, "there is no policy '{}'")
-    spec = setting | {"policies": [entry], "runs": 1, "checkpoints": 1}
-    experiment = read_study(spec).experiments[0]
-    if len(experiment.series) > 1:
-        raise OgiError("a Bandit plays one policy, so each parameter takes one value")
-    return experiment
 
 
 def read_state(text: str | bytes) -> BanditState:
@@ -152,6 +80,24 @@ def read_state(text: str | bytes) -> BanditState:
         ) from None
 
 
+def read_policy(entry: Mapping[str, Any]) -> tuple[str, PolicyConfig, Options]:
+    """Return the name, the parameters and the options of a built-in policy's entry."""
+    parameters = dict(entry)
+    name = parameters.pop("name", None)
+    if not isinstance(name, str):
+        raise OgiError("a Bandit plays a built-in policy, given by its name")
+    name = policy_name(name)
+    refuse_unknown([name], POLICIES, "there is no policy '{}'")
+    given = {key: parameters.pop(key) for key in entry if key in OPTIONS}
+    document = Document({})
+    options = read_options(document, ("policy",), given)
+    config = read_parameters(document, ("policy",), name, parameters)
+    document.raise_problems()
+    assert config
+    assert options
+    return name, config, options
+
+
 def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
     """Check a state, and return what its agent is built from."""
     names = [arm.name for arm in state.arms]
@@ -159,29 +105,36 @@ def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
         raise OgiError(f"two arms have the name {Counter(names).most_common(1)[0][0]!r}")
     if state.policy.get("prior", FITTED) != FITTED:
         raise OgiError("a bandit's priors belong to its arms")
+    name, config, options = read_policy(state.policy)
     family = family_named(state.family)
-    setting: dict[str, Any] = {"family": family.name, "prior": [arm.prior for arm in state.arms]}
-    if family.has_noise_sd:
-        setting["noise_sd"] = [arm.noise_sd for arm in state.arms]
-    setting["horizon"] = min(state.horizon or 1, limits.HORIZON)
-    experiment = _experiment(state.policy, setting)
-    series = experiment.series[0]
-    assert isinstance(series.policy, PolicyConfig)
-    low, high = family.reward_range
     for arm in state.arms:
-        if not low * arm.pulls <= arm.reward <= high * arm.pulls * (1.0 + 1e-9):
-            raise OgiError(
-                f"the arm {arm.name!r} cannot have earned {arm.reward:g} in {arm.pulls:g} pulls"
-            )
-
-    problem = series.problem(experiment.setting)
-    problem = replace(problem, horizon=state.horizon or _ENDLESS, is_live=True)
-    if series.policy.needs_whole_counts:
+        check_totals(family, arm.name, arm.pulls, arm.reward)
+    priors = [validated(arm.prior, family.law, "prior") for arm in state.arms]
+    problem = Problem(
+        family=family,
+        prior=parameters_of(priors, len(names)),
+        noise_sd=np.array([arm.noise_sd for arm in state.arms]),
+        history=no_totals(len(names)),
+        horizon=state.horizon or _ENDLESS,
+        is_live=True,
+    )
+    problem = options.applied_to(problem, config)
+    refusal = options.refusal(problem, config)
+    if refusal:
+        raise OgiError(f"{name} cannot play this bandit: {refusal}")
+    if config.needs_whole_counts:
         problem = replace(problem, counts_pending=False)
     if state.fitted_prior:
         first, second = state.fitted_prior
-        if second <= 0.0 or (first <= 0.0 and low >= 0.0):
+        if second <= 0.0 or (first <= 0.0 and family.reward_range[0] >= 0.0):
             raise OgiError(f"{state.fitted_prior} are not the parameters of a prior")
         prior = for_each_arm(family.law.parameters(*state.fitted_prior), len(names))
         problem = replace(problem, prior=prior)
-    return problem, series.policy
+    return problem, config
+
+
+def check_totals(family: Family, name: str | int, pulls: float, reward: float) -> None:
+    """Refuse a summed reward that so many pulls cannot have paid."""
+    low, high = family.reward_range
+    if not low * pulls <= reward <= high * pulls * (1.0 + 1e-9):
+        raise OgiError(f"the arm {name!r} cannot have earned {reward:g} in {pulls:g} pulls")

@@ -10,9 +10,9 @@ from ogi.core.families.distribution import parameters_of
 from ogi.core.families.family import ArmsModel
 from ogi.core.families.gaussian.family import NormalLaw
 from ogi.core.families.registry import FAMILIES
+from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.indices.request import index_request
 from ogi.core.posteriors import no_totals
-from ogi.inference.summaries import p_best_and_expected_loss
 from tests.plain import indices as plain
 from tests.support import DATA, experiment
 

@@ -51,16 +51,3 @@ def forced_pulls_of(problem: Problem) -> ForcedPulls:
         last_whole_step=problem.horizon - short_batch,
         in_short_batch=problem.arms * least_pulls(problem, short_batch),
     )
-
-
-def share_refusal(problem: Problem, name: str) -> str | None:
-    """Say so if the least shares add up to more than a batch.
-
-    `name` is the user's word for the option.
-    """
-    if problem.min_share * problem.arms > 1.0 + 1e-9:
-        return (
-            f"{name} {problem.min_share:g} for each of {problem.arms:,} arms is more than the "
-            "whole batch"
-        )
-    return None

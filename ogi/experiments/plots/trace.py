@@ -14,7 +14,7 @@ from ogi.common.types import Integers
 from ogi.core.engine.tracing import Trace
 from ogi.core.families.family import Family
 from ogi.experiments.analysis.captions import describe_setting
-from ogi.experiments.runner.traced_run import TracedRun
+from ogi.experiments.traced_run import TracedRun
 
 _MOST_ARMS = 6
 _MOST_MARKS = 2000

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from ogi.common import limits
-from ogi.common.document import Document, yaml_value
+from ogi.common.document import Document, Keys, yaml_value
 from ogi.common.errors import OgiError
 from ogi.common.validation import (
     Sd,
@@ -20,8 +20,8 @@ from ogi.common.validation import (
     whole_number,
 )
 from ogi.common.words import canonical
-from ogi.core.families.registry import FAMILIES
-from ogi.counts.prior_file import names_file, read_laws, shared
+from ogi.core.families.family import Family
+from ogi.core.families.registry import FAMILIES, names_file, read_laws, shared
 from ogi.experiments.setting import Setting
 from ogi.experiments.user_code.function import WORLD_ARGUMENTS, user_function
 from ogi.experiments.user_code.world import World, checked_world
@@ -54,8 +54,8 @@ def read_setting(document: Document) -> Setting | None:
     means = _one_or_each(document, "means", between(*family.reward_range) if family else float)
     prior = truth = None
     if family:
-        prior = read_laws(document, ("prior",), document.values.get("prior"), family, noise_sd)
-        truth = read_laws(document, ("truth",), document.values.get("truth"), family, noise_sd)
+        prior = read_prior(document, ("prior",), document.values.get("prior"), family, noise_sd)
+        truth = read_prior(document, ("truth",), document.values.get("truth"), family, noise_sd)
     if family and not family.has_noise_sd and document.values.get("noise_sd") is not None:
         document.complain(
             ("noise_sd",), f"noise_sd is for Gaussian arms, but the family is {family.name}"
@@ -153,3 +153,14 @@ def _checkpoints(document: Document, horizon: int | None) -> list[int]:
     if wish.spacing == "log":
         return sorted({*np.geomspace(horizon, 1, wish.count).round().astype(int).tolist(), horizon})
     return sorted({-(-horizon * number // wish.count) for number in range(1, wish.count + 1)})
+
+
+def read_prior(
+    document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
+) -> list[Any] | None:
+    """Read a prior or a truth: one law, a list with one for each arm, or a file of counts."""
+    if not names_file(value):
+        return read_laws(document, keys, value, family)
+    from ogi.counts.prior_file import read_prior_file  # It loads pandas.
+
+    return read_prior_file(document, keys, value, family, noise_sd)

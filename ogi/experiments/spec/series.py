@@ -13,20 +13,23 @@ from pydantic import AfterValidator
 from ogi.common import limits
 from ogi.common.document import Document, Keys, yaml_value
 from ogi.common.errors import OgiError, suggestion
-from ogi.common.validation import Label, typed
+from ogi.common.validation import Label, dotted, typed
+from ogi.common.words import canonical
 from ogi.core import engine
+from ogi.core.families.distribution import Law
+from ogi.core.families.registry import names_file, shared
 from ogi.core.policies.config import PolicyConfig
-from ogi.core.policies.policy_options import (
+from ogi.core.policies.entry import (
     FITTED,
     OPTIONS,
     Options,
-    options_refusal,
     read_options,
-    values_to_try,
+    read_parameters,
 )
 from ogi.core.policies.registry import POLICIES, policy_name
 from ogi.core.problem import Problem
 from ogi.experiments.setting import Setting
+from ogi.experiments.spec.read_setting import read_prior
 from ogi.experiments.store.manifest import StoredSeries
 from ogi.experiments.user_code.function import POLICY_ARGUMENTS, UserFunction, user_function
 
@@ -57,12 +60,7 @@ class Series:
 
     def problem(self, setting: Setting) -> Problem:
         """Return the setting as this policy sees it."""
-        policy = self.policy
-        problem = setting.problem()
-        problem = replace(problem, counts_pending=policy.counts_pending, refit=policy.refit)
-        if policy.refit > 1.0:
-            problem = problem.with_fitted_prior()
-        return self.options.applied_to(problem)
+        return self.options.applied_to(setting.problem(), self.policy)
 
     def revisions(self, setting: Setting) -> dict[str, int]:
         """Return the revisions of the code that decides this series' pulls."""
@@ -79,7 +77,7 @@ class Series:
             "label": self.label,
             "name": self.name,
             "parameters": self.policy.recorded_parameters(),
-            "options": self.options.to_manifest(self.policy.counts_pending, self.policy.refit),
+            "options": self.options.to_manifest(self.policy),
             "revisions": self.revisions(setting),
             "colour": self.colour,
             "code_digest": code_digest,
@@ -196,7 +194,7 @@ def _read_entry(document: Document, keys: Keys, value: Any) -> _Entry | None:
     choices = {}
     for key, given in parameters.items():
         is_prior = key == "prior" and key in options
-        choices[key] = values_to_try(given, is_prior)
+        choices[key] = _values_to_try(given, is_prior)
     return _Entry(keys, name, label, colour, kind, choices, options)
 
 
@@ -209,7 +207,13 @@ def _one_series(
 ) -> Series | None:
     parameters = {key: value for key, value in chosen.items() if key not in entry.options}
     given_options = {key: chosen[key] for key in entry.options}
-    options = read_options(document, entry.keys, given_options, setting)
+    known_problems = len(document.problems)
+    prior = given_options.get("prior")
+    if prior is not None:
+        given_options["prior"] = _prior(document, (*entry.keys, "prior"), prior, setting)
+    options = read_options(document, entry.keys, given_options)
+    if len(document.problems) > known_problems:
+        options = None
     policy = _policy(document, entry.keys, entry.name, entry.kind, parameters)
     if not (policy and options):
         return None
@@ -253,25 +257,42 @@ def _policy(
         except OgiError as error:
             document.complain_of(keys, error)
             return None
-    for key in parameters.keys() - kind.model_fields.keys():
-        known = suggestion(key, [*kind.model_fields, "label", "colour", *OPTIONS])
-        document.complain((*keys, key), f"{policy_name(name)} has no parameter '{key}'; {known}")
-        del parameters[key]
-    return typed(document, keys, parameters, kind)
+    return read_parameters(document, keys, policy_name(name), parameters)
 
 
 def _settled(document: Document, keys: Keys, series: Series, setting: Setting) -> Series:
     """Return the series, checked against the setting, and with the defaults that depend on it."""
     problem = series.problem(setting)
     policy = series.policy
-    refusal = options_refusal(problem)
+    refusal = series.options.refusal(problem, policy)
     if isinstance(policy, PolicyConfig):
-        if "prior" in series.options.given and not policy.uses_prior:
-            refusal = "it ignores the prior, so it takes none"
-        if policy.refit > 1.0 and series.options.given.get("prior", FITTED) != FITTED:
-            refusal = "it fits its own prior, so it takes none; finite_horizon takes one"
-        refusal = policy.refusal(problem) or refusal
         policy = policy.resolved(problem)
     if refusal:
         document.complain(keys, f"{series.name} cannot play this experiment: {refusal}")
     return replace(series, policy=policy)
+
+
+def _values_to_try(value: Any, is_prior: bool) -> list[Any]:
+    """Return a list's items, or the one value. A list of laws is one prior, with a law an arm."""
+    if not isinstance(value, list):
+        return [value]
+    if is_prior and value and all(isinstance(item, dict) for item in value):
+        return [value]
+    return value
+
+
+def _prior(
+    document: Document, keys: Keys, value: Any, setting: Setting | None
+) -> str | list[Law] | None:
+    if not setting:
+        return None
+    if canonical(value) == FITTED:
+        return FITTED
+    laws = read_prior(document, keys, value, setting.family, setting.noise_sd)
+    if laws and (isinstance(value, list) or names_file(value)) and len(laws) != setting.arms:
+        cause = (
+            f"has {len(laws):,} laws, but there are {setting.arms:,} arms; "
+            "to compare priors, list the policy again"
+        )
+        document.complain(keys, f"{dotted(keys)} {cause}")
+    return laws and shared(laws)

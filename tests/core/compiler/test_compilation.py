@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 
 import ogi
+from ogi.core.compiler import cache
 from ogi.core.compiler.cache import COMPILED_DIGEST, SOURCE_DIGEST
 from ogi.core.compiler.helper_process import compile_side_by_side
 from ogi.core.compiler.jit import call, compiled_methods
@@ -70,7 +71,7 @@ INDEX = "print(ogi.gaussian_index(0, 1, 0.9))"
 
 def test_an_edit_is_never_served_from_the_cache_even_if_made_after_import(package_copy):
     edit = (
-        "p = pathlib.Path('ogi/numerics/normal.py'); "
+        "p = pathlib.Path('ogi/core/numerics/normal.py'); "
         "p.write_text(p.read_text().replace('return 0.5', 'return 0.4'))"
     )
     compilations(INDEX, cwd=package_copy)
@@ -88,7 +89,7 @@ def test_the_cache_mends_itself_and_is_kept_apart_by_processor(package_copy):
     index, code = first = sorted(cached(), key=lambda path: path.suffix, reverse=True)
     outdated = index.with_name(re.sub("_[0-9a-f]{16}", "_" + "0" * 16, index.name, count=1))
     outdated.touch()
-    (package_copy / "ogi" / "numerics" / "._beta.py").write_bytes(b"\xff")
+    (package_copy / "ogi" / "core" / "numerics" / "._beta.py").write_bytes(b"\xff")
     for victim, size in [(index, 0), (code, 300)]:
         victim.write_bytes(victim.read_bytes()[:size])
         assert compilations(INDEX, cwd=package_copy)[1].startswith("0.90146")
@@ -149,17 +150,18 @@ def test_without_the_compiler_ogi_says_why_it_stops():
     assert outcome.refused("NUMBA_DISABLE_JIT", "unset it")
 
 
-@pytest.mark.parametrize("file", ["problem.py", "runner/tasks.py", "spec/series.py"])
-def test_the_digest_that_guards_workers_covers_uncompiled_code(package_copy, file):
-    with (package_copy / "ogi" / file).open("a") as source:
-        source.write("# An edit.\n")
-    code = "from ogi.core.compiler.cache import *; print(SOURCE_DIGEST, COMPILED_DIGEST)"
-    done = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, cwd=package_copy
-    )
-    source_digest, compiled_digest = done.stdout.split()
-    assert source_digest != SOURCE_DIGEST
-    assert compiled_digest == COMPILED_DIGEST
+def test_the_cache_follows_every_file_of_the_core_and_no_other(package_copy, monkeypatch):
+    package = package_copy / "ogi"
+    monkeypatch.setattr(cache, "PACKAGE", package)
+    assert cache._compiled_digest() == COMPILED_DIGEST
+    for path in package.rglob("*.py"):
+        source = path.read_bytes()
+        path.write_bytes(source + b"# An edit.\n")
+        is_in_core = path.is_relative_to(package / "core")
+        assert (cache._compiled_digest() != COMPILED_DIGEST) == is_in_core, path
+        if path.name in ("tasks.py", "series.py"):  # These guard Dask's workers too.
+            assert cache._digest_of_sources(package) != SOURCE_DIGEST
+        path.write_bytes(source)
 
 
 def test_a_helper_process_works_beside_this_one(tmp_path):

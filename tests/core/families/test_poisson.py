@@ -10,9 +10,9 @@ from scipy import stats
 import ogi
 from ogi.core.compiler.jit import call, records
 from ogi.core.families.registry import FAMILIES
+from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.numerics.streams import STREAM, start_stream
 from ogi.experiments.analysis.bounds import lower_bound
-from ogi.inference.summaries import p_best_and_expected_loss
 from tests.plain import indices as plain
 from tests.support import experiment, reference
 

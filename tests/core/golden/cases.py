@@ -1,8 +1,8 @@
 """Small runs of every policy, whose pulls are pinned in pulls.json beside the revisions that made
 them.
 
-`python -m tests.core.golden.cases` adds new cases, and those whose revision has risen. It never rewrites
-any other.
+`python -m tests.core.golden.cases` adds new cases, and those whose revision has risen. It never
+rewrites any other.
 """
 
 import json

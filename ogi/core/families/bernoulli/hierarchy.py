@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ogi.common.limits import LARGEST_SHAPE, SMALLEST_SHAPE
+from ogi.common import limits
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled, compiled_methods
 from ogi.core.families.hierarchy import pooled_counts, total_of
@@ -15,23 +15,23 @@ def _log_beta(alpha: float, beta: float) -> float:
     return math.lgamma(alpha) + math.lgamma(beta) - math.lgamma(alpha + beta)
 
 
-@compiled
-def _within_limits(shape: float) -> float:
-    return min(max(shape, SMALLEST_SHAPE), LARGEST_SHAPE)
-
-
 @compiled_methods
 class BetaHierarchy(NamedTuple):
     """This is the `Hierarchy` of Bernoulli arms."""
 
     median_spread: float = 0.3
     log_spread_sd: float = 1.0
+    smallest_shape: float = limits.SMALLEST_SHAPE
+    largest_shape: float = limits.LARGEST_SHAPE
 
     def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
         # The log odds have a variance of about 1/alpha + 1/beta.
         alpha = 1.0 / (1.0 - centre) / (spread * spread)
         beta = 1.0 / centre / (spread * spread)
-        return _within_limits(alpha), _within_limits(beta)
+        return self.within_limits(alpha), self.within_limits(beta)
+
+    def within_limits(self, shape: float) -> float:
+        return min(max(shape, self.smallest_shape), self.largest_shape)
 
     def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:
         alpha, beta = self.prior_with(centre, spread)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ogi.common.limits import SMALLEST_SHAPE
+from ogi.common import limits
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.families.hierarchy import pooled_counts, total_of
@@ -16,9 +16,10 @@ class GammaHierarchy(NamedTuple):
 
     median_spread: float = 0.3
     log_spread_sd: float = 1.0
+    smallest_shape: float = limits.SMALLEST_SHAPE
 
     def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
-        shape = max(1.0 / (spread * spread), SMALLEST_SHAPE)
+        shape = max(1.0 / (spread * spread), self.smallest_shape)
         return shape, shape / centre
 
     def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:
