@@ -8,9 +8,14 @@ from ogi.common.errors import OgiError, OgiWarning
 if TYPE_CHECKING:
     from ogi.advice.api import next_batch, verdict
     from ogi.core.engine.arms_view import Arms
-    from ogi.core.families.bernoulli.api import bernoulli_bounds, bernoulli_index
-    from ogi.core.families.gaussian.api import gaussian_bounds, gaussian_index
-    from ogi.core.families.poisson.api import poisson_bounds, poisson_index
+    from ogi.core.families.api import (
+        bernoulli_bounds,
+        bernoulli_index,
+        gaussian_bounds,
+        gaussian_index,
+        poisson_bounds,
+        poisson_index,
+    )
     from ogi.experiments.api import load, simulate, trace
     from ogi.experiments.results import Results
     from ogi.live.bandit import Bandit
@@ -41,9 +46,14 @@ _HOMES = {
     "ogi.experiments.api": ["load", "simulate", "trace"],
     "ogi.experiments.results": ["Results"],
     "ogi.core.engine.arms_view": ["Arms"],
-    "ogi.core.families.bernoulli.api": ["bernoulli_bounds", "bernoulli_index"],
-    "ogi.core.families.gaussian.api": ["gaussian_bounds", "gaussian_index"],
-    "ogi.core.families.poisson.api": ["poisson_bounds", "poisson_index"],
+    "ogi.core.families.api": [
+        "bernoulli_bounds",
+        "bernoulli_index",
+        "gaussian_bounds",
+        "gaussian_index",
+        "poisson_bounds",
+        "poisson_index",
+    ],
 }
 
 

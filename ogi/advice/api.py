@@ -8,11 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from ogi.advice.advise import advise
+from ogi.advice.split import advise
 from ogi.advice.verdict import verdicts
 from ogi.advice.verdict_words import sentences
-from ogi.common.boundary import as_labels, public, warn
-from ogi.common.errors import refuse_unknown
+from ogi.common.errors import as_labels, public, refuse_unknown, warn
 from ogi.common.option_groups import (
     FileOptions,
     JudgingOptions,
@@ -81,7 +80,7 @@ def next_batch(
     plot = flags.pop("plot", None)
     advice = advise(path_or_dataframe, request, judging, *_grouped("next_batch", flags))
     if plot is not None:
-        from ogi.advice.split_figure import advice_figure
+        from ogi.advice.figures import advice_figure
         from ogi.common.plots.canvas import draw_to
 
         draw_to(plot, partial(advice_figure, advice))
@@ -130,7 +129,7 @@ def verdict(
     plot = flags.pop("plot", None)
     answers = verdicts(path_or_dataframe, request, judging, *_grouped("verdict", flags))
     if plot is not None:
-        from ogi.advice.verdict_figure import verdict_figure
+        from ogi.advice.figures import verdict_figure
         from ogi.common.plots.canvas import draw_to
 
         draw_to(plot, partial(verdict_figure, answers))

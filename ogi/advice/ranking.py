@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi.advice.inputs import given_for, read_file
+from ogi.advice.answers import given_for, read_file
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions, IndexOptions, PriorOptions

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ogi.advice.answers import part_of
-from ogi.advice.decision import Decision
+from ogi.advice.split import Decision
 from ogi.common.errors import OgiError
 from ogi.common.estimates import estimate
 from ogi.common.types import Progress

@@ -100,7 +100,7 @@ def table(
     plot: Plot = None,
 ) -> None:
     """Tabulate the index of every state up to some number of pulls."""
-    from ogi.advice.inputs import given_for
+    from ogi.advice.answers import given_for
     from ogi.core.families.registry import family_named
     from ogi.core.indices.request import index_request
     from ogi.experiments.analysis.index_records import index_table
@@ -138,7 +138,7 @@ def convergence(
 
     It shows the paper's two families, and any other whose prior is given.
     """
-    from ogi.advice.inputs import given_for
+    from ogi.advice.answers import given_for
     from ogi.core.families.registry import FAMILIES
     from ogi.experiments.analysis import index_records
 

@@ -10,12 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from ogi.common.boundary import as_labels, public, warn
-from ogi.common.errors import OgiError
+from ogi.common.errors import OgiError, as_labels, public, warn
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.results import Results
-from ogi.experiments.runner.execution import execute, open_workers, planned
-from ogi.experiments.runner.warm_up import warm_up
+from ogi.experiments.runner.execution import execute, open_workers, planned, warm_up
 from ogi.experiments.spec.study import read_study
 from ogi.experiments.store.stored import open_study, result_folders
 from ogi.experiments.traced_run import traced_run

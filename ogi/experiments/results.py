@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from ogi.common.boundary import as_labels, public
-from ogi.common.errors import OgiError
+from ogi.common.errors import OgiError, as_labels, public
 from ogi.common.tables import as_records
 from ogi.common.validation import one_of, validated
 from ogi.core.metrics import METRICS

@@ -14,7 +14,7 @@ from ogi.core.engine.tracing import Trace, trace_built_in, trace_users
 from ogi.experiments.analysis.comparison import Comparison, matching_label
 from ogi.experiments.analysis.estimates import final_regrets
 from ogi.experiments.runner.conflicts import differences
-from ogi.experiments.runner.simulations import simulation_of
+from ogi.experiments.runner.tasks import simulation_of
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment, Study

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ogi
-from ogi.advice.advise import advise
 from ogi.advice.rehearsal import play_out
+from ogi.advice.split import advise
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
 from ogi.core.agent.forced_pulls import least_pulls
 from ogi.core.engine.allocation import allocate

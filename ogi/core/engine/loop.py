@@ -9,7 +9,7 @@ from ogi.common.types import Integers, Record
 from ogi.core.agent.agent import Agent
 from ogi.core.compiler.cache import is_missing_from_cache
 from ogi.core.compiler.jit import inlined, kernel, struct
-from ogi.core.engine.pauses import chores_of
+from ogi.core.engine.callbacks import chores_of
 from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment

@@ -17,7 +17,7 @@ from ogi.core.agent.forced_pulls import NOT_FORCED
 from ogi.core.compiler.jit import call, compiled_methods, kernel, unsigned
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
-from ogi.core.engine.pauses import chores_of
+from ogi.core.engine.callbacks import chores_of
 from ogi.core.engine.simulation import Heartbeat, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.feedback import last_delivered

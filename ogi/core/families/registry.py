@@ -9,18 +9,15 @@ from ogi.common.types import Floats
 from ogi.common.validation import dotted, entries, typed
 from ogi.common.words import canonical
 from ogi.core.families.bernoulli.family import Bernoulli
-from ogi.core.families.bernoulli.hierarchy import beta_hierarchy
-from ogi.core.families.bernoulli.link import LogitLink
+from ogi.core.families.bernoulli.hierarchy import LogitLink, beta_hierarchy
 from ogi.core.families.distribution import Law, UniformLaw
 from ogi.core.families.family import Family
 from ogi.core.families.gaussian.family import Gaussian
-from ogi.core.families.gaussian.hierarchy import normal_hierarchy
-from ogi.core.families.gaussian.link import IdentityLink
+from ogi.core.families.gaussian.hierarchy import IdentityLink, normal_hierarchy
 from ogi.core.families.hierarchy import Hierarchy
 from ogi.core.families.link import Link
 from ogi.core.families.poisson.family import Poisson
-from ogi.core.families.poisson.hierarchy import gamma_hierarchy
-from ogi.core.families.poisson.link import LogLink
+from ogi.core.families.poisson.hierarchy import LogLink, gamma_hierarchy
 
 FAMILIES: dict[str, Family] = {
     family.name: family for family in [Bernoulli(), Gaussian(), Poisson()]

@@ -1,4 +1,4 @@
-"""The indices that users ask for are checked, broadcast over arrays, and solved in full."""
+"""The indices that users ask for: checked, broadcast over arrays, and solved in full."""
 
 import math
 from collections.abc import Callable
@@ -14,9 +14,8 @@ from ogi.common.errors import OgiError
 from ogi.common.types import Floats
 from ogi.common.validation import checked, whole
 from ogi.core.compiler.jit import call
-from ogi.core.indices import cost
 from ogi.core.indices.gittins import Bounds
-from ogi.core.indices.lookahead import UNDISCOUNTED, Lookahead
+from ogi.core.indices.lookahead import UNDISCOUNTED, Lookahead, likely_depth
 
 _CHUNK = 100_000  # Ctrl-C waits for a compiled call.
 
@@ -92,7 +91,7 @@ class ExactIndices:
         if len(distinct):
             unit = partial(self.solver.unit_seconds, distinct[:, 0], distinct[:, 1])
             weight = float(np.max(self.weight))
-            cost.check(unit, len(distinct), weight, float(odds.max()), max_depth, tolerance)
+            _check_cost(unit, len(distinct), weight, float(odds.max()), max_depth, tolerance)
         solved = np.array([solve(*state) for state in distinct.tolist()]).reshape(-1, outputs)
         return [
             self.shift + self.scale * column[inverse.ravel()].reshape(stacked.shape[:-1])
@@ -143,3 +142,54 @@ def in_chunks(fill: Callable[..., None], *arrays: Floats) -> Floats:
     for start in range(0, arrays[0].size, _CHUNK):
         call(fill, *(column[start : start + _CHUNK] for column in columns))
     return columns[0].reshape(arrays[0].shape)
+
+
+MOST_SECONDS = 120.0
+
+
+def _check_cost(
+    unit: Callable[[bool], float],
+    count: int,
+    weight: float,
+    odds: float,
+    max_depth: float,
+    tolerance: float,
+) -> None:
+    """Refuse a request that would take too long.
+
+    A layer's width grows as the root of the pulls, so an index costs `unit(bracketed)` seconds
+    times depth^1.5.
+
+    The estimate is by formula, not by clock, so the same requests are refused on every machine.
+    """
+
+    def seconds(odds: float, max_depth: float, tolerance: float) -> float:
+        if max_depth == math.inf:
+            return count * unit(True) * likely_depth(weight, odds, tolerance) ** 1.5
+        depth = odds + 1.0 if max_depth == UNDISCOUNTED else max_depth
+        return count * unit(False) * depth**1.5
+
+    def affordable(odds: float, max_depth: float, tolerance: float) -> bool:
+        return seconds(odds, max_depth, tolerance) <= MOST_SECONDS
+
+    needed = seconds(odds, max_depth, tolerance)
+    if needed <= MOST_SECONDS:
+        return
+    if max_depth == UNDISCOUNTED:
+        options = [f"remaining {int((odds + 1.0) * (MOST_SECONDS / needed) ** (2 / 3)):,}"]
+    else:
+        depths = [depth for depth in (10_000, 1000, 100, 10) if affordable(odds, depth, 0.0)]
+        options = [f"lookahead {max(depths, default=1)} (an upper bound)"]
+    if max_depth == math.inf:
+        looser = [width for width in (1e-5, 1e-4, 1e-3, 1e-2) if affordable(odds, max_depth, width)]
+        lower = [nines for nines in range(1, 9) if affordable(10.0**nines, max_depth, tolerance)]
+        if looser:
+            options.append(f"tolerance {looser[0]:g}")
+        if lower:
+            options.append(f"discount 0.{'9' * lower[-1]}")
+    if needed / count < MOST_SECONDS:
+        options.append(f"{int(count * MOST_SECONDS / needed):,} states at a time")
+    raise OgiError(
+        f"this would take about {needed:,.0f} seconds, and the limit is {MOST_SECONDS:.0f}. "
+        f"What would work: {', or '.join(options)}"
+    )

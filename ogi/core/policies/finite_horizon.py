@@ -1,4 +1,4 @@
-"""The finite-horizon index is due to Bradt, Johnson and Karlin (1956).
+"""The finite-horizon index (Bradt, Johnson and Karlin 1956), under a given or a fitted prior.
 
 It is also Whittle's index for this problem.
 """
@@ -38,3 +38,10 @@ def _policy(problem: Problem, steps: range) -> Policy:
     table_spec = problem.family.table_spec
     index = interpolated_index(table_spec, UNDISCOUNTED, countdown, problem.arms, steps)
     return select(problem, index)
+
+
+class EmpiricalBayes(FiniteHorizon):
+    """The highest finite-horizon index, under a prior that it fits as the counts grow."""
+
+    title = "Empirical Bayes"
+    refit = 1.3

@@ -1,10 +1,14 @@
-"""The Gittins index at one discount is optimal for discounted rewards, but has linear regret."""
+"""The Gittins index policy (Gittins 1979), at a fixed discount or at a doubling one.
+
+A fixed discount is optimal for discounted rewards, but has linear regret. Doubling is the policy of
+the paper's Proposition 3.1, whose Bayesian regret is O(log³ T).
+"""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from ogi.core.indices.schedule import Schedule, fixed
+from ogi.core.indices.schedule import Schedule, doubling, fixed
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.discounted import Discounted
 from ogi.core.problem import Problem
@@ -30,3 +34,12 @@ class Gittins(Discounted):
 
     def schedule(self, problem: Problem) -> Schedule:
         return fixed(self._discount(problem))
+
+
+class GittinsDoubling(Discounted):
+    """The highest Gittins index, at discount 1 - 1/2^k from step 2^k on."""
+
+    title = "Gittins, doubling"
+
+    def schedule(self, problem: Problem) -> Schedule:
+        return doubling()

@@ -1,11 +1,16 @@
-"""Greedy is the baseline that never explores."""
+"""Greedy, which never explores, and ε-greedy (Sutton and Barto 2018), which ignores the prior."""
 
+import math
 from typing import NamedTuple
 
+from ogi.common.types import Floats, Record
+from ogi.common.validation import Share
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.floors import MeanFloor
 from ogi.core.indices.index import Index, Trend
+from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.policies.selection.scoreboard import scoreboard
 from ogi.core.policies.selection.select import select
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
@@ -33,3 +38,32 @@ class Greedy(PolicyConfig):
 
     def nanoseconds_per_pull(self, problem: Problem) -> float:
         return 10.0
+
+
+@compiled_methods
+class EpsilonGreedyScores(NamedTuple):
+    """These are the average rewards, or a tie on the steps that explore."""
+
+    epsilon: float
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        explores = uniform(stream) < self.epsilon  # Then the arms that have been tried all tie.
+        for arm in range(len(scores)):
+            belief = posteriors.beliefs[arm]
+            if not belief.pulls:
+                scores[arm] = math.inf
+            elif explores:
+                scores[arm] = 0.0
+            else:
+                scores[arm] = belief.reward / belief.pulls
+
+
+class EpsilonGreedy(PolicyConfig):
+    """Each arm once, then the highest average reward, or with chance epsilon any arm."""
+
+    title = "ε-greedy"
+    uses_prior = False
+    epsilon: Share = 0.1
+
+    def build(self, problem: Problem) -> Policy:
+        return scoreboard(problem, EpsilonGreedyScores(self.epsilon))

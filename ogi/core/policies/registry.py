@@ -3,24 +3,16 @@
 from ogi.common.words import canonical
 from ogi.core.policies.bayes_ucb import BayesUcb
 from ogi.core.policies.config import PolicyConfig
-from ogi.core.policies.empirical_bayes import EmpiricalBayes
-from ogi.core.policies.epsilon_greedy import EpsilonGreedy
-from ogi.core.policies.finite_horizon import FiniteHorizon
-from ogi.core.policies.gittins import Gittins
+from ogi.core.policies.finite_horizon import EmpiricalBayes, FiniteHorizon
+from ogi.core.policies.gittins import Gittins, GittinsDoubling
 from ogi.core.policies.gittins_approx import GittinsApprox
-from ogi.core.policies.gittins_doubling import GittinsDoubling
-from ogi.core.policies.gp_ucb import GpUcb
-from ogi.core.policies.greedy import Greedy
+from ogi.core.policies.greedy import EpsilonGreedy, Greedy
 from ogi.core.policies.ids.policy import Ids
-from ogi.core.policies.kl_ucb import KlUcb
 from ogi.core.policies.knowledge_gradient import KnowledgeGradient
-from ogi.core.policies.moss import Moss
 from ogi.core.policies.ogi import Ogi
 from ogi.core.policies.optimal import Optimal
-from ogi.core.policies.thompson import Thompson
-from ogi.core.policies.top_two import TopTwo
-from ogi.core.policies.ucb1 import Ucb1
-from ogi.core.policies.ucb_tuned import UcbTuned
+from ogi.core.policies.thompson import Thompson, TopTwo
+from ogi.core.policies.ucb import GpUcb, KlUcb, Moss, Ucb1, UcbTuned
 from ogi.core.policies.uniform import Uniform
 
 POLICIES: dict[str, type[PolicyConfig]] = {

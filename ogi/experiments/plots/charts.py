@@ -11,13 +11,17 @@ from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.plots.colours import ARM_COLOURS, arm_style
 from ogi.common.validation import validated
 from ogi.experiments.analysis.bounds import lower_bound
-from ogi.experiments.analysis.captions import describe_setting
+from ogi.experiments.analysis.captions import (
+    QUANTITIES,
+    band_caption,
+    describe_setting,
+    quantity_label,
+)
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import curve, final_regrets
 from ogi.experiments.analysis.stopping import STOPPING_METRICS
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import Trial
-from ogi.experiments.plots.chart_words import QUANTITIES, band_caption, quantity_label
 from ogi.experiments.plots.curves import Chart, Curve
 from ogi.experiments.plots.heat_map import HeatMap, heat_map
 from ogi.experiments.plots.styles import BOUND_STYLE, line_styles

@@ -13,10 +13,14 @@ from ogi.common.errors import OgiError
 from ogi.common.plots.canvas import new_figure
 from ogi.common.plots.text import as_typed
 from ogi.common.types import Floats
-from ogi.experiments.analysis.captions import describe_setting
+from ogi.experiments.analysis.captions import (
+    describe_setting,
+    final_quantity,
+    key_label,
+    value_label,
+)
 from ogi.experiments.analysis.estimates import curve
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
-from ogi.experiments.plots.chart_words import final_quantity, key_label, value_label
 from ogi.experiments.plots.sweeps import keys_that_matter
 from ogi.experiments.spec.plot_options import PlotOptions
 

@@ -8,17 +8,17 @@ import numpy as np
 
 from ogi.common.errors import OgiError
 from ogi.common.words import swept_words
-from ogi.experiments.analysis.captions import describe_setting
-from ogi.experiments.analysis.estimates import curve
-from ogi.experiments.analysis.study_analysis import StudyAnalysis
-from ogi.experiments.plots.chart_words import (
+from ogi.experiments.analysis.captions import (
     QUANTITIES,
     band_caption,
+    describe_setting,
     final_quantity,
     key_label,
     quantity_label,
     value_label,
 )
+from ogi.experiments.analysis.estimates import curve
+from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.plots.curves import Chart, Curve
 from ogi.experiments.plots.styles import line_styles
 from ogi.experiments.runner.conflicts import all_parameters

@@ -1,10 +1,11 @@
-"""This module carries out plans."""
+"""Carrying out plans: compiling, playing the missing runs, and storing each part."""
 
 import multiprocessing
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ from joblib import cpu_count
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.types import Progress
+from ogi.core.compiler.helper_process import compile_side_by_side
+from ogi.core.engine.loop import compile_loops, loop_awaits_first_use
+from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.runner import cluster, local
 from ogi.experiments.runner.plan import (
     MissingRuns,
@@ -165,3 +169,21 @@ class _Job:
 
     def finish(self) -> None:
         self.heartbeat(self._steps_left)
+
+
+def warm_up(plans: list[Plan], workers: Workers) -> None:
+    """Compile the loops that the plans need on two cores, if no loop has ever been compiled."""
+    if workers.jobs < 2 or workers.remote or not loop_awaits_first_use():
+        return
+    by_kind = {}
+    for plan in plans:
+        for missing in chain.from_iterable(plan.missing_runs()):
+            series = missing.whole.series
+            setting = missing.whole.setting
+            if missing.runs and isinstance(series.policy, PolicyConfig):
+                by_kind[setting.family.name, series.name] = series.policy, series.problem(setting)
+    loops = list(by_kind.values())
+    if len(loops) > 1:
+        here = partial(compile_loops, loops[::2])
+        there = partial(compile_loops, loops[1::2])
+        compile_side_by_side(here, there)

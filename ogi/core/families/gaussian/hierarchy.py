@@ -1,6 +1,6 @@
-"""Gaussian arms are drawn from one normal law.
+"""Gaussian arms as draws from one normal law, compared by their differences.
 
-Its spread is in sds of one reward, so that units do not matter.
+The spread is in sds of one reward, so that units do not matter.
 """
 
 import math
@@ -10,6 +10,8 @@ import numpy as np
 
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
+from ogi.core.families.distribution import Parameters
+from ogi.core.families.gaussian.posteriors import NormalParameters
 from ogi.core.posteriors import Totals
 
 
@@ -52,3 +54,30 @@ class NormalHierarchy(NamedTuple):
 def normal_hierarchy(noise_sd: Floats) -> NormalHierarchy:
     """Return the hierarchy of arms whose rewards have these sds."""
     return NormalHierarchy(noise_sd**2, math.sqrt(np.mean(noise_sd**2)))
+
+
+class IdentityLink:
+    """This is the `Link` of Gaussian arms."""
+
+    longest_step = math.inf
+
+    def of(self, means: Floats) -> Floats:
+        return means
+
+    def mean_at(self, points: Floats) -> Floats:
+        return points
+
+    def of_counts(self, pulls: Floats, reward: Floats) -> Floats:
+        return reward / np.where(pulls > 0, pulls, 1.0)
+
+    def cumulant(self, points: Floats) -> Floats:
+        return 0.5 * points**2
+
+    def slope(self, means: Floats) -> Floats:
+        return np.ones_like(means)
+
+    def bend(self, means: Floats) -> Floats:
+        return np.zeros_like(means)
+
+    def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
+        return NormalParameters(means, noise_sd / np.sqrt(weights))

@@ -1,16 +1,17 @@
-"""This module splits the coming batch among the arms of one test."""
+"""The split of the coming batch among a test's arms, for `ogi next` and `ogi.next_batch`."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ogi.advice.answers import Answer
+from ogi.advice.answers import Answer, Answers, answer_each_test
 from ogi.advice.assumptions import assumptions_of
 from ogi.advice.shares import evened, in_whole_pulls, overlapping, top_two_shares
 from ogi.common import limits
 from ogi.common.errors import OgiError, refuse_unknown
-from ogi.common.option_groups import SplitOptions
+from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Integers, Progress
 from ogi.common.validation import checked, whole
@@ -156,3 +157,26 @@ def _rule_words(problem: Problem, request: SplitOptions, posterior: Posterior) -
     if is_by_policy and problem.family is not posterior.counts.family:
         words += ", and the split uses normal approximations"
     return words
+
+
+Advice = Answers[Decision]
+
+
+def advise(
+    source: Any,
+    request: SplitOptions,
+    judging: JudgingOptions,
+    file_options: FileOptions,
+    prior: PriorOptions,
+    progress: Progress = lambda share: None,
+) -> Advice:
+    """Split a batch for each of the file's tests, and rehearse the splits if that is wanted."""
+    if not request.rehearse:
+        answer = partial(decide, request)
+        return answer_each_test(source, file_options, prior, judging, answer, progress)
+
+    from ogi.advice.rehearsal import rehearse_all  # A plain split does without the simulator.
+
+    advice = advise(source, replace(request, rehearse=False), judging, file_options, prior)
+    rehearse_all(list(advice.by_test.values()), int(request.seed), progress)
+    return advice

@@ -1,0 +1,194 @@
+"""`ogi next` and `ogi verdict`."""
+
+import json
+import re
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ogi.cli.arms import File, arms_table, source_of
+from ogi.cli.flags import FormatOption, Plot, WithNotes, check_figure_name, with_groups
+from ogi.cli.output import Format, note, progress_bar, say, show
+from ogi.common.errors import OgiError
+from ogi.common.option_groups import (
+    FileOptions,
+    JudgingOptions,
+    PriorOptions,
+    SplitOptions,
+    VerdictOptions,
+)
+from ogi.common.tables import Table, style_for
+
+if TYPE_CHECKING:
+    from ogi.advice.answers import Answers
+    from ogi.advice.split import Advice
+    from ogi.advice.verdict import Verdict
+
+
+@with_groups
+def split_next(
+    file: File,
+    *,
+    request: SplitOptions,
+    judging: JudgingOptions,
+    plot: Plot = None,
+    form: FormatOption = Format.table,
+    with_notes: WithNotes = False,
+    prior: PriorOptions,
+    file_options: FileOptions,
+) -> None:
+    """Split the coming batch of traffic among the arms in a file of counts.
+
+    The split follows the finite-horizon index. The prior is fitted to the file, unless prior flags
+    give one. If the file has dates, arms are compared within each of them.
+    """
+    from ogi.advice.split import advise
+
+    check_figure_name(plot)
+    check_with_notes(with_notes, form)
+    with progress_bar("splitting", wait=True) as progress:
+        advice = advise(source_of(file), request, judging, file_options, prior, progress)
+    if plot:
+        from ogi.advice.figures import advice_figure
+        from ogi.common.plots.canvas import draw_to
+
+        draw_to(plot, partial(advice_figure, advice))
+    if form is Format.table:
+        _show_split(advice)
+        return
+
+    extras: dict[str, Any] = {}
+    if request.rehearse:
+        extras["rehearsal"] = advice.joined(lambda decision: decision.rehearsal)
+    table = arms_table(advice.joined(lambda decision: decision.records))
+    show_for_programs(advice, table, form, extras if with_notes else None)
+    for test, decision in advice.by_test.items():
+        for gain in decision.rehearsal:
+            note(advice.with_test_name(test, _gain_words(gain)))
+
+
+def _show_split(advice: "Advice") -> None:
+    say(f"{advice.what_was_read}.")
+    for text in advice.warnings:
+        note(text)
+    for test, decision in advice.by_test.items():
+        if advice.heading:
+            say(f"\n{advice.heading} {test}")
+        for text in decision.assumptions:
+            say(f"{text}.")
+        say()
+        show(arms_table(decision.records), Format.table)
+        for gain in decision.rehearsal:
+            say(_gain_words(gain))
+    say("\nSend the next pulls in these shares. They are no ranking: ogi verdict judges the arms.")
+
+
+def _gain_words(gain: dict[str, Any]) -> str:
+    style = "z," + style_for(gain["high"] - gain["low"], abs(gain["gain"]))
+    interval = f"95% from {gain['low']:{style}} to {gain['high']:{style}}"
+    return (
+        f"Expected gain over {gain['over']}: "
+        f"{gain['gain']:{style}} ({interval}, in {gain['runs']:,} rehearsals)."
+    )
+
+
+_HEADINGS = {
+    "interval_low": "95% from",
+    "interval_high": "to",
+    "lift_low": "95% from",
+    "lift_high": "to",
+    "p_beats_control": "P(beats control)",
+    "p_best": "P(best)",
+    "expected_loss": "expected loss",
+}
+
+
+@with_groups
+def verdict(
+    file: File,
+    *,
+    request: VerdictOptions,
+    judging: JudgingOptions,
+    plot: Plot = None,
+    form: FormatOption = Format.table,
+    with_notes: WithNotes = False,
+    prior: PriorOptions,
+    file_options: FileOptions,
+) -> None:
+    """Say which arm leads, by how much against the control, and whether the test may stop.
+
+    It reads the same files as ogi next, under the same model.
+    """
+    from ogi.advice.verdict import verdicts
+    from ogi.advice.verdict_words import sentences
+
+    check_figure_name(plot)
+    check_with_notes(with_notes, form)
+    with progress_bar("judging", wait=True) as progress:
+        answers = verdicts(source_of(file), request, judging, file_options, prior, progress)
+    if plot:
+        from ogi.advice.figures import verdict_figure
+        from ogi.common.plots.canvas import draw_to
+
+        draw_to(plot, partial(verdict_figure, answers))
+    if form is Format.table:
+        _show_verdicts(answers)
+        return
+
+    table = _table(answers.joined(lambda one: one.records), next(iter(answers.by_test.values())))
+    extras = {
+        "decision": answers.each(lambda one: one.decision),
+        "leader": answers.each(lambda one: one.leader["arm"]),
+    }
+    for test, one in answers.by_test.items():
+        if not with_notes:
+            note(answers.with_test_name(test, " ".join(sentences(one))))
+    show_for_programs(answers, table, form, extras if with_notes else None)
+
+
+def _show_verdicts(answers: "Answers[Verdict]") -> None:
+    from ogi.advice.verdict_words import sentences
+
+    for test, one in answers.by_test.items():
+        if answers.heading:
+            say(f"{answers.heading} {test}")
+        say("\n".join(sentences(one)) + "\n")
+        show(_table(one.records, one), Format.table)
+        say()
+        for text in one.assumptions:
+            say(f"{text}.")
+        if answers.heading:
+            say()
+    say(f"{answers.what_was_read}.")
+    for text in answers.warnings:
+        note(text)
+
+
+def _table(records: list[dict[str, Any]], example: "Verdict") -> Table:
+    from ogi.advice.verdict_words import mean_style
+
+    of_means = mean_style(example)
+    of_losses = re.sub(r"\d+", lambda digits: str(int(digits[0]) + 1), of_means)
+    styles = dict.fromkeys(["mean", "interval_low", "interval_high"], of_means)
+    styles |= dict.fromkeys(["lift", "lift_low", "lift_high", "p_beats_control", "p_best"], ".1%")
+    return Table(records, _HEADINGS, styles | {"expected_loss": of_losses})
+
+
+def check_with_notes(with_notes: bool, form: Format) -> None:
+    """Refuse to put notes in a format that has no place for them."""
+    if with_notes and form is not Format.json:
+        raise OgiError(
+            "--with-notes goes with --format json; other formats' notes go to standard error"
+        )
+
+
+def show_for_programs(
+    answers: "Answers[Any]", table: Table, form: Format, extras: dict[str, Any] | None
+) -> None:
+    """Print the records alone, or with `extras` as a JSON object that holds the notes too."""
+    if extras is not None:
+        content = extras | {"arms": json.loads(table.json()), "notes": answers.notes}
+        say(json.dumps(content, indent=1))
+        return
+    for text in answers.notes:
+        note(text)
+    show(table, form)

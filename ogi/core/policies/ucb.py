@@ -1,0 +1,129 @@
+"""Upper confidence bounds. All but GP-UCB ignore the prior.
+
+UCB1 and UCB1-Tuned: Auer, Cesa-Bianchi and Fischer (2002). KL-UCB: Garivier and Cappé (2011).
+MOSS: Audibert and Bubeck (2009). GP-UCB: Srinivas, Krause, Kakade and Seeger (2010), on independent
+arms and tuned as by Russo and Van Roy.
+"""
+
+import math
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from ogi.core.compiler.jit import compiled_methods
+from ogi.core.indices.confidence import hoeffding_index
+from ogi.core.indices.floors import MeanFloor
+from ogi.core.indices.index import Index, Trend
+from ogi.core.indices.schedule import KlBudget
+from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.policies.selection.select import select
+from ogi.core.posteriors import Posteriors
+from ogi.core.problem import Problem
+
+
+class Ucb1(PolicyConfig):
+    """Each arm once, then the highest average reward + sqrt(scale · ln t / n) noise sds."""
+
+    title = "UCB1"
+    uses_prior = False
+    stored_if_changed = ("scale",)
+    scale: Annotated[float, Field(ge=0, le=1e12)] = 2.0
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, hoeffding_index(self.scale, KlBudget(0.0)))
+
+
+@compiled_methods
+class TunedBound(NamedTuple):
+    """This is UCB1's bound, narrowed by an upper bound on the variance."""
+
+    unused: int = 0
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        if belief.pulls == 0.0:
+            return math.inf
+        average = belief.reward / belief.pulls
+        budget = math.log(t) / belief.pulls
+        variance_bound = max(average * (1.0 - average), 0.0) + math.sqrt(2.0 * budget)
+        return average + math.sqrt(budget * min(0.25, variance_bound))
+
+
+class UcbTuned(PolicyConfig):
+    """Each arm once, then the highest average reward + a bonus that allows for its variance."""
+
+    title = "UCB-Tuned"
+    uses_prior = False
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, Index(TunedBound(), Trend.RISING))
+
+    def refusal(self, problem: Problem) -> str | None:
+        if problem.family.is_binary:
+            return None
+        return (
+            "its bound on the variance is for rewards of 0 or 1, "
+            f"not for {problem.family.title} arms"
+        )
+
+
+class KlUcb(PolicyConfig):
+    """Each arm once, then the highest q with n · KL(average reward ‖ q) <= ln t + c · ln ln t."""
+
+    title = "KL-UCB"
+    needs = "kl_index"
+    uses_prior = False
+    stored_if_changed = ("c",)
+    c: Annotated[float, Field(ge=0, le=10)] = 0.0
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, problem.family.kl_index(KlBudget(self.c)))
+
+
+@compiled_methods
+class MinimaxBound(NamedTuple):
+    """This is MOSS's index, which does not depend on the step."""
+
+    steps_per_arm: float
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        if belief.pulls == 0.0:
+            return math.inf
+        bonus = math.sqrt(max(0.0, math.log(self.steps_per_arm / belief.pulls)) / belief.pulls)
+        return belief.reward / belief.pulls + posteriors.reward_scale(arm) * bonus
+
+
+class Moss(PolicyConfig):
+    """Each arm once, then the highest average reward + sqrt(max(0, ln(T / (arms · n))) / n)."""
+
+    title = "MOSS"
+    uses_prior = False
+
+    @property
+    def needs_horizon(self) -> bool:
+        return True
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, Index(MinimaxBound(problem.steps[-1] / problem.arms), Trend.STEADY))
+
+
+@compiled_methods
+class SdBound(NamedTuple):
+    """This is the index mean + sqrt(scale · ln t) · sd."""
+
+    scale: float
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        z = math.sqrt(self.scale * math.log(t))
+        return posteriors.beliefs[arm].mean + z * posteriors.posterior_sd(arm)
+
+
+class GpUcb(PolicyConfig):
+    """The highest posterior mean + sqrt(scale · ln t) · posterior sd."""
+
+    title = "GP-UCB"
+    scale: Annotated[float, Field(ge=0, le=1e12)] = 0.9
+
+    def build(self, problem: Problem) -> Policy:
+        return select(problem, Index(SdBound(self.scale), Trend.RISING, MeanFloor()))
