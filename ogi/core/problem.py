@@ -9,7 +9,6 @@ from functools import cached_property
 from ogi.common.types import Floats
 from ogi.core.families.distribution import Parameters
 from ogi.core.families.family import ArmsModel, Family
-from ogi.core.families.fitting import fitted_prior
 from ogi.core.posteriors import Totals
 
 
@@ -71,7 +70,7 @@ class Problem:
 
     def with_fitted_prior(self) -> "Problem":
         """Return the same task for an agent that fits its prior to the counts."""
-        prior = fitted_prior(self.family, self.history, self.noise_sd)
+        prior = self.family.fitted_prior(self.history, self.noise_sd)
         return replace(self, prior=prior, fits_prior=True)
 
 

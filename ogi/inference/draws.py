@@ -12,9 +12,7 @@ from scipy import special
 
 from ogi.common.types import Floats
 from ogi.core.families.family import ArmsModel
-from ogi.core.families.fitting import HYPER_Z
-from ogi.core.families.link import Link
-from ogi.core.families.registry import LINKS, hierarchy_of
+from ogi.core.families.hierarchy import HYPER_Z, Link
 from ogi.core.posteriors import Totals, no_totals
 from ogi.inference.counts import Periods
 from ogi.inference.multilevel import LinkPrior, Multilevel
@@ -50,7 +48,7 @@ def multilevel_draws(
     model: ArmsModel, periods: Periods | None, is_fitted: bool, freedom: float
 ) -> Floats:
     """Draw from the model of levels and effects. The noise sds have these degrees of freedom."""
-    link = LINKS[model.family.name]
+    link = model.family.link
     if periods is None:
         one_row = Totals(model.totals.pulls[None], model.totals.reward[None])
         periods = Periods(labels=[""], times=np.zeros(1), totals=one_row)
@@ -77,7 +75,7 @@ def multilevel_draws(
 
 
 def _hyperprior(model: ArmsModel, link: Link, totals: Totals) -> LinkPrior:
-    hierarchy = hierarchy_of(model.family, model.noise_sd)
+    hierarchy = model.family.hierarchy(model.noise_sd)
     z = HYPER_Z if len(totals.pulls) == 1 else HYPER_Z[::3]
     return LinkPrior(
         centre=float(link.of_counts(totals.pulls.sum(), totals.reward.sum())),

@@ -9,8 +9,6 @@ from ogi.common import limits
 from ogi.common.tables import Columns
 from ogi.common.types import Floats, Integers
 from ogi.core.families.family import ArmsModel
-from ogi.core.families.fitting import fitted_prior
-from ogi.core.families.registry import LINKS
 from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.posteriors import Totals
 from ogi.inference.counts import Counts
@@ -46,7 +44,7 @@ class Posterior:
         self.pooled = model_of(counts, given.law, noise.sds)
         self.warnings = list(noise.warnings)
         if self.is_fitted:
-            prior = fitted_prior(counts.family, counts.totals, noise.sds)
+            prior = counts.family.fitted_prior(counts.totals, noise.sds)
             self.pooled = self.pooled._replace(prior=prior)
         elif given.law:
             self.warnings += prior_warnings(self.pooled, counts.names, given.law)
@@ -150,6 +148,6 @@ class Posterior:
         family, _, _, noise_sd = self.pooled
         weights = family.variance(self.means, noise_sd) / variances
         weights = np.clip(weights, 1e-3, limits.LARGEST_SHAPE)
-        prior = LINKS[family.name].law(self.means, _PRIOR_SHARE * weights, noise_sd)
+        prior = family.link.law(self.means, _PRIOR_SHARE * weights, noise_sd)
         pulls = (1.0 - _PRIOR_SHARE) * weights
         return ArmsModel(family, prior, Totals(pulls, pulls * self.means), noise_sd)

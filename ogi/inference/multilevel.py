@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from ogi.common.types import Floats, Integers, Mask
-from ogi.core.families.link import Link
+from ogi.core.families.hierarchy import Link
 from ogi.core.posteriors import Totals
 
 # The drifts run from levels that are steady to levels that tell nothing about each other. They are
@@ -189,7 +189,7 @@ class Multilevel:
 
     def _curvature(self, fits: _Fits) -> _Curvature:
         means = self._link.mean_at(self._points(fits))
-        of_cells = self._totals.pulls * self._link.slope(means)
+        of_cells = self._totals.pulls * self._link.variance(means)
         of_effects = of_cells.sum(axis=1) + self._prior.spreads[fits.spreads, None] ** -2
         of_levels = self._level_precisions[fits.drifts]
         of_levels -= (of_cells / of_effects[:, None, :]) @ of_cells.transpose(0, 2, 1)
@@ -207,7 +207,7 @@ class Multilevel:
         variances = diagonal[:, :, None] - 2.0 * between + of_effects[:, None, :]
         # The expansion overshoots where a point is known only roughly.
         variances = variances.clip(0.0, 1.0)
-        skew = -0.5 * self._totals.pulls * self._link.bend(curvature.means) * variances
+        skew = -0.5 * self._totals.pulls * self._link.third_derivative(curvature.means) * variances
         return curvature.solve(skew.sum(axis=2), skew.sum(axis=1))
 
 

@@ -15,7 +15,6 @@ from ogi.common.tables import Columns
 from ogi.common.validation import Sd, count, validated
 from ogi.common.words import counted
 from ogi.core.engine.live import LiveAgent, first_stream
-from ogi.core.families.fitting import fitted_prior
 from ogi.core.posteriors import Totals
 from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
@@ -182,7 +181,7 @@ class Bandit:
         policy = config.build(problem)
         self._agent = LiveAgent(problem, policy, Totals(pulls, reward), pending, stream)
         if problem.fits_prior:  # This compiles the fit.
-            fitted_prior(problem.family, Totals(pulls + 1.0, reward), problem.noise_sd)
+            problem.family.fitted_prior(Totals(pulls + 1.0, reward), problem.noise_sd)
         self._state = state
         self._problem = problem
         self._config = config
@@ -211,7 +210,7 @@ class Bandit:
         if problem.forgetting:
             self._agent.forget()
         if problem.fits_prior and self._rewards >= problem.refit * self._state.rewards_at_last_fit:
-            prior = fitted_prior(problem.family, self._agent.known, problem.noise_sd)
+            prior = problem.family.fitted_prior(self._agent.known, problem.noise_sd)
             self._agent.set_priors(*prior)
             self._problem = replace(self._problem, prior=prior)
             self._state.fitted_prior = (float(prior[0][0]), float(prior[1][0]))

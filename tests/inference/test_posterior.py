@@ -5,7 +5,7 @@ from scipy import special
 
 import ogi
 from ogi.advice.shares import in_whole_pulls, top_two_shares
-from ogi.core.families.registry import LINKS
+from ogi.core.families.registry import FAMILIES
 from ogi.core.posteriors import Totals
 from ogi.inference.multilevel import DRIFTS, LinkPrior, Multilevel
 from tests.benchmarks.calibration import SMALL_TESTS, coverage
@@ -49,7 +49,7 @@ def test_the_model_of_periods_agrees_with_importance_sampling():
     weights = pulls.sum(axis=1) / pulls.sum()
     prior = LinkPrior(-1.0, 0.5, np.array([0.2, 0.7]), np.zeros(2))
     rng = np.random.default_rng(0)
-    model = Multilevel(LINKS["bernoulli"], Totals(pulls, reward), np.arange(3.0), weights, prior)
+    model = Multilevel(FAMILIES["bernoulli"].link, Totals(pulls, reward), np.arange(3.0), weights, prior)
     draws = model.draw_means(rng.standard_normal((40_000, 5)))
 
     size = 10**6

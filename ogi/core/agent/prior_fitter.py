@@ -5,9 +5,7 @@ from functools import partial
 
 from ogi.core.agent.learner import Learner
 from ogi.core.compiler.jit import kernel
-from ogi.core.families.fitting import fit
-from ogi.core.families.hierarchy import Hierarchy
-from ogi.core.families.registry import hierarchy_of
+from ogi.core.families.hierarchy import Hierarchy, fit
 from ogi.core.posteriors import Totals, no_totals
 from ogi.core.problem import Problem
 
@@ -34,7 +32,7 @@ class PriorFitter:
         self._problem = problem
         self._history_pulls = float(problem.history.pulls.sum())
         self._pulls_at_last_fit = 0.0
-        hierarchy = hierarchy_of(problem.family, problem.noise_sd)
+        hierarchy = problem.family.hierarchy(problem.noise_sd)
         arguments = hierarchy, learner, no_totals(len(learner.counts)), problem.arms
         self._fit = partial(kernel(_fit_priors, *arguments, True), *arguments)
 

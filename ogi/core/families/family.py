@@ -18,6 +18,8 @@ from ogi.core.indices.index import Index
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.indices.table import TableSpec
 from ogi.core.posteriors import Posteriors, Totals, set_all_totals
+from ogi.core.families.hierarchy import Hierarchy, Link, fit
+from ogi.core.compiler.jit import call
 
 
 class Rewards(Protocol):
@@ -49,6 +51,7 @@ class Family(ABC):
     name: ClassVar[str]
     revision: ClassVar[int] = 1  # Raise it when the same seed gives other rewards or posteriors.
     law: ClassVar[type[Law]]
+    link: ClassVar[Link]
     reward_range: ClassVar[tuple[float, float]]
     whole_rewards: ClassVar[bool]
     has_noise_sd: ClassVar[bool] = False
@@ -90,8 +93,23 @@ class Family(ABC):
         """Return the columns that name the states of `ogi index table`, and their totals."""
 
     @abstractmethod
+    def hierarchy(self, noise_sd: Floats) -> Hierarchy:
+        """Return the model by which a prior is fitted to arms with these noise sds."""
+
     def variance(self, means: Floats, noise_sd: Floats) -> Floats:
-        """Return the variance of one reward."""
+        """Return the variance of one reward. A family that has no noise sd is given ones."""
+        return self.link.variance(means) * noise_sd**2
+
+    def fitted_prior(self, totals: Totals, noise_sd: Floats) -> Parameters:
+        """Return the prior that is fitted to these totals, which is the same for every arm."""
+        hierarchy = self.hierarchy(noise_sd)
+        totals = Totals(np.array(totals.pulls, float), np.array(totals.reward, float))
+        # With no counts there is nothing to compute, and so no need to wait for the compiler.
+        if totals.pulls.any():
+            parameters = call(fit, hierarchy, totals)
+        else:
+            parameters = fit(hierarchy, totals)
+        return for_each_arm(self.law.parameters(*parameters), len(noise_sd))
 
     @abstractmethod
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:

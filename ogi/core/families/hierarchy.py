@@ -1,9 +1,17 @@
-"""A hierarchy says how a family's arms are drawn from one law, so that it can be fitted."""
+"""Empirical Bayes: arms as draws from one law, which is fitted to their counts.
 
+With few arms the spread is barely identified, and its likeliest value is often 0, which would stop
+all learning. So it is averaged over a weak log-normal hyperprior.
+"""
+
+import math
 from typing import Protocol
+
+import numpy as np
 
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled
+from ogi.core.families.distribution import Parameters
 from ogi.core.posteriors import Totals
 
 
@@ -46,3 +54,60 @@ def total_of(values: Floats) -> float:
     for k in range(len(values)):
         total += values[k]
     return total
+
+
+HYPER_Z = np.linspace(-5.0, 7.0, 49)  # Where the hyperprior is weighed, in its own sds.
+
+
+_CENTRE_WITHOUT_COUNTS = 0.5
+
+
+@compiled
+def fit(hierarchy: Hierarchy, totals: Totals) -> tuple[float, float]:
+    """Return the parameters of the law whose centre and spread are their posterior means."""
+    if total_of(totals.pulls) == 0.0:
+        return hierarchy.prior_with(_CENTRE_WITHOUT_COUNTS, hierarchy.median_spread)
+    # The sums are in units of the greatest weight so far, so that none overflows.
+    greatest = -math.inf
+    weights = centres = spreads = 0.0
+    for k in range(len(HYPER_Z)):
+        spread = hierarchy.median_spread * math.exp(hierarchy.log_spread_sd * HYPER_Z[k])
+        centre, precision = hierarchy.pooled(spread, totals)
+        # The centre has a flat prior, and is integrated out by Laplace's method.
+        log_evidence = hierarchy.log_evidence(centre, spread, totals) - 0.5 * math.log(precision)
+        log_weight = log_evidence - 0.5 * HYPER_Z[k] * HYPER_Z[k]
+        new_greatest = max(greatest, log_weight)
+        rescale = math.exp(greatest - new_greatest)
+        weight = math.exp(log_weight - new_greatest)
+        weights = rescale * weights + weight
+        centres = rescale * centres + weight * centre
+        spreads = rescale * spreads + weight * spread
+        greatest = new_greatest
+    return hierarchy.prior_with(centres / weights, spreads / weights)
+
+
+class Link(Protocol):
+    """Each family's link is its natural parameter, so one Newton's method serves them all."""
+
+    longest_step: float  # Newton's method goes no further than this at once.
+
+    def of(self, means: Floats) -> Floats:
+        """Return these means on the link's scale."""
+
+    def mean_at(self, points: Floats) -> Floats:
+        """Return the means at these points of the link's scale."""
+
+    def of_counts(self, pulls: Floats, reward: Floats) -> Floats:
+        """Estimate a point from counts, in a way that stays finite when there are few."""
+
+    def cumulant(self, points: Floats) -> Floats:
+        """Return the b with log likelihood = reward · point - pulls · b, at a noise sd of 1."""
+
+    def variance(self, means: Floats) -> Floats:
+        """Return the cumulant's second derivative, which is also a reward's variance."""
+
+    def third_derivative(self, means: Floats) -> Floats:
+        """Return the cumulant's third derivative."""
+
+    def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
+        """Return the conjugate laws that have these means and are worth this many pulls."""

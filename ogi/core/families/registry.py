@@ -1,37 +1,20 @@
 """The families are listed here, by the names that specs use."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from ogi.common.document import Document, Keys
 from ogi.common.errors import refuse_unknown
-from ogi.common.types import Floats
 from ogi.common.validation import dotted, entries, typed
 from ogi.common.words import canonical
 from ogi.core.families.bernoulli.family import Bernoulli
-from ogi.core.families.bernoulli.hierarchy import LogitLink, beta_hierarchy
 from ogi.core.families.distribution import Law, UniformLaw
 from ogi.core.families.family import Family
 from ogi.core.families.gaussian.family import Gaussian
-from ogi.core.families.gaussian.hierarchy import IdentityLink, normal_hierarchy
-from ogi.core.families.hierarchy import Hierarchy
-from ogi.core.families.link import Link
 from ogi.core.families.poisson.family import Poisson
-from ogi.core.families.poisson.hierarchy import LogLink, gamma_hierarchy
 
 FAMILIES: dict[str, Family] = {
     family.name: family for family in [Bernoulli(), Gaussian(), Poisson()]
-}
-
-LINKS: dict[str, Link] = {
-    "bernoulli": LogitLink(),
-    "gaussian": IdentityLink(),
-    "poisson": LogLink(),
-}
-_HIERARCHIES: dict[str, Callable[[Floats], Hierarchy]] = {
-    "bernoulli": beta_hierarchy,
-    "gaussian": normal_hierarchy,
-    "poisson": gamma_hierarchy,
 }
 
 
@@ -39,11 +22,6 @@ def family_named(name: str) -> Family:
     """Return the family that a user has named, in any letter case."""
     refuse_unknown([canonical(str(name))], FAMILIES, "there is no family '{}'")
     return FAMILIES[canonical(name)]
-
-
-def hierarchy_of(family: Family, noise_sd: Floats) -> Hierarchy:
-    """Return the model by which a prior is fitted to arms of this family."""
-    return _HIERARCHIES[family.name](noise_sd)
 
 
 def law_named_by(keys: Iterable[str], family: Family) -> type[Law]:

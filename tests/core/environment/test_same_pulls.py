@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import ogi
-from ogi.core.families.fitting import fitted_prior
 from ogi.core.families.registry import FAMILIES
 from ogi.core.posteriors import Totals
 from ogi.experiments.user_code.world import World
@@ -149,7 +148,7 @@ def test_a_prior_is_fitted_again_only_when_the_known_pulls_have_grown(changes, a
     def prior(pulls, reward):
         if pulls[0].sum() >= 1.5 * last["pulls"]:
             fits = [
-                fitted_prior(FAMILIES["gaussian"], Totals(*run), np.ones(5))
+                FAMILIES["gaussian"].fitted_prior(Totals(*run), np.ones(5))
                 for run in zip(pulls, reward, strict=True)
             ]
             last.update(pulls=pulls[0].sum(), prior=np.array(fits).transpose(1, 0, 2))

@@ -3,7 +3,6 @@ import math
 import numpy as np
 import pytest
 
-from ogi.core.families.fitting import fitted_prior
 from ogi.core.families.registry import FAMILIES
 from ogi.core.posteriors import Totals
 from tests.plain.fitting import fitted_moments
@@ -23,9 +22,7 @@ PULLS = np.array([400.0, 90, 1500, 30, 700, 260, 55, 1000])
 )
 def test_the_fitted_prior_is_near_the_exact_posterior_mean(family, reward):
     reward = np.array(reward, float)
-    first, second = np.array(fitted_prior(FAMILIES[family], Totals(PULLS, reward), np.ones(8)))[
-        :, 0
-    ]
+    first, second = np.array(FAMILIES[family].fitted_prior(Totals(PULLS, reward), np.ones(8)))[:, 0]
     if family == "bernoulli":
         found = first / (first + second), math.sqrt(1 / first + 1 / second)
     elif family == "poisson":

@@ -13,6 +13,7 @@ from ogi.common.validation import Shape, checked
 from ogi.core.compiler.jit import records
 from ogi.core.families.bernoulli import formulas
 from ogi.core.families.bernoulli.draws import BernoulliDraws, OddsSampler
+from ogi.core.families.bernoulli.hierarchy import BetaHierarchy, LogitLink
 from ogi.core.families.bernoulli.large_batches import (
     Expandable,
     OneStepSeries,
@@ -66,6 +67,7 @@ class Bernoulli(Family):
 
     name = "bernoulli"
     law = BetaLaw
+    link = LogitLink()
     table_spec = TABLE_SPEC
     reward_range = (0.0, 1.0)
     whole_rewards = True
@@ -101,8 +103,8 @@ class Bernoulli(Family):
         names = {"successes": successes, "failures": total - successes}
         return names, Totals(total.astype(float), successes.astype(float))
 
-    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
-        return means * (1.0 - means)
+    def hierarchy(self, noise_sd: Floats) -> BetaHierarchy:
+        return BetaHierarchy()
 
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         return special.rel_entr(means, other) + special.rel_entr(1.0 - means, 1.0 - other)

@@ -60,11 +60,6 @@ class BetaHierarchy(NamedTuple):
         return centre, trials * centre * (1.0 - centre)
 
 
-def beta_hierarchy(noise_sd: Floats) -> BetaHierarchy:
-    """Return the hierarchy, in which noise sds play no part."""
-    return BetaHierarchy()
-
-
 class LogitLink:
     """This is the `Link` of Bernoulli arms."""
 
@@ -82,10 +77,10 @@ class LogitLink:
     def cumulant(self, points: Floats) -> Floats:
         return np.logaddexp(0.0, points)
 
-    def slope(self, means: Floats) -> Floats:
+    def variance(self, means: Floats) -> Floats:
         return means * (1.0 - means)
 
-    def bend(self, means: Floats) -> Floats:
+    def third_derivative(self, means: Floats) -> Floats:
         return means * (1.0 - means) * (1.0 - 2.0 * means)
 
     def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:

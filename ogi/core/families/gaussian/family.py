@@ -1,5 +1,6 @@
 """The rest of ogi reaches Gaussian arms through this class."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ogi.core.compiler.jit import records
 from ogi.core.families.distribution import Law, Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.gaussian import formulas
+from ogi.core.families.gaussian.hierarchy import IdentityLink, NormalHierarchy
 from ogi.core.families.gaussian.posteriors import BELIEF, NormalParameters, NormalPosteriors
 from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
 from ogi.core.indices.confidence import hoeffding_index
@@ -51,6 +53,7 @@ class Gaussian(Family):
 
     name = "gaussian"
     law = NormalLaw
+    link = IdentityLink()
     table_spec = TABLE_SPEC
     reward_range = (-limits.LARGEST_REWARD, limits.LARGEST_REWARD)
     whole_rewards = False
@@ -90,8 +93,8 @@ class Gaussian(Family):
         counts = np.arange(pulls + 1)
         return {"pulls": counts}, Totals(counts.astype(float), counts * prior.mean)
 
-    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
-        return np.broadcast_to(noise_sd**2, means.shape)
+    def hierarchy(self, noise_sd: Floats) -> NormalHierarchy:
+        return NormalHierarchy(noise_sd**2, math.sqrt(np.mean(noise_sd**2)))
 
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         return 0.5 * ((other - means) / noise_sd) ** 2

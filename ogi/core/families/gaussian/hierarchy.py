@@ -51,11 +51,6 @@ class NormalHierarchy(NamedTuple):
         return weighted_reward / precision, precision
 
 
-def normal_hierarchy(noise_sd: Floats) -> NormalHierarchy:
-    """Return the hierarchy of arms whose rewards have these sds."""
-    return NormalHierarchy(noise_sd**2, math.sqrt(np.mean(noise_sd**2)))
-
-
 class IdentityLink:
     """This is the `Link` of Gaussian arms."""
 
@@ -73,10 +68,10 @@ class IdentityLink:
     def cumulant(self, points: Floats) -> Floats:
         return 0.5 * points**2
 
-    def slope(self, means: Floats) -> Floats:
+    def variance(self, means: Floats) -> Floats:
         return np.ones_like(means)
 
-    def bend(self, means: Floats) -> Floats:
+    def third_derivative(self, means: Floats) -> Floats:
         return np.zeros_like(means)
 
     def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:

@@ -17,6 +17,7 @@ from ogi.core.families.gaussian.family import Gaussian
 from ogi.core.families.gaussian.posteriors import NormalParameters
 from ogi.core.families.poisson import formulas
 from ogi.core.families.poisson.draws import THRESHOLDS, GammaMeans, GammaSampler, PoissonRewards
+from ogi.core.families.poisson.hierarchy import GammaHierarchy, LogLink
 from ogi.core.families.poisson.posteriors import BELIEF, GammaParameters, GammaPosteriors
 from ogi.core.families.poisson.solver import TABLE_SPEC, PoissonSolver
 from ogi.core.indices.exact import ExactIndices
@@ -60,6 +61,7 @@ class Poisson(Family):
 
     name = "poisson"
     law = GammaLaw
+    link = LogLink()
     table_spec = TABLE_SPEC
     reward_range = (0.0, LARGEST_MEAN)
     whole_rewards = True
@@ -96,8 +98,8 @@ class Poisson(Family):
         names = {"events": events[possible], "pulls": made[possible]}
         return names, Totals(1.0 * made[possible], 1.0 * events[possible])
 
-    def variance(self, means: Floats, noise_sd: Floats) -> Floats:
-        return means
+    def hierarchy(self, noise_sd: Floats) -> GammaHierarchy:
+        return GammaHierarchy()
 
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         return special.kl_div(means, other)

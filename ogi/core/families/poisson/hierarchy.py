@@ -47,11 +47,6 @@ class GammaHierarchy(NamedTuple):
         return centre, exposure * centre
 
 
-def gamma_hierarchy(noise_sd: Floats) -> GammaHierarchy:
-    """Return the hierarchy, in which noise sds play no part."""
-    return GammaHierarchy()
-
-
 class LogLink:
     """This is the `Link` of Poisson arms."""
 
@@ -69,10 +64,10 @@ class LogLink:
     def cumulant(self, points: Floats) -> Floats:
         return self.mean_at(points)
 
-    def slope(self, means: Floats) -> Floats:
+    def variance(self, means: Floats) -> Floats:
         return means
 
-    def bend(self, means: Floats) -> Floats:
+    def third_derivative(self, means: Floats) -> Floats:
         return means
 
     def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
