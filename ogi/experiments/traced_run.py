@@ -1,6 +1,6 @@
 """This module finds the run that a trace is asked for, and plays it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,6 @@ from ogi.core.engine.tracing import Trace, trace_built_in, trace_users
 from ogi.experiments.analysis.comparison import Comparison, matching_label
 from ogi.experiments.analysis.estimates import final_regrets
 from ogi.experiments.runner.conflicts import differences
-from ogi.experiments.runner.tasks import simulation_of
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment, Study
@@ -60,7 +59,7 @@ def traced_run(study: Study, label: str | None, run: int | str, out: Path) -> Tr
         run = _worst_run(experiment, series, out / study.name)
     number = validated(run, count(0, limits.RUNS - 1), option("run"))
 
-    simulation = simulation_of(setting, series, experiment.world, ())
+    simulation = replace(experiment, metrics=()).simulation(series)
     if isinstance(series.policy, UserFunction):
         policy = series.policy.versions_to_play(in_place=True)[0]
         with policy.blamed():

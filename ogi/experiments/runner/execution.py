@@ -148,7 +148,7 @@ class _Meter:
         self._progress = progress
 
     def add(self, missing: MissingRuns, steps: int) -> None:
-        runs = steps / missing.whole.setting.horizon
+        runs = steps / missing.whole.experiment.setting.horizon
         self._share_done += runs * self._seconds_per_run[id(missing)] / self._seconds
         self._progress(self._share_done)
 
@@ -160,7 +160,7 @@ class _Job:
         self.task = task
         self.missing = missing
         self._meter = meter
-        self._steps_left = len(task.runs) * task.setting.horizon
+        self._steps_left = len(task.runs) * task.experiment.setting.horizon
 
     def heartbeat(self, steps: int) -> None:
         steps = min(steps, self._steps_left)  # A user's policy may play more runs than it keeps.
@@ -179,7 +179,7 @@ def warm_up(plans: list[Plan], workers: Workers) -> None:
     for plan in plans:
         for missing in chain.from_iterable(plan.missing_runs()):
             series = missing.whole.series
-            setting = missing.whole.setting
+            setting = missing.whole.experiment.setting
             if missing.runs and isinstance(series.policy, PolicyConfig):
                 by_kind[setting.family.name, series.name] = series.policy, series.problem(setting)
     loops = list(by_kind.values())

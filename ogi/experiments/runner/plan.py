@@ -20,7 +20,6 @@ from ogi.common.words import listed, option
 from ogi.core.compiler.cache import SOURCE_DIGEST
 from ogi.core.metrics import OPTIONAL_METRICS
 from ogi.experiments.runner.conflicts import refusal
-from ogi.experiments.runner.outcome_tables import rows_per_run
 from ogi.experiments.runner.reuse import Reuse
 from ogi.experiments.runner.tasks import Task, cut_into_tasks
 from ogi.experiments.spec.study import Experiment, Study
@@ -59,7 +58,7 @@ class MissingRuns(NamedTuple):
     @property
     def rows(self) -> int:
         """This is how many rows the runs will add to the tables."""
-        return self.runs * rows_per_run(self.whole.setting, self.whole.metrics)
+        return self.runs * self.whole.rows_per_run
 
     def tasks(self) -> Iterator[tuple[Task, "MissingRuns"]]:
         """Yield the tasks that would play them."""
@@ -238,7 +237,8 @@ def check_room(plans: list[Plan], out: Path, cleared: list[str]) -> None:
         for missing in of_experiment
     ]
     needed = sum(
-        _BYTES_PER_ROW * missing.rows + _BYTES_PER_ARM * missing.runs * missing.whole.setting.arms
+        _BYTES_PER_ROW * missing.rows
+        + _BYTES_PER_ARM * missing.runs * missing.whole.experiment.setting.arms
         for missing in missing_runs
     )
     free = shutil.disk_usage(out).free + freed

@@ -33,8 +33,9 @@ def replays_alike(
         for part in series.parts[::-spacing]:
             last_block = (part.stop - 1) // size * size
             samples[range(max(part.start, last_block), part.stop)] = part
+    regret_only = replace(whole.experiment, metrics=())
     return all(
-        _is_alike(replace(whole, runs=runs, metrics=()), stored, series, part)
+        _is_alike(replace(whole, experiment=regret_only, runs=runs), stored, series, part)
         for runs, part in samples.items()
     )
 
@@ -42,7 +43,7 @@ def replays_alike(
 def _is_alike(task: Task, stored: StoredExperiment, series: StoredSeries, part: Part) -> bool:
     outcome, _ = task.play()
     rows = slice(task.runs.start - part.start, task.runs.stop - part.start)
-    for name, replayed in tables_of(outcome, task.setting, ()).items():
+    for name, replayed in tables_of(outcome, task.experiment.setting, ()).items():
         table = stored.table(series, part, name)
         for column, values in replayed.values.items():
             before = table[column].to_numpy().reshape(part.stop - part.start, -1)[rows]

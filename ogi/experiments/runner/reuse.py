@@ -115,7 +115,7 @@ class Reuse:
         for series, fresh, kept in matches:
             task = Task.whole(self.experiment, series)
             was_edited = world_was_edited or kept.code_digest != fresh.code_digest
-            if kept.parts and (task.is_users or task.world):
+            if kept.parts and (task.is_users or task.experiment.world):
                 cause = f"'{kept.label}': {_whose_code(task)} has changed"
                 if not replays_alike(task, on_disk, kept, was_edited):
                     changed[kept.label] = (
@@ -203,7 +203,7 @@ def _with_revisions(series: StoredSeries, stored: Manifest) -> StoredSeries:
 
 
 def _whose_code(task: Task) -> str:
-    if task.is_users and task.world:
+    if task.is_users and task.experiment.world:
         return "its code or the world's code"
     if task.is_users:
         return "its code"

@@ -1,27 +1,20 @@
 """A task: some runs of one series. It needs nothing but itself, and returns a finished part."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 
-from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.core.engine.loop import play_runs
 from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.engine.user_loop import BlockSimulator, block_size
-from ogi.core.environment.instances import InstanceSampler, drawn_means, fixed_means
 from ogi.core.environment.outcome import Outcome, joined
-from ogi.core.families.distribution import parameters_of
-from ogi.core.metrics import METRICS
 from ogi.experiments.runner.outcome_tables import rows_per_run, tables_of
-from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment
 from ogi.experiments.store.parts import FinishedPart, encode
 from ogi.experiments.user_code.function import UserFunction
-from ogi.experiments.user_code.world import World
 
 _SHORTEST_SECONDS = 0.25
 _MOST_TASKS_PER_SERIES = 400
@@ -33,23 +26,19 @@ _MOST_ROWS = 250_000
 class Task:
     """A task is some runs of one series."""
 
-    setting: Setting
+    experiment: Experiment
     series: Series
     runs: range
-    metrics: tuple[str, ...] = ()
-    world: World | None = None
     in_place: bool = False  # If so, it runs alone in the caller's process.
 
     @staticmethod
     def whole(experiment: Experiment, series: Series) -> "Task":
-        """Return the task of all the series' runs."""
-        return Task(
-            setting=experiment.setting,
-            series=series,
-            runs=range(experiment.runs),
-            metrics=experiment.metrics,
-            world=experiment.world,
-        )
+        """Return the task of all the series' runs. The other series need not travel with it."""
+        return Task(replace(experiment, series=[series]), series, range(experiment.runs))
+
+    @property
+    def rows_per_run(self) -> int:
+        return rows_per_run(self.experiment.setting, self.experiment.metrics)
 
     @property
     def is_users(self) -> bool:
@@ -58,18 +47,29 @@ class Task:
 
     @property
     def simulation(self) -> Simulation:
-        """This is what the task's runs are played in."""
-        return simulation_of(self.setting, self.series, self.world, self.metrics)
+        return self.experiment.simulation(self.series)
 
     @property
     def seconds_per_run(self) -> float:
-        """This is a rough guess, which sets the size of tasks and moves the progress bar."""
-        return likely_seconds(self.setting, self.series, self.world, self.metrics)
+        """A rough guess, which sets the size of tasks and moves the progress bar."""
+        setting = self.experiment.setting
+        world = self.experiment.world
+        problem = self.series.problem(setting)
+        if isinstance(self.series.policy, UserFunction):
+            nanoseconds_per_pull = 30.0 + 10.0 * problem.arms
+        else:
+            nanoseconds_per_pull = self.series.policy.nanoseconds_per_pull(problem)
+        if world and not world.is_steady:
+            nanoseconds_per_pull += 10.0 * problem.arms
+        seconds = seconds_per_run(problem, nanoseconds_per_pull) + 1e-7 * self.rows_per_run
+        if world:
+            seconds += 3e-5
+        return seconds + 2e-6 * self.experiment.beliefs_per_run
 
     def run(self, heartbeat: Heartbeat) -> FinishedPart:
         """Play the runs, and return them as a part that is ready to store."""
         outcome, seconds = self.play(heartbeat)
-        tables = tables_of(outcome, self.setting, self.metrics)
+        tables = tables_of(outcome, self.experiment.setting, self.experiment.metrics)
         return encode(self.series.label, self.runs, tables, seconds)
 
     def play(self, heartbeat: Heartbeat = lambda steps: None) -> tuple[Outcome, float]:
@@ -112,7 +112,7 @@ def cut_into_tasks(whole: Task, missing: list[range]) -> Iterator[Task]:
     runs = len(whole.runs)
     per_run = whole.seconds_per_run
     seconds = min(max(per_run * runs / _MOST_TASKS_PER_SERIES, _SHORTEST_SECONDS), _LONGEST_SECONDS)
-    most = min(seconds / per_run, _MOST_ROWS / rows_per_run(whole.setting, whole.metrics))
+    most = min(seconds / per_run, _MOST_ROWS / whole.rows_per_run)
     if whole.is_users:
         unit = block_size(whole.simulation)
     else:
@@ -121,57 +121,3 @@ def cut_into_tasks(whole: Task, missing: list[range]) -> Iterator[Task]:
     for gap in sorted(missing, key=lambda gap: gap.start):
         for start in range(gap.start - gap.start % size, gap.stop, size):
             yield replace(whole, runs=range(max(start, gap.start), min(start + size, gap.stop)))
-
-
-_BELIEFS_AT_ONCE = 2**20
-
-
-def _keeps_beliefs(metrics: Collection[str]) -> bool:
-    return any(METRICS[name].needs_beliefs for name in metrics)
-
-
-def simulation_of(
-    setting: Setting, series: Series, world: World | None, metrics: Collection[str]
-) -> Simulation:
-    """Return all that is needed to play the series in this setting."""
-    runs_at_once = world.runs_at_once(setting) if world else limits.RUNS
-    if _keeps_beliefs(metrics):
-        beliefs_per_run = setting.arms * len(setting.checkpoints)
-        runs_at_once = min(runs_at_once, max(1, _BELIEFS_AT_ONCE // beliefs_per_run))
-    return Simulation(
-        problem=series.problem(setting),
-        instances=_instance_sampler(setting, world),
-        seed=setting.seed,
-        checkpoints=setting.checkpoints,
-        metrics=metrics,
-        runs_at_once=runs_at_once,
-    )
-
-
-def _instance_sampler(setting: Setting, world: World | None) -> InstanceSampler:
-    if world:
-        return partial(world.instances, setting)
-    if setting.means:
-        return fixed_means(setting.means, setting.plays)
-    laws = setting.truth or setting.prior
-    parameters = parameters_of(laws, setting.arms)
-    return drawn_means(laws[0].draws, parameters, setting.seed, setting.plays)
-
-
-def likely_seconds(
-    setting: Setting, series: Series, world: World | None, metrics: Collection[str]
-) -> float:
-    """Guess roughly how long one run takes to play and to store."""
-    problem = series.problem(setting)
-    if isinstance(series.policy, UserFunction):
-        nanoseconds_per_pull = 30.0 + 10.0 * problem.arms
-    else:
-        nanoseconds_per_pull = series.policy.nanoseconds_per_pull(problem)
-    if world and not world.is_steady:
-        nanoseconds_per_pull += 10.0 * problem.arms
-    seconds = seconds_per_run(problem, nanoseconds_per_pull) + 1e-7 * rows_per_run(setting, metrics)
-    if world:
-        seconds += 3e-5
-    if _keeps_beliefs(metrics):
-        seconds += 2e-6 * setting.arms * len(setting.checkpoints)
-    return seconds

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from os import PathLike
 from typing import Annotated, Any
@@ -16,6 +17,9 @@ from ogi.common.document import Document, Keys, plain_values, yaml_value
 from ogi.common.errors import OgiError, suggestion
 from ogi.common.validation import Name, Title, check_keys, count, entries, one_of, read_key, typed
 from ogi.common.words import swept_words
+from ogi.core.engine.simulation import Simulation
+from ogi.core.environment.instances import InstanceSampler, drawn_means, fixed_means
+from ogi.core.families.distribution import parameters_of
 from ogi.core.metrics import METRICS, OPTIONAL_METRICS
 from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.setting import Setting
@@ -34,6 +38,7 @@ _Runs = count(1, limits.RUNS)
 _Description = Annotated[str, Field(max_length=2000)]
 _Metric = one_of(METRICS)
 DEFAULT_RUNS = 1000
+_BELIEFS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,38 @@ class Experiment:
     metrics: tuple[str, ...]
     world: World | None
     arm_names: list[str]
+
+    @property
+    def beliefs_per_run(self) -> int:
+        """How many beliefs a run must keep for the metrics that are found afterwards."""
+        if any(METRICS[name].needs_beliefs for name in self.metrics):
+            return self.setting.arms * len(self.setting.checkpoints)
+        return 0
+
+    def simulation(self, series: Series) -> Simulation:
+        """Return what the engine needs in order to play one series."""
+        setting = self.setting
+        runs_at_once = self.world.runs_at_once(setting) if self.world else limits.RUNS
+        if self.beliefs_per_run:
+            runs_at_once = min(runs_at_once, max(1, _BELIEFS_AT_ONCE // self.beliefs_per_run))
+        return Simulation(
+            problem=series.problem(setting),
+            instances=self._instance_sampler(),
+            seed=setting.seed,
+            checkpoints=setting.checkpoints,
+            metrics=self.metrics,
+            runs_at_once=runs_at_once,
+        )
+
+    def _instance_sampler(self) -> InstanceSampler:
+        setting = self.setting
+        if self.world:
+            return partial(self.world.instances, setting)
+        if setting.means:
+            return fixed_means(setting.means, setting.plays)
+        laws = setting.truth or setting.prior
+        parameters = parameters_of(laws, setting.arms)
+        return drawn_means(laws[0].draws, parameters, setting.seed, setting.plays)
 
 
 @dataclass(frozen=True)
