@@ -1,6 +1,7 @@
 """The way from a file to the posterior of each of its tests, and their answers kept together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -12,6 +13,7 @@ from ogi.common.words import option
 from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, family_named
 from ogi.counts.reader import CountsFile, read_counts
+from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import Given
 
@@ -40,6 +42,14 @@ class Answers(Generic[AnyAnswer]):
     def with_test_name(self, test: str, text: str) -> str:
         """Say which test a message is about, if there are several."""
         return f"{self.heading} {test}: {text}" if self.heading else text
+
+    @contextmanager
+    def naming(self, test: str) -> Iterator[None]:
+        """Name the test in any error that its answer raises."""
+        try:
+            yield
+        except OgiError as error:
+            raise OgiError(self.with_test_name(test, str(error))) from None
 
     @property
     def what_was_read(self) -> str:
@@ -81,24 +91,9 @@ class Answers(Generic[AnyAnswer]):
         return values if self.heading else values[""]
 
 
-def answer_each_test(
-    source: Any,
-    file_options: FileOptions,
-    prior: PriorOptions,
-    judging: JudgingOptions,
-    answer: Callable[[Posterior, Progress], AnyAnswer],
-    progress: Progress,
-) -> Answers[AnyAnswer]:
-    """Read the file, and give the posterior of each of its tests to `answer`."""
-    file = read_file(source, file_options, prior, judging.by)
-    answers = Answers[AnyAnswer](file, judging.by, {})
-    for number, (test, counts) in enumerate(file.tests.items()):
-        try:
-            posterior = Posterior(counts, given_for(counts.family, prior), judging.lower_is_better)
-            answers.by_test[test] = answer(posterior, part_of(progress, number, len(file.tests)))
-        except OgiError as error:
-            raise OgiError(answers.with_test_name(test, str(error))) from None
-    return answers
+def fitted(counts: Counts, prior: PriorOptions, judging: JudgingOptions) -> Posterior:
+    """Return the posterior of one test."""
+    return Posterior(counts, given_for(counts.family, prior), judging.lower_is_better)
 
 
 def part_of(progress: Progress, number: int, parts: int) -> Progress:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import fields
 from functools import partial
 from os import PathLike
 from typing import Any
@@ -27,16 +28,7 @@ def next_batch(
     path_or_dataframe: str | PathLike[str] | pd.DataFrame,
     batch: int,
     remaining: int | None = None,
-    *,
-    policy: str = "finite_horizon",
-    min_share: float = 0.0,
-    lower_is_better: bool = False,
-    by: str | None = None,
-    top: int | None = None,
-    rehearse: bool = False,
-    seed: int = 0,
-    goal: str = "reward",
-    **flags: Any,
+    **options: Any,
 ) -> pd.DataFrame:
     """Split the coming batch of pulls among the arms, given their counts so far.
 
@@ -45,16 +37,9 @@ def next_batch(
         batch: The pulls to split.
         remaining: Every pull still to come, this batch included. By default, as many follow it as
             came before.
-        policy: The name of a built-in policy.
-        min_share: The least share of the batch that each arm gets.
-        lower_is_better: For costs, errors and the like.
-        by: A column that tells many tests apart. Each gets a batch of its own.
-        top: Return only this many arms of each test.
-        rehearse: Also simulate the remaining pulls.
-        seed: Breaks ties.
-        goal: "reward" earns the most, and "winner" finds the best arm soonest.
-        flags: Other flags of the command, as in `prior_alpha=3`, `cumulative=True`,
-            `trials_column="Seen"`, `skip=["A"]` or `plot="split.png"`.
+        options: Any flag of `ogi next --help`, as a keyword. Examples are `min_share=0.1`,
+            `goal="winner"`, `policy="thompson"`, `lower_is_better=True`, `by="test"`, `top=5`,
+            `rehearse=True`, `seed=1`, `prior_alpha=3`, `skip=["A"]` and `plot="split.png"`.
 
     Returns:
         A row for each arm, with `arm`, `pulls_next`, `mean`, `interval_low`, `interval_high`,
@@ -66,19 +51,10 @@ def next_batch(
         >>> next_batch(counts, 1000, remaining=1000)["pulls_next"].tolist()
         [1000, 0]
     """
-    request = SplitOptions(
-        batch=batch,
-        remaining=remaining,
-        policy=policy,
-        min_share=min_share,
-        goal=goal,
-        top=top,
-        rehearse=rehearse,
-        seed=seed,
-    )
-    judging = JudgingOptions(lower_is_better=lower_is_better, by=by)
-    plot = flags.pop("plot", None)
-    advice = advise(path_or_dataframe, request, judging, *_grouped("next_batch", flags))
+    plot = options.pop("plot", None)
+    options |= {"batch": batch, "remaining": remaining}
+    request, *others = _grouped("next_batch", SplitOptions, options)
+    advice = advise(path_or_dataframe, request, *others)
     if plot is not None:
         from ogi.advice.figures import advice_figure
         from ogi.common.plots.canvas import draw_to
@@ -87,7 +63,7 @@ def next_batch(
     warn(*advice.warnings)
     frame = pd.DataFrame(advice.joined(lambda decision: decision.records))
     frame.attrs["notes"] = advice.notes
-    if rehearse:
+    if request.rehearse:
         frame.attrs["rehearsal"] = advice.joined(lambda decision: decision.rehearsal)
     return frame
 
@@ -97,10 +73,7 @@ def verdict(
     path_or_dataframe: str | PathLike[str] | pd.DataFrame,
     control: str | None = None,
     tolerance: float = 0.01,
-    *,
-    lower_is_better: bool = False,
-    by: str | None = None,
-    **flags: Any,
+    **options: Any,
 ) -> pd.DataFrame:
     """Say which arm leads, by how much against the control, and whether the test may stop.
 
@@ -108,9 +81,7 @@ def verdict(
         path_or_dataframe: The counts, in any layout that `ogi next` reads.
         control: The arm to compare with. By default it is one named "control", or else the first.
         tolerance: The test may stop once the leader's expected loss is this share of its mean.
-        lower_is_better: For costs, errors and the like.
-        by: A column that tells many tests apart.
-        flags: Other flags of the command, as in `next_batch`.
+        options: Any flag of `ogi verdict --help`, as a keyword, such as `lower_is_better=True`.
 
     Returns:
         A row for each arm, with `arm`, `pulls`, `mean`, `interval_low`, `interval_high`, `lift`,
@@ -124,10 +95,9 @@ def verdict(
         >>> result.attrs["decision"], result.attrs["leader"]
         ('stop', 'B')
     """
-    request = VerdictOptions(control=control, tolerance=tolerance)
-    judging = JudgingOptions(lower_is_better=lower_is_better, by=by)
-    plot = flags.pop("plot", None)
-    answers = verdicts(path_or_dataframe, request, judging, *_grouped("verdict", flags))
+    plot = options.pop("plot", None)
+    options |= {"control": control, "tolerance": tolerance}
+    answers = verdicts(path_or_dataframe, *_grouped("verdict", VerdictOptions, options))
     if plot is not None:
         from ogi.advice.figures import verdict_figure
         from ogi.common.plots.canvas import draw_to
@@ -144,14 +114,18 @@ def verdict(
     return frame
 
 
-def _grouped(function: str, keywords: dict[str, Any]) -> tuple[FileOptions, PriorOptions]:
-    """Sort a function's other keywords into the options of the file and those of the prior."""
-    of_file = vars(FileOptions()).keys()
-    of_prior = vars(PriorOptions()).keys()
-    refuse_unknown(keywords, [*of_file, *of_prior], f"{function} has no argument '{{}}'")
+def _grouped(function: str, own_group: type, keywords: dict[str, Any]) -> list[Any]:
+    """Sort keywords into the command's own group of options, and the three that both share."""
+    groups = [own_group, JudgingOptions, FileOptions, PriorOptions]
+    known = [field.name for group in groups for field in fields(group)]
+    refuse_unknown(keywords, known, f"{function} has no argument '{{}}'")
     given = {name: value for name, value in keywords.items() if value is not None}
     if "skip" in given:
         given["skip"] = as_labels(given["skip"])
-    file_options = validated({name: given[name] for name in of_file & given.keys()}, FileOptions)
-    prior = validated({name: given[name] for name in of_prior & given.keys()}, PriorOptions)
-    return file_options, prior
+    if "control" in given:
+        given["control"] = str(given["control"])
+    filled = []
+    for group in groups:
+        own = {field.name: given[field.name] for field in fields(group) if field.name in given}
+        filled.append(validated(own, group))
+    return filled

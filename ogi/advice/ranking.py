@@ -11,7 +11,7 @@ from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions, IndexOptions, PriorOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Integers, Progress
-from ogi.common.validation import whole
+from ogi.common.validation import count, validated
 from ogi.common.words import option
 from ogi.core.engine.allocation import allocate
 from ogi.core.families.family import ArmsModel
@@ -72,7 +72,7 @@ def rank(
     progress: Progress = lambda share: None,
 ) -> list[dict[str, Any]]:
     """Return a record for each arm, by falling index. The first is the next arm to pull."""
-    seed = int(whole("seed", seed, 0, 2**53))
+    seed = validated(seed, count(0, 2**53), "seed")
     model = model._replace(prior=model.posterior_parameters(), totals=no_totals(len(names)))
     first, second = model.prior
     columns = {"arm": np.array(names, object)}
@@ -96,7 +96,7 @@ def _split(
     seed: int,
     progress: Progress,
 ) -> Integers:
-    batch = int(whole(option("next"), batch, 1, limits.NEXT_PULLS))
+    batch = validated(batch, count(1, limits.NEXT_PULLS), option("next"))
     horizon = request.remaining or batch
     if batch > horizon:
         raise OgiError(

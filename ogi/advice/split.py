@@ -1,12 +1,11 @@
 """The split of the coming batch among a test's arms, for `ogi next` and `ogi.next_batch`."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ogi.advice.answers import Answer, Answers, answer_each_test
+from ogi.advice.answers import Answer, Answers, fitted, part_of, read_file
 from ogi.advice.assumptions import assumptions_of
 from ogi.advice.shares import evened, in_whole_pulls, overlapping, top_two_shares
 from ogi.common import limits
@@ -14,7 +13,7 @@ from ogi.common.errors import OgiError, refuse_unknown
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Integers, Progress
-from ogi.common.validation import checked, whole
+from ogi.common.validation import Share, count, validated
 from ogi.common.words import option
 from ogi.core.agent.forced_pulls import least_pulls
 from ogi.core.engine.allocation import allocate, warm_up_split
@@ -43,10 +42,10 @@ class Decision(Answer):
     rehearsal: list[dict[str, Any]] = field(default_factory=list)
 
 
-def decide(request: SplitOptions, posterior: Posterior, progress: Progress) -> Decision:
+def decide(posterior: Posterior, request: SplitOptions, progress: Progress) -> Decision:
     """Split the batch among the arms of one test."""
     problem = _maximised_problem(posterior, request)
-    seed = int(whole(option("seed"), request.seed, 0, 2**53))
+    seed = validated(request.seed, count(0, 2**53), option("seed"))
     tie_breaks = np.random.default_rng(seed).random(problem.arms)
     pulls = evened(_split(posterior, problem, request, seed, progress), posterior.kinds, tie_breaks)
 
@@ -58,7 +57,7 @@ def decide(request: SplitOptions, posterior: Posterior, progress: Progress) -> D
     if problem.min_share and not least_pulls(problem, problem.batch):
         warnings.append(f"a batch of {problem.batch:,} is too small to give every arm a pull")
     if request.top is not None:
-        top = int(whole(option("top"), request.top, 1, limits.ARMS))
+        top = validated(request.top, count(1, limits.ARMS), option("top"))
         hidden = pulls[order[top:]].sum()
         order = order[:top]
         if hidden:
@@ -82,7 +81,7 @@ def decide(request: SplitOptions, posterior: Posterior, progress: Progress) -> D
 def _horizon(counts: Counts, request: SplitOptions, batch: int) -> int:
     if request.remaining is None:
         return min(batch + pulls_so_far(counts), limits.HORIZON)
-    horizon = int(whole(option("remaining"), request.remaining, 1, limits.HORIZON))
+    horizon = validated(request.remaining, count(1, limits.HORIZON), option("remaining"))
     if horizon < batch:
         raise OgiError(
             f"{option('batch')} ({batch:,}) is more than {option('remaining')} ({horizon:,}), "
@@ -92,7 +91,7 @@ def _horizon(counts: Counts, request: SplitOptions, batch: int) -> int:
 
 
 def _maximised_problem(posterior: Posterior, request: SplitOptions) -> Problem:
-    batch = int(whole(option("batch"), request.batch, 1, limits.NEXT_PULLS))
+    batch = validated(request.batch, count(1, limits.NEXT_PULLS), option("batch"))
     counts = posterior.counts
     model = posterior.as_maximised(posterior.independent())
     problem = Problem(
@@ -103,7 +102,7 @@ def _maximised_problem(posterior: Posterior, request: SplitOptions) -> Problem:
         horizon=_horizon(counts, request, batch),
         batch=batch,
         counts_pending=rule_of(request).counts_pending,
-        min_share=float(checked(option("min_share"), request.min_share, 0.0, 1.0)),
+        min_share=validated(request.min_share, Share, option("min_share")),
     )
     refusal = share_refusal(problem, option("min_share"))
     if refusal:
@@ -170,13 +169,17 @@ def advise(
     prior: PriorOptions,
     progress: Progress = lambda share: None,
 ) -> Advice:
-    """Split a batch for each of the file's tests, and rehearse the splits if that is wanted."""
-    if not request.rehearse:
-        answer = partial(decide, request)
-        return answer_each_test(source, file_options, prior, judging, answer, progress)
+    """Read the file, then fit each of its tests and split its batch."""
+    file = read_file(source, file_options, prior, judging.by)
+    advice = Advice(file, judging.by, {})
+    of_splits = (lambda share: None) if request.rehearse else progress
+    for number, (test, counts) in enumerate(file.tests.items()):
+        with advice.naming(test):
+            posterior = fitted(counts, prior, judging)
+            of_test = part_of(of_splits, number, len(file.tests))
+            advice.by_test[test] = decide(posterior, request, of_test)
+    if request.rehearse:
+        from ogi.advice.rehearsal import rehearse_all  # A plain split does without the simulator.
 
-    from ogi.advice.rehearsal import rehearse_all  # A plain split does without the simulator.
-
-    advice = advise(source, replace(request, rehearse=False), judging, file_options, prior)
-    rehearse_all(list(advice.by_test.values()), int(request.seed), progress)
+        rehearse_all(list(advice.by_test.values()), request.seed, progress)
     return advice

@@ -1,18 +1,17 @@
 """A verdict says which arm leads, by how much against the control, and whether to stop."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ogi.advice.answers import Answer, Answers, answer_each_test
+from ogi.advice.answers import Answer, Answers, fitted, read_file
 from ogi.advice.assumptions import assumptions_of
 from ogi.common.errors import refuse_unknown
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Floats, Integers, Progress
-from ogi.common.validation import checked
+from ogi.common.validation import Share, validated
 from ogi.common.words import option
 from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.inference.draws import quantiles_of
@@ -43,10 +42,10 @@ class Verdict(Answer):
         return "stop" if is_settled else "continue"
 
 
-def judge(request: VerdictOptions, posterior: Posterior, progress: Progress) -> Verdict:
+def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
     """Compare each arm of one test with the control."""
     counts = posterior.counts
-    tolerance = float(checked(option("tolerance"), request.tolerance, 0.0, 1.0))
+    tolerance = validated(request.tolerance, Share, option("tolerance"))
     control = _control(counts.names, request.control)
     of_control = posterior.draws[:, [control]]
     has_lifts = counts.family.reward_range[0] >= 0.0 or (of_control <= 0.0).mean() < _MAY_BE_ZERO
@@ -72,7 +71,6 @@ def judge(request: VerdictOptions, posterior: Posterior, progress: Progress) -> 
         "p_beats_control": _chances_of_beating(posterior, control),
         **{key: summary[key] for key in ("p_best", "expected_loss")},
     }
-    progress(1.0)
     return Verdict(
         posterior=posterior,
         records=as_records(columns),
@@ -124,5 +122,12 @@ def verdicts(
     prior: PriorOptions,
     progress: Progress = lambda share: None,
 ) -> Answers[Verdict]:
-    """Give a verdict on each of the file's tests."""
-    return answer_each_test(source, file_options, prior, judging, partial(judge, request), progress)
+    """Read the file, then fit and judge each of its tests."""
+    file = read_file(source, file_options, prior, judging.by)
+    answers = Answers[Verdict](file, judging.by, {})
+    for test, counts in file.tests.items():
+        with answers.naming(test):
+            posterior = fitted(counts, prior, judging)
+            answers.by_test[test] = judge(posterior, request)
+        progress(len(answers.by_test) / len(file.tests))
+    return answers

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats
-from ogi.common.validation import checked, whole
+from ogi.common.validation import between, checked, validated, whole
 from ogi.core.compiler.jit import call
 from ogi.core.indices.gittins import Bounds
 from ogi.core.indices.lookahead import UNDISCOUNTED, Lookahead, likely_depth
@@ -73,7 +73,7 @@ class ExactIndices:
         """Bracket the Gittins index, to within this many posterior sds."""
         width, least = self.solver.tolerances
         if tolerance is not None:
-            width = float(checked("tolerance", tolerance, least, 1.0))
+            width = validated(tolerance, between(least, 1.0), "tolerance")
         odds, _ = odds_and_lookahead(discount, math.inf, None)
         solve = partial(self.solver.bounds, tolerance=width)
         return Bounds(*self._each_distinct(solve, 3, odds, math.inf, width))

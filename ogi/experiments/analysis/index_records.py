@@ -6,7 +6,7 @@ import numpy as np
 
 from ogi.common import limits
 from ogi.common.tables import Columns
-from ogi.common.validation import whole
+from ogi.common.validation import count, validated
 from ogi.core.families.distribution import Law, parameters_of
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.indices.exact import parse_lookahead
@@ -21,7 +21,9 @@ def index_table(
     The columns that name a state come first, then its posterior's parameters, then its index.
     """
     parameters = parameters_of([prior], 1)
-    names, totals = family.table_rows(parameters, int(whole("pulls", pulls, 0, limits.TABLE_PULLS)))
+    names, totals = family.table_rows(
+        parameters, validated(pulls, count(0, limits.TABLE_PULLS), "pulls")
+    )
     model = ArmsModel(family, parameters, totals, np.full(len(totals.pulls), noise_sd))
     posteriors, _ = model.posteriors()
     first, second = family.parameters(posteriors.beliefs)

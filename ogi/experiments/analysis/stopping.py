@@ -12,7 +12,7 @@ import numpy as np
 from ogi.common import limits
 from ogi.common.errors import OgiError, refuse_unknown
 from ogi.common.types import Floats, Mask
-from ogi.common.validation import checked
+from ogi.common.validation import between, validated
 from ogi.common.words import canonical, option
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.store.manifest import StoredSeries
@@ -54,7 +54,7 @@ def stopping_rule(given: Any) -> StoppingRule:
     refuse_unknown([canonical(str(metric))], STOPPING_METRICS, "runs cannot stop on '{}'")
     metric = canonical(metric)
     most = 1.0 if metric == "p_best" else limits.LARGEST_REWARD
-    return StoppingRule(metric, float(checked(metric, threshold, 0.0, most)))
+    return StoppingRule(metric, validated(threshold, between(0.0, most), metric))
 
 
 def stops(comparison: Comparison, series: StoredSeries, metric: str, thresholds: Floats) -> Stops:

@@ -13,7 +13,7 @@ from scipy import special
 
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats
-from ogi.common.validation import checked
+from ogi.common.validation import between, validated
 from ogi.common.words import option
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.store.manifest import StoredSeries
@@ -30,7 +30,7 @@ class Trial(NamedTuple):
         self, comparison: Comparison, series: StoredSeries, null: Comparison | None = None
     ) -> dict[str, float]:
         """Return the mean total reward, and the share of runs in which an arm beats the control."""
-        level = float(checked("level", self.level, 1e-12, 0.5))
+        level = validated(self.level, between(1e-12, 0.5), "level")
         critical = -special.ndtri(level / max(comparison.setting.arms - 1, 1))
         calibration = {}
         if null:
