@@ -49,7 +49,9 @@ def test_the_model_of_periods_agrees_with_importance_sampling():
     weights = pulls.sum(axis=1) / pulls.sum()
     prior = LinkPrior(-1.0, 0.5, np.array([0.2, 0.7]), np.zeros(2))
     rng = np.random.default_rng(0)
-    model = Multilevel(FAMILIES["bernoulli"].link, Totals(pulls, reward), np.arange(3.0), weights, prior)
+    model = Multilevel(
+        FAMILIES["bernoulli"].link, Totals(pulls, reward), np.arange(3.0), weights, prior
+    )
     draws = model.draw_means(rng.standard_normal((40_000, 5)))
 
     size = 10**6

@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogi.common.types import Floats, Integers, Record, Records
+from ogi.core.compiler.jit import call
 from ogi.core.families.distribution import Law, Parameters, for_each_arm
+from ogi.core.families.hierarchy import Hierarchy, Link, fit
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.index import Index
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.indices.table import TableSpec
 from ogi.core.posteriors import Posteriors, Totals, set_all_totals
-from ogi.core.families.hierarchy import Hierarchy, Link, fit
-from ogi.core.compiler.jit import call
 
 
 class Rewards(Protocol):

@@ -85,7 +85,7 @@ def test_a_policys_own_prior(as_users):
 @pytest.mark.parametrize("as_users", [False, True])
 @pytest.mark.parametrize("family", PRIORS)
 def test_a_prior_fitted_after_each_batch(family, as_users):
-    fit = partial(fitted_prior, experiment(family=family).setting.family, noise_sd=np.ones(5))
+    fit = partial(experiment(family=family).setting.family.fitted_prior, noise_sd=np.ones(5))
 
     def prior(pulls, reward):
         return np.array(
