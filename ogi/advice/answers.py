@@ -117,13 +117,13 @@ def given_for(family: Family, options: PriorOptions) -> Given:
     """Check the prior's options. Those of another family are refused, and not ignored."""
     parameters = options.parameters
     for name in parameters:
-        if name not in family.law.model_fields:
+        if name not in family.distribution.model_fields:
             raise OgiError(f"{option(f'prior_{name}')} does not apply to {family.title} arms")
-    law = None
+    distribution = None
     if parameters:
-        law = validated(parameters, family.law, "prior")
+        distribution = validated(parameters, family.distribution, "prior")
     if options.noise_sd is None:
-        return Given(law, None)
+        return Given(distribution, None)
     if not family.has_noise_sd:
         raise OgiError(f"{option('noise_sd')} does not apply to {family.title} arms")
-    return Given(law, [validated(options.noise_sd, Sd, option("noise_sd"))])
+    return Given(distribution, [validated(options.noise_sd, Sd, option("noise_sd"))])

@@ -26,8 +26,8 @@ def assumptions_of(posterior: Posterior) -> list[str]:
 
 def _prior_words(posterior: Posterior) -> str:
     model = posterior.pooled
-    if posterior.law:
-        return f"Prior: {posterior.law}, as given"
+    if posterior.distribution:
+        return f"Prior: {posterior.distribution}, as given"
     if not posterior.is_fitted:
         return "Prior: none, since the file gives posteriors"
     if posterior.counts.periods:
@@ -36,4 +36,4 @@ def _prior_words(posterior: Posterior) -> str:
     source = "fitted to all the arms' counts"
     if not model.totals.pulls.any():
         source = "for want of any counts"
-    return f"Prior: {model.family.law.title}({parameters}), {source}"
+    return f"Prior: {model.family.distribution.title}({parameters}), {source}"

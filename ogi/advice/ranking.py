@@ -48,17 +48,21 @@ def rank_file(
     counts = file.tests[""]
     given = given_for(counts.family, prior)
     noise = noise_of(counts, given.noise_sd)
-    model = model_of(counts, given.law, noise.sds)
+    model = model_of(counts, given.distribution, noise.sds)
     if index.discount is None and index.step is None and index.remaining is None:
         index = replace(index, step=pulls_so_far(counts) + 1)
     request = index_request(index)
 
-    notes = [*file.warnings, *noise.warnings, *prior_warnings(model, counts.names, given.law)]
+    notes = [
+        *file.warnings,
+        *noise.warnings,
+        *prior_warnings(model, counts.names, given.distribution),
+    ]
     if file.remarks:
         notes.insert(0, f"read {file.account}")
     beliefs = "posteriors as given"
     if counts.posteriors is None:
-        beliefs = f"prior {given.law or counts.family.law()}"
+        beliefs = f"prior {given.distribution or counts.family.distribution()}"
     records = rank(counts.names, model, request, batch, seed, progress)
     return Ranking(records, f"{request}; {beliefs}", notes)
 

@@ -106,7 +106,7 @@ def play_out(
     truth = problem.model.posterior_parameters()
     simulation = Simulation(
         problem=problem,
-        instances=drawn_means(problem.family.law.draws, truth, seed, plays=1),
+        instances=drawn_means(problem.family.distribution.draws, truth, seed, plays=1),
         seed=seed,
         checkpoints=sorted({problem.batch, problem.horizon}),
         metrics=["pulls"],

@@ -108,14 +108,14 @@ def table(
     check_figure_name(plot)
     asked = index_request(index)
     family = family_named(name)
-    law = given_for(family, prior).law or family.law()
+    distribution = given_for(family, prior).distribution or family.distribution()
     noise_sd = prior.noise_sd or 1.0
-    columns = index_table(asked, family, law, noise_sd, pulls)
+    columns = index_table(asked, family, distribution, noise_sd, pulls)
     if plot:
         from ogi.common.plots import canvas
         from ogi.experiments.plots import indices
 
-        caption = f"A {family.title} arm; prior {law}"
+        caption = f"A {family.title} arm; prior {distribution}"
         if family.has_noise_sd:
             caption += f"; noise sd {noise_sd:g}"
         canvas.draw_to(plot, partial(indices.table_figure, columns, str(asked), f"{caption}."))
@@ -146,16 +146,17 @@ def convergence(
     curves = []
     for family in FAMILIES.values():
         others = {
-            f"prior_{name}": None for name in prior.parameters.keys() - family.law.model_fields
+            f"prior_{name}": None
+            for name in prior.parameters.keys() - family.distribution.model_fields
         }
         if not family.has_noise_sd:
             others["noise_sd"] = None
-        law = given_for(family, replace(prior, **others)).law
-        if law or family.name in _PAPERS_FAMILIES:
-            law = law or family.law()
+        distribution = given_for(family, replace(prior, **others)).distribution
+        if distribution or family.name in _PAPERS_FAMILIES:
+            distribution = distribution or family.distribution()
             noise_sd = prior.noise_sd or 1.0
             curves += [
-                index_records.convergence(family, law, discount, deepest, noise_sd)
+                index_records.convergence(family, distribution, discount, deepest, noise_sd)
                 for discount in discounts
             ]
     if plot:

@@ -50,7 +50,7 @@ FIGURE_MARK = "ogi figure"
 _RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0)
 
 
-def patiently(change: Callable[[], object]) -> None:
+def with_retries(change: Callable[[], object]) -> None:
     """Make a change, trying again for a few seconds if it is not permitted.
 
     On Windows a file cannot be replaced or removed while a scanner or a reader has it open.
@@ -73,7 +73,7 @@ def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        patiently(lambda: draft.replace(path))
+        with_retries(lambda: draft.replace(path))
     except OSError as error:
         raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:

@@ -19,8 +19,10 @@ class Flag(NamedTuple):
     names: tuple[str, ...] = ()
 
 
-def _prior_flag(name: str, law: str, default: int) -> Flag:
-    return Flag("X", f"Of the {law} prior. [default: {default}]", (f"--prior-{name}", f"--{name}"))
+def _prior_flag(name: str, distribution: str, default: int) -> Flag:
+    return Flag(
+        "X", f"Of the {distribution} prior. [default: {default}]", (f"--prior-{name}", f"--{name}")
+    )
 
 
 _Column = Annotated[str | None, Flag("HEADING", "The column with this heading.")]
@@ -58,7 +60,7 @@ class PriorOptions:
 
     @property
     def parameters(self) -> dict[str, float]:
-        """These are the prior's parameters that were given, by the names that its law has."""
+        """These are the prior's parameters that were given, by the names that its distribution has."""
         return {
             name.removeprefix("prior_"): value
             for name, value in vars(self).items()

@@ -13,7 +13,7 @@ from ogi.common.words import listed
 from ogi.core.families.family import Family
 from ogi.counts.layouts import SCHEMAS, Layout, Schema
 from ogi.counts.numerals import is_numeric
-from ogi.counts.refusal import Refusal, Way
+from ogi.counts.refusal import Hint, Refusal
 from ogi.counts.sheet import Column, Sheet
 
 _ARM = (
@@ -138,7 +138,7 @@ def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family])
         roles += [role for role in ("sd", "orders") if role in columns][:1]
     if "arm" not in columns:
         others = _others(sheet, [columns[role][0] for role in roles])
-        raise Refusal("no column names the arms", ways_to_name_arms(others))
+        raise Refusal("no column names the arms", hints_to_name_arms(others))
 
     roles = ["arm", *roles, *(role for role in ("period", "by") if role in columns)]
     for role in roles:
@@ -147,7 +147,7 @@ def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family])
             raise Refusal(
                 f"{' and '.join(map(repr, rivals))} could each be the {role}; "
                 "choose one, or rename the other",
-                ways_to_name(role, rivals),
+                hints_to_name(role, rivals),
             )
     return Roles(family, layouts, {role: columns[role][0] for role in roles})
 
@@ -177,27 +177,27 @@ def _fitting_layouts(
             for layout in (first, layouts[-1])
         ]
         one, other = (" and ".join(rival.values()) for rival in rivals)
-        ways = [{f"{role}_column": heading for role, heading in rival.items()} for rival in rivals]
-        raise Refusal(f"either {one}, or {other}, could be meant", ways)
+        hints = [{f"{role}_column": heading for role, heading in rival.items()} for rival in rivals]
+        raise Refusal(f"either {one}, or {other}, could be meant", hints)
     return family, layouts
 
 
 def _without_layout(sheet: Sheet, columns: dict[str, list[int]], families: list[Family]) -> Refusal:
-    """Return the refusal, with ways to fill the missing roles from the columns of numbers."""
+    """Return the refusal, with hints to fill the missing roles from the columns of numbers."""
     layouts = [layout for family in families for layout in SCHEMAS[family.name].layouts]
     wanted = ", or ".join(" and ".join(layout.roles) for layout in layouts if not layout.rank)
     others = _others(sheet, [positions[0] for positions in columns.values()])
-    ways: list[Way] = [{"wide": True}]
+    hints: list[Hint] = [{"wide": True}]
     for layout in layouts:
         if layout.is_worth_guessing:
             headings = possible_counts(others, layout.is_raw)[:_MOST_GUESSED_COLUMNS]
             missing = [f"{role}_column" for role in layout.roles if role not in columns]
-            ways += [
+            hints += [
                 dict(zip(missing, choice, strict=True))
                 for choice in permutations(headings, len(missing))
             ]
     return Refusal(
-        f"ogi needs {wanted}, or a row for each pull, in which {OUTCOMES}", filter(None, ways)
+        f"ogi needs {wanted}, or a row for each pull, in which {OUTCOMES}", filter(None, hints)
     )
 
 
@@ -219,20 +219,20 @@ def possible_counts(columns: list[Column], or_yes_and_no: bool = False) -> list[
     return numeric_headings(columns)
 
 
-def ways_to_name(role: str, headings: Iterable[str]) -> list[Way]:
-    """Return the ways that give the role to each of these columns in turn."""
+def hints_to_name(role: str, headings: Iterable[str]) -> list[Hint]:
+    """Return the hints that give the role to each of these columns in turn."""
     return [{f"{role}_column": heading} for heading in headings]
 
 
-def ways_to_name_arms(columns: list[Column]) -> list[Way]:
-    """Return the ways that take the arms from each of these columns, those of words first."""
+def hints_to_name_arms(columns: list[Column]) -> list[Hint]:
+    """Return the hints that take the arms from each of these columns, those of words first."""
     columns = [
         column
         for column in columns
         if not is_id(column) and "period" not in candidates([column.heading], {})
     ]
     words = [column.heading for column in columns if column.heading and not is_numeric(column)]
-    return ways_to_name("arm", words or numeric_headings(columns))
+    return hints_to_name("arm", words or numeric_headings(columns))
 
 
 def what_was_understood(sheet: Sheet, named: Mapping[str, str], families: list[Family]) -> str:

@@ -10,10 +10,10 @@ from ogi.counts.columns import (
     Roles,
     candidates,
     folded,
+    hints_to_name,
+    hints_to_name_arms,
     numeric_headings,
     possible_counts,
-    ways_to_name,
-    ways_to_name_arms,
 )
 from ogi.counts.refusal import Refusal
 from ogi.counts.sheet import Sheet
@@ -43,7 +43,7 @@ def _check_arm_is_no_id(sheet: Sheet, roles: Roles) -> None:
         raise Refusal(
             f"'{arm.heading}' differs in every row while '{grouping[0].heading}' groups them; "
             f"choose with {option('arm_column')}",
-            [*ways_to_name_arms(grouping), {"arm_column": arm.heading}],
+            [*hints_to_name_arms(grouping), {"arm_column": arm.heading}],
         )
 
 
@@ -72,7 +72,7 @@ def _check_mean_is_per_pull(sheet: Sheet, roles: Roles) -> None:
         raise Refusal(
             f"'{mean}' is a mean for each order, but '{count}' does not count orders; "
             "give the visitors, the orders and the total revenue instead",
-            ways_to_name("n", [sheet.header[position] for position in orders]),
+            hints_to_name("n", [sheet.header[position] for position in orders]),
         )
 
 
@@ -85,5 +85,5 @@ def check_spread(sheet: Sheet, roles: Roles, sds: Floats | None) -> None:
     raise Refusal(
         f"'{amounts}' was taken as an amount, so ogi needs the sd of one reward: "
         f"add a column sd or a column of orders, or use {option('noise_sd')}",
-        [*ways_to_name("successes", others), *ways_to_name("orders", others)],
+        [*hints_to_name("successes", others), *hints_to_name("orders", others)],
     )

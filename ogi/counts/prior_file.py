@@ -12,7 +12,7 @@ from ogi.common.option_groups import FileOptions
 from ogi.common.validation import check_keys, dotted, typed
 from ogi.common.words import options_spelt
 from ogi.core.families.family import Family
-from ogi.core.families.registry import read_law
+from ogi.core.families.registry import read_distribution
 from ogi.counts.reader import read_counts
 from ogi.inference.priors import model_of, noise_of, prior_warnings
 
@@ -44,21 +44,25 @@ def read_prior_file(
     entry = dict(value) if isinstance(value, dict) else {"file": value}
     path = document.folder / str(entry.pop("file"))
     options = _file_options(document, keys, entry)
-    law = read_law(document, keys, entry, family, False)
-    if options is None or law is None or None in noise_sd:
+    distribution = read_distribution(document, keys, entry, family, False)
+    if options is None or distribution is None or None in noise_sd:
         return None
-    given_law = law if entry else None
+    given_distribution = distribution if entry else None
     try:
         with options_spelt(_as_spec_key):
             file = read_counts(path, options.pooled(), [family])
         counts = file.tests[""]
         noise = noise_of(counts, noise_sd)
-        model = model_of(counts, given_law, noise.sds)
+        model = model_of(counts, given_distribution, noise.sds)
     except OgiError as error:
         document.complain(keys, f"{dotted(keys)}: {error}")
         return None
 
-    for doubt in [*file.warnings, *noise.warnings, *prior_warnings(model, counts.names, given_law)]:
+    for doubt in [
+        *file.warnings,
+        *noise.warnings,
+        *prior_warnings(model, counts.names, given_distribution),
+    ]:
         warnings.warn(f"{path}: {doubt}", OgiWarning, stacklevel=2)
     earlier_names = document.arm_names
     if earlier_names != counts.names and sorted(earlier_names) == sorted(counts.names):
@@ -67,8 +71,8 @@ def read_prior_file(
         )
     document.arm_names = earlier_names or counts.names
 
-    laws = []
+    distributions = []
     for parameters in np.transpose(model.posterior_parameters()).tolist():
-        by_name = dict(zip(family.law.model_fields, parameters, strict=True))
-        laws.append(typed(document, keys, by_name, family.law))
-    return laws
+        by_name = dict(zip(family.distribution.model_fields, parameters, strict=True))
+        distributions.append(typed(document, keys, by_name, family.distribution))
+    return distributions

@@ -15,7 +15,7 @@ from ogi.core.families.registry import FAMILIES, family_named
 from ogi.counts.columns import Roles, choose_roles, recognised, what_was_understood
 from ogi.counts.meaning import check_meaning, check_spread
 from ogi.counts.periods import look_like_running_totals, with_times
-from ogi.counts.refusal import Refusal, Way, in_options, working_ways
+from ogi.counts.refusal import Hint, Refusal, in_options, working_hints
 from ogi.counts.remarks import columns_used, doubts_about_arms, doubts_about_rows, remarks_on
 from ogi.counts.reshape import likeliest, one_sheet
 from ogi.counts.rows import Rows, read_rows, without_bad_rows
@@ -100,19 +100,19 @@ def _explanation(error: OgiError, sheets: list[Sheet], request: _Request) -> Ite
 
     tops = [one.where(np.arange(len(one.rows)) < _ROWS_TO_TRY_FIRST) for one in sheets]
 
-    def read_with(way: Way) -> None:
-        changed = replace(request, options=replace(request.options, **way))
-        if "family" in way and family_named(way["family"]) not in request.families:
+    def read_with(hint: Hint) -> None:
+        changed = replace(request, options=replace(request.options, **hint))
+        if "family" in hint and family_named(hint["family"]) not in request.families:
             raise OgiError("the family is settled already")
-        if any(name.endswith("_column") for name in way):  # Most guesses fail within a few rows.
+        if any(name.endswith("_column") for name in hint):  # Most guesses fail within a few rows.
             _read(tops, changed)
         tests = _read(sheets, changed).tests.values()
-        if "value_column" in way and all((counts.totals.pulls == 1).all() for counts in tests):
+        if "value_column" in hint and all((counts.totals.pulls == 1).all() for counts in tests):
             raise OgiError("one pull of each arm is not what the file means")
 
-    ways = working_ways(error, read_with) if isinstance(error, Refusal) else []
-    if ways:
-        yield f"The file can be read with {', or with '.join(map(in_options, ways))}"
+    hints = working_hints(error, read_with) if isinstance(error, Refusal) else []
+    if hints:
+        yield f"The file can be read with {', or with '.join(map(in_options, hints))}"
 
 
 def _read(sheets: list[Sheet], request: _Request) -> CountsFile:

@@ -9,8 +9,8 @@ from typing import Any
 from ogi.common.errors import OgiError
 from ogi.common.words import option
 
-Way = dict[str, Any]  # These are changes to the options of the file.
-_MOST_WAYS = 3
+Hint = dict[str, Any]  # These are changes to the options of the file.
+_MOST_HINTS = 3
 _MOST_TRIES = 80
 _MOST_CHANGES_IN_A_ROW = 3
 
@@ -18,37 +18,40 @@ _MOST_CHANGES_IN_A_ROW = 3
 class Refusal(OgiError):
     """The file cannot be read with these options, but perhaps with one of these changes."""
 
-    def __init__(self, cause: str, ways: Iterable[Way] = ()) -> None:
+    def __init__(self, cause: str, hints: Iterable[Hint] = ()) -> None:
         super().__init__(cause)
-        self.ways = list(ways)
+        self.hints = list(hints)
 
 
-def working_ways(refusal: Refusal, read: Callable[[Way], object]) -> list[Way]:
-    """Return a few of the ways with which `read` succeeds.
+def working_hints(refusal: Refusal, read: Callable[[Hint], object]) -> list[Hint]:
+    """Return a few of the hints with which `read` succeeds.
 
-    A way that leads to another refusal is joined with that one's ways, and shorter ones come first.
+    A hint that leads to another refusal is joined with that one's hints, and shorter ones come
+    first.
     """
-    waiting = deque((way, 1) for way in refusal.ways)
-    working: list[Way] = []
+    waiting = deque((hint, 1) for hint in refusal.hints)
+    working: list[Hint] = []
     longest = _MOST_CHANGES_IN_A_ROW
     for _ in range(_MOST_TRIES):
-        if not waiting or len(working) == _MOST_WAYS:
+        if not waiting or len(working) == _MOST_HINTS:
             break
-        way, changes = waiting.popleft()
+        hint, changes = waiting.popleft()
         if changes > longest:
             break
         try:
-            read(way)
+            read(hint)
         except Refusal as later:
-            waiting += [(way | more, changes + 1) for more in later.ways if not more.keys() & way]
+            waiting += [
+                (hint | more, changes + 1) for more in later.hints if not more.keys() & hint
+            ]
         except OgiError:
             continue
         else:
-            working.append(way)
+            working.append(hint)
             longest = changes
     return working
 
 
-def in_options(way: Way) -> str:
-    """Spell a way as the user would type it."""
-    return " ".join(option(name, value) for name, value in way.items())
+def in_options(hint: Hint) -> str:
+    """Spell a hint as the user would type it."""
+    return " ".join(option(name, value) for name, value in hint.items())

@@ -16,10 +16,10 @@ from ogi.common.types import Floats, Integers, Mask
 from ogi.common.words import listed, option
 from ogi.core.families.family import Family
 from ogi.core.posteriors import Totals
-from ogi.counts.columns import OUTCOMES, Roles, candidates, folded, possible_counts, ways_to_name
+from ogi.counts.columns import OUTCOMES, Roles, candidates, folded, hints_to_name, possible_counts
 from ogi.counts.layouts import FAMILY_OF_COUNTS
 from ogi.counts.numerals import decimal_mark, numbers
-from ogi.counts.refusal import Refusal, Way
+from ogi.counts.refusal import Hint, Refusal
 from ogi.counts.sheet import Column, Sheet
 
 _MOST_SHOWN = 20
@@ -160,7 +160,7 @@ def _may_be_blank(role: str, values: dict[str, Floats]) -> Any:
 class _Fault(NamedTuple):
     rows: Mask
     cause: str  # A role in braces stands for the row's cell.
-    ways: Sequence[Way] = ()
+    hints: Sequence[Hint] = ()
 
 
 def without_bad_rows(rows: Rows, options: FileOptions) -> tuple[Rows, list[str]]:
@@ -171,8 +171,8 @@ def without_bad_rows(rows: Rows, options: FileOptions) -> tuple[Rows, list[str]]
     is_bad = np.any([fault.rows for fault in faults], axis=0)
     lines = _described(rows, faults)
     if not options.skip_bad_rows:
-        ways = [way for fault in faults for way in fault.ways]
-        unique = {str(way): way for way in [*ways, {"skip_bad_rows": True}]}
+        hints = [hint for fault in faults for hint in fault.hints]
+        unique = {str(hint): hint for hint in [*hints, {"skip_bad_rows": True}]}
         raise Refusal("\n".join(lines), unique.values())
     if is_bad.all() or rows.share_of(is_bad) > _MOST_SKIPPED_SHARE:
         lines.append("these rows hold most of the pulls, so they are not skipped")
@@ -267,12 +267,12 @@ def _outcome_fault(rows: Rows) -> _Fault:
     if family.whole_rewards:
         is_wrong |= np.floor(reward) < reward
     headings = possible_counts(rows.roles.unused(rows.sheet))
-    ways = ways_to_name(rows.roles.schema.pulls_role, headings)
+    hints = hints_to_name(rows.roles.schema.pulls_role, headings)
     if rows.arms.max(initial=0) + 1 < len(rows):
-        ways.insert(0, {"family": FAMILY_OF_COUNTS})
+        hints.insert(0, {"family": FAMILY_OF_COUNTS})
     (role,) = rows.roles.layout.roles
     cause = f"with no column of pulls a row is one pull, and {{{role}}} cannot be its outcome"
-    return _Fault(is_wrong, cause, ways)
+    return _Fault(is_wrong, cause, hints)
 
 
 def _total_faults(rows: Rows) -> Iterator[_Fault]:
@@ -288,5 +288,5 @@ def _total_faults(rows: Rows) -> Iterator[_Fault]:
     for other in others:
         extra = next(role for role in other.roles if role not in first.roles)
         agrees: Any = np.isclose(other.totals_from(rows.values), rows.totals, 1e-12, 0).all(axis=0)
-        ways = [{f"{role}_column": rows.column(role).heading} for role in (first.roles[-1], extra)]
-        yield _Fault(~agrees, f"{cells} do not add up to {{{extra}}}", ways)
+        hints = [{f"{role}_column": rows.column(role).heading} for role in (first.roles[-1], extra)]
+        yield _Fault(~agrees, f"{cells} do not add up to {{{extra}}}", hints)

@@ -57,7 +57,9 @@ def _posteriors(rows: Rows, names: list[str], arms: Integers) -> Counts:
         repeated = names[np.bincount(arms).argmax()]
         raise OgiError(f"the arm {repeated!r} is repeated, but posteriors cannot be summed")
     family = rows.roles.family
-    posteriors = family.law.parameters(*(rows.values[role] for role in rows.roles.layout.roles))
+    posteriors = family.distribution.parameters(
+        *(rows.values[role] for role in rows.roles.layout.roles)
+    )
     return Counts(family=family, names=names, totals=no_totals(len(names)), posteriors=posteriors)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ogi.common.types import Integers, Mask
-from ogi.counts.columns import ways_to_name_arms
+from ogi.counts.columns import hints_to_name_arms
 from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows
 from ogi.counts.sheet import Column
@@ -41,7 +41,7 @@ def without_totals(rows: Rows) -> tuple[Rows, list[str]]:
         raise Refusal(
             f"the arms were taken from '{rows.column('arm').heading}', but it names no arm for "
             f"{share:.0%} of the pulls, in {rows.named(is_unnamed)}; every row needs a name",
-            ways_to_name_arms(rows.roles.unused(rows.sheet)),
+            hints_to_name_arms(rows.roles.unused(rows.sheet)),
         )
     return rows.where(~(is_total | is_unnamed | is_header)), notes
 

@@ -8,9 +8,9 @@ from pydantic import InstanceOf, ValidationError
 from ogi.common.errors import OgiError
 from ogi.common.validation import Strict
 from ogi.common.words import option
-from ogi.core.families.distribution import Law, parameters_of
+from ogi.core.families.distribution import Distribution, parameters_of
 from ogi.core.families.family import Family
-from ogi.core.families.registry import FAMILIES, law_named_by
+from ogi.core.families.registry import FAMILIES, distribution_named_by
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
@@ -27,10 +27,10 @@ class Setting(Strict):
     family: InstanceOf[Family]
     arms: int
     horizon: int
-    prior: list[Law]
+    prior: list[Distribution]
     noise_sd: list[float] = [1.0]  # noqa: RUF012 (pydantic copies defaults)
     means: list[float] | None = None
-    truth: list[Law] | None = None
+    truth: list[Distribution] | None = None
     checkpoints: list[int]
     batch: int = 1
     seed: int = 0
@@ -69,20 +69,26 @@ class Setting(Strict):
         fields = Setting.model_fields
         unused = [key for key in _ONLY_IF_USED if getattr(self, key) == fields[key].default]
         record: dict[str, Any] = {key: value for key, value in self if key not in unused}
-        laws = {key: record[key] and [dict(law) for law in record[key]] for key in _LAWS}
-        return record | {"family": self.family.name} | laws
+        distributions = {
+            key: record[key] and [dict(distribution) for distribution in record[key]]
+            for key in _LAWS
+        }
+        return record | {"family": self.family.name} | distributions
 
     @classmethod
     def from_manifest(cls, record: dict[str, Any]) -> "Setting":
         """Return the setting that a manifest records."""
         try:
             family = FAMILIES[record["family"]]
-            laws = {
-                key: [law_named_by(law, family)(**law) for law in record[key]]
+            distributions = {
+                key: [
+                    distribution_named_by(distribution, family)(**distribution)
+                    for distribution in record[key]
+                ]
                 for key in _LAWS
                 if record.get(key)
             }
-            return cls.model_validate(record | laws | {"family": family})
+            return cls.model_validate(record | distributions | {"family": family})
         except (KeyError, TypeError, ValidationError):
             raise OgiError(
                 "the manifest's setting is damaged; "

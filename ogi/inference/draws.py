@@ -45,7 +45,7 @@ def conjugate_draws(model: ArmsModel) -> Floats:
 
 
 def multilevel_draws(
-    model: ArmsModel, periods: Periods | None, is_fitted: bool, freedom: float
+    model: ArmsModel, periods: Periods | None, is_fitted: bool, degrees_of_freedom: float
 ) -> Floats:
     """Draw from the model of levels and effects. The noise sds have these degrees of freedom."""
     link = model.family.link
@@ -69,8 +69,8 @@ def multilevel_draws(
 
     multilevel = Multilevel(link, totals, periods.times, weights / weights.sum(), prior)
     draws = multilevel.draw_means(_normals(_count(*pulls.shape), sum(pulls.shape)))
-    if freedom < math.inf:
-        draws = _with_uncertain_sd(draws, freedom)
+    if degrees_of_freedom < math.inf:
+        draws = _with_uncertain_sd(draws, degrees_of_freedom)
     return origin + unit * draws
 
 
@@ -86,7 +86,7 @@ def _hyperprior(model: ArmsModel, link: Link, totals: Totals) -> LinkPrior:
 
 
 def _given_prior(model: ArmsModel, link: Link, origin: float, unit: float) -> LinkPrior:
-    """Return the normal law on the link's scale that has the prior's middle two thirds."""
+    """Return the normal distribution on the link's scale that has the prior's middle two thirds."""
     before, _ = model._replace(totals=no_totals(len(model.noise_sd))).posteriors()
     quantiles = model.family.quantile(before.beliefs[:1], special.ndtr(np.array([-1.0, 1.0])))
     low, high = link.of((quantiles - origin) / unit)
@@ -94,11 +94,13 @@ def _given_prior(model: ArmsModel, link: Link, origin: float, unit: float) -> Li
     return LinkPrior((low + high) / 2.0, min(0.01 * spread, 1.0), np.array([spread]), np.zeros(1))
 
 
-def _with_uncertain_sd(draws: Floats, freedom: float) -> Floats:
-    """Widen the draws as Student's law widens the normal one, keeping opposite pairs together."""
+def _with_uncertain_sd(draws: Floats, degrees_of_freedom: float) -> Floats:
+    """Widen the draws as Student's distribution widens the normal one, keeping opposite pairs together."""
     pairs = len(draws) // 2
     orders = (0.5 + np.arange(pairs) * (math.sqrt(5.0) - 1.0) / 2.0) % 1.0
-    scales = np.sqrt(freedom / (2.0 * special.gammaincinv(freedom / 2.0, orders)))
+    scales = np.sqrt(
+        degrees_of_freedom / (2.0 * special.gammaincinv(degrees_of_freedom / 2.0, orders))
+    )
     means = draws.mean(axis=0)
     return means + (draws - means) * np.repeat(scales, 2)[:, None]
 

@@ -33,21 +33,23 @@ class Posterior:
 
     def __init__(self, counts: Counts, given: Given, lower_is_better: bool) -> None:
         self.counts = counts
-        self.law = given.law
+        self.distribution = given.distribution
         self.lower_is_better = lower_is_better
-        self.is_fitted = given_prior(counts, given.law) is None
+        self.is_fitted = given_prior(counts, given.distribution) is None
         noise = cautious_noise(counts, given.noise_sd)
-        self._freedom = noise.freedom
-        self.is_conjugate = not self.is_fitted and not counts.periods and noise.freedom == math.inf
+        self._degrees_of_freedom = noise.degrees_of_freedom
+        self.is_conjugate = (
+            not self.is_fitted and not counts.periods and noise.degrees_of_freedom == math.inf
+        )
 
         # This model pools the periods, and takes its prior and its sds as known.
-        self.pooled = model_of(counts, given.law, noise.sds)
+        self.pooled = model_of(counts, given.distribution, noise.sds)
         self.warnings = list(noise.warnings)
         if self.is_fitted:
             prior = counts.family.fitted_prior(counts.totals, noise.sds)
             self.pooled = self.pooled._replace(prior=prior)
-        elif given.law:
-            self.warnings += prior_warnings(self.pooled, counts.names, given.law)
+        elif given.distribution:
+            self.warnings += prior_warnings(self.pooled, counts.names, given.distribution)
 
     @cached_property
     def kinds(self) -> Integers:
@@ -60,7 +62,7 @@ class Posterior:
         return kinds
 
     def alike_averaged(self, by_arm: Floats) -> Floats:
-        """Give arms of one kind their average, so that luck in the draws favours none of them."""
+        """Give arms of one kind their average, so that Monte Carlo error favours none of them."""
         return (np.bincount(self.kinds, by_arm) / np.bincount(self.kinds))[self.kinds]
 
     @cached_property
@@ -74,7 +76,9 @@ class Posterior:
         if periods:
             pulls, reward = periods.totals
             periods = periods._replace(totals=Totals(pulls[:, order], reward[:, order]))
-        return multilevel_draws(model, periods, self.is_fitted, self._freedom)[:, np.argsort(order)]
+        return multilevel_draws(model, periods, self.is_fitted, self._degrees_of_freedom)[
+            :, np.argsort(order)
+        ]
 
     @cached_property
     def means(self) -> Floats:
@@ -148,6 +152,6 @@ class Posterior:
         family, _, _, noise_sd = self.pooled
         weights = family.variance(self.means, noise_sd) / variances
         weights = np.clip(weights, 1e-3, limits.LARGEST_SHAPE)
-        prior = family.link.law(self.means, _PRIOR_SHARE * weights, noise_sd)
+        prior = family.link.distribution(self.means, _PRIOR_SHARE * weights, noise_sd)
         pulls = (1.0 - _PRIOR_SHARE) * weights
         return ArmsModel(family, prior, Totals(pulls, pulls * self.means), noise_sd)

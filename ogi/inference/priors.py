@@ -9,14 +9,16 @@ from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats
 from ogi.common.words import listed, option
-from ogi.core.families.distribution import Law, Parameters, parameters_of
+from ogi.core.families.distribution import Distribution, Parameters, parameters_of
 from ogi.core.families.family import ArmsModel
 from ogi.core.posteriors import no_totals
 from ogi.inference.counts import Counts
 
 _SURPRISING_SDS = 4.0
 _POOLED_PULLS = 1000  # The pooled sd counts for this many of an arm's own pulls.
-_LEAST_FREEDOM = 2.0  # Below this, Student's law has no mean, so no loss can be expected.
+_FEWEST_DEGREES_OF_FREEDOM = (
+    2.0  # Below this, Student's distribution has no mean, so no loss can be expected.
+)
 
 
 class Noise(NamedTuple):
@@ -24,7 +26,7 @@ class Noise(NamedTuple):
 
     sds: Floats
     warnings: list[str]
-    freedom: float = math.inf  # These are its degrees of freedom, if it is estimated.
+    degrees_of_freedom: float = math.inf  # These are its degrees of freedom, if it is estimated.
 
 
 def noise_of(counts: Counts, given: list[float] | None) -> Noise:
@@ -61,34 +63,44 @@ def cautious_noise(counts: Counts, given: list[float] | None) -> Noise:
     noise = noise_of(counts, given)
     if given or counts.sds is None:
         return noise
-    freedom = np.maximum(counts.totals.pulls - 1.0, 0.0)
-    if not freedom[counts.sds > 0].any():  # Sds beside single pulls must come from elsewhere.
+    degrees_of_freedom = np.maximum(counts.totals.pulls - 1.0, 0.0)
+    if not degrees_of_freedom[
+        counts.sds > 0
+    ].any():  # Sds beside single pulls must come from elsewhere.
         return noise
     variances = counts.sds**2
-    pooled = np.average(variances, weights=freedom)
-    blended = (freedom * variances + _POOLED_PULLS * pooled) / (freedom + _POOLED_PULLS)
+    pooled = np.average(variances, weights=degrees_of_freedom)
+    blended = (degrees_of_freedom * variances + _POOLED_PULLS * pooled) / (
+        degrees_of_freedom + _POOLED_PULLS
+    )
     sds = np.sqrt(np.maximum(variances, blended))
-    return Noise(sds, noise.warnings, max(float(freedom.sum()), _LEAST_FREEDOM))
+    return Noise(
+        sds, noise.warnings, max(float(degrees_of_freedom.sum()), _FEWEST_DEGREES_OF_FREEDOM)
+    )
 
 
-def given_prior(counts: Counts, law: Law | None) -> Parameters | None:
+def given_prior(counts: Counts, distribution: Distribution | None) -> Parameters | None:
     """Return the prior that the user or the file gives, if either does."""
-    if law is None:
+    if distribution is None:
         return counts.posteriors
     if counts.posteriors is not None:
         raise OgiError(
             "the file gives posteriors, which already include a prior, so it takes no other"
         )
-    return parameters_of([law], len(counts.names))
+    return parameters_of([distribution], len(counts.names))
 
 
-def model_of(counts: Counts, law: Law | None, noise_sd: Floats) -> ArmsModel:
+def model_of(counts: Counts, distribution: Distribution | None, noise_sd: Floats) -> ArmsModel:
     """Return the arms under the given prior, or else under the family's default one."""
-    prior = given_prior(counts, law) or parameters_of([counts.family.law()], len(counts.names))
+    prior = given_prior(counts, distribution) or parameters_of(
+        [counts.family.distribution()], len(counts.names)
+    )
     return ArmsModel(counts.family, prior, counts.totals, noise_sd)
 
 
-def prior_warnings(model: ArmsModel, names: list[str], law: Law | None) -> list[str]:
+def prior_warnings(
+    model: ArmsModel, names: list[str], distribution: Distribution | None
+) -> list[str]:
     """Warn if some amounts contradict their prior, as they do when it is in the wrong units."""
     pulls, reward = model.totals
     before, prior_sds = model._replace(totals=no_totals(len(names))).posteriors()
@@ -100,12 +112,12 @@ def prior_warnings(model: ArmsModel, names: list[str], law: Law | None) -> list[
         return []
 
     outlier = names[surprise.argmax()]
-    used = law or model.family.law()
+    used = distribution or model.family.distribution()
     warnings = [f"the mean of {outlier!r} is far outside the prior {used}, which pulls it in"]
     best = averages.argmax()
     after, _ = model.posteriors()
     if best != after.beliefs["mean"].argmax():
-        whose = "the prior" if law else "the default prior"
+        whose = "the prior" if distribution else "the default prior"
         warnings.append(f"{whose} changes the winner: {names[best]!r} has the best average")
     return warnings
 
@@ -115,7 +127,7 @@ def pulls_so_far(counts: Counts) -> int:
     if counts.posteriors is None:
         return round(counts.totals.pulls.sum())
     given = model_of(counts, None, np.ones(len(counts.names)))
-    default = given._replace(prior=parameters_of([counts.family.law()], len(counts.names)))
+    default = given._replace(prior=parameters_of([counts.family.distribution()], len(counts.names)))
     growth = given.posteriors()[0].beliefs["weight"] - default.posteriors()[0].beliefs["weight"]
     return round(np.maximum(growth, 0.0).sum())
 
@@ -123,5 +135,5 @@ def pulls_so_far(counts: Counts) -> int:
 class Given(NamedTuple):
     """This is what the user has said of the arms. Each part is None if it was not given."""
 
-    law: Law | None
+    distribution: Distribution | None
     noise_sd: list[float] | None

@@ -11,9 +11,9 @@ from ogi.common.document import Document, plain_values
 from ogi.common.errors import OgiError
 from ogi.common.validation import Sd, count, validated
 from ogi.common.words import canonical
-from ogi.core.families.distribution import Law, parameters_of
+from ogi.core.families.distribution import Distribution, parameters_of
 from ogi.core.families.family import Family
-from ogi.core.families.registry import family_named, names_file, read_laws
+from ogi.core.families.registry import family_named, names_file, read_distributions
 from ogi.core.policies.entry import FITTED
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
@@ -104,14 +104,14 @@ def _noise_sds(noise_sd: Any, family: Family, arms: int) -> list[float]:
     return _for_each_arm([validated(sd, Sd, "noise_sd") for sd in noise_sd], "noise_sd", arms)
 
 
-def _priors(prior: Any, family: Family, noise_sds: list[float]) -> list[Law]:
+def _priors(prior: Any, family: Family, noise_sds: list[float]) -> list[Distribution]:
     document = Document({})
     if names_file(prior):
         from ogi.counts.prior_file import read_prior_file  # It loads the spreadsheet reader.
 
         priors = read_prior_file(document, ("prior",), prior, family, noise_sds)
     else:
-        priors = read_laws(document, ("prior",), prior, family) or [family.law()]
+        priors = read_distributions(document, ("prior",), prior, family) or [family.distribution()]
         if not isinstance(prior, list):
             priors *= len(noise_sds)
     document.raise_problems()

@@ -109,9 +109,11 @@ class Bandit:
                 prior = _shared([arm.prior for arm in state.arms], "prior")
             if noise_sd is None:
                 noise_sd = _shared([arm.noise_sd for arm in state.arms], "noise_sd")
-            law = validated(prior, family.law, "prior")
+            distribution = validated(prior, family.distribution, "prior")
             new = ArmState(
-                name=arm_name(name), prior=dict(law), noise_sd=validated(noise_sd, Sd, "noise_sd")
+                name=arm_name(name),
+                prior=dict(distribution),
+                noise_sd=validated(noise_sd, Sd, "noise_sd"),
             )
             self._load(state.model_copy(update={"arms": [*state.arms, new]}))
 

@@ -36,7 +36,9 @@ class ArmState(_Data):
     """This is one arm, with what is known of it."""
 
     name: StrictStr | StrictInt
-    prior: dict[str, float]  # This is the law that was given, even if a fitted one has replaced it.
+    prior: dict[
+        str, float
+    ]  # This is the distribution that was given, even if a fitted one has replaced it.
     noise_sd: Sd
     pulls: _Count = 0.0
     reward: float = 0.0
@@ -109,7 +111,7 @@ def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
     family = family_named(state.family)
     for arm in state.arms:
         check_totals(family, arm.name, arm.pulls, arm.reward)
-    priors = [validated(arm.prior, family.law, "prior") for arm in state.arms]
+    priors = [validated(arm.prior, family.distribution, "prior") for arm in state.arms]
     problem = Problem(
         family=family,
         prior=parameters_of(priors, len(names)),
@@ -128,7 +130,7 @@ def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
         first, second = state.fitted_prior
         if second <= 0.0 or (first <= 0.0 and family.reward_range[0] >= 0.0):
             raise OgiError(f"{state.fitted_prior} are not the parameters of a prior")
-        prior = for_each_arm(family.law.parameters(*state.fitted_prior), len(names))
+        prior = for_each_arm(family.distribution.parameters(*state.fitted_prior), len(names))
         problem = replace(problem, prior=prior)
     return problem, config
 

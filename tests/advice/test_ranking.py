@@ -5,10 +5,10 @@ import pytest
 
 from ogi.advice.ranking import rank
 from ogi.common.option_groups import IndexOptions
-from ogi.core.families.bernoulli.family import BetaLaw
+from ogi.core.families.bernoulli.family import BetaDistribution
 from ogi.core.families.distribution import parameters_of
 from ogi.core.families.family import ArmsModel
-from ogi.core.families.gaussian.family import NormalLaw
+from ogi.core.families.gaussian.family import NormalDistribution
 from ogi.core.families.registry import FAMILIES
 from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.indices.request import index_request
@@ -23,7 +23,7 @@ def best_chances(setting):
 
 def split(posteriors, asked, batch, noise_sd=1.0):
     family, arms = (
-        next(one for one in FAMILIES.values() if isinstance(posteriors[0], one.law)),
+        next(one for one in FAMILIES.values() if isinstance(posteriors[0], one.distribution)),
         len(posteriors),
     )
     records = rank(
@@ -40,14 +40,16 @@ def split(posteriors, asked, batch, noise_sd=1.0):
 
 @pytest.mark.parametrize("lookahead", [1, 3, "inf"])
 @pytest.mark.parametrize(
-    "law", [BetaLaw(), BetaLaw(alpha=31, beta=971), NormalLaw(mean=3, sd=0.1)], ids=str
+    "distribution",
+    [BetaDistribution(), BetaDistribution(alpha=31, beta=971), NormalDistribution(mean=3, sd=0.1)],
+    ids=str,
 )
-def test_three_equal_arms_get_33_or_34(law, lookahead):
+def test_three_equal_arms_get_33_or_34(distribution, lookahead):
     for asked in (
         index_request(IndexOptions(discount=0.9, lookahead=lookahead)),
         index_request(IndexOptions(step=300, lookahead=lookahead)),
     ):
-        assert sorted(split([law] * 3, asked, 100)) == [33, 33, 34]
+        assert sorted(split([distribution] * 3, asked, 100)) == [33, 33, 34]
 
 
 @pytest.mark.parametrize("batch", [1, 2, 150])
@@ -57,7 +59,7 @@ def test_the_split_follows_the_batch_rule(batch):
     for t in range(400, 400 + batch):
         growth = 1 + pulls / (alpha + beta)
         pulls[plain.bernoulli_index(alpha * growth, beta * growth, 1 - 1 / (t + 100)).argmax()] += 1
-    posteriors = [BetaLaw(alpha=a, beta=b) for a, b in zip(alpha, beta, strict=True)]
+    posteriors = [BetaDistribution(alpha=a, beta=b) for a, b in zip(alpha, beta, strict=True)]
     assert (
         split(posteriors, index_request(IndexOptions(step=400, lookahead=1)), batch)
         == pulls.tolist()
@@ -68,7 +70,7 @@ def test_the_gaussian_split_follows_the_batch_rule():
     mean, sd, pulls = np.array([1.0, 0.8, 0.1]), np.array([0.3, 0.5, 0.9]), np.zeros(3, int)
     for _ in range(60):
         pulls[plain.gaussian_index(mean, (sd**-2 + pulls / 9) ** -0.5, 0.99).argmax()] += 1
-    posteriors = [NormalLaw(mean=m, sd=s) for m, s in zip(mean, sd, strict=True)]
+    posteriors = [NormalDistribution(mean=m, sd=s) for m, s in zip(mean, sd, strict=True)]
     assert (
         split(posteriors, index_request(IndexOptions(discount=0.99, lookahead=1)), 60, 3.0)
         == pulls.tolist()

@@ -1,5 +1,5 @@
 """The fitted prior by brute force: Bayes' rule on a fine grid of centres and spreads, with SciPy's
-laws.
+distributions.
 """
 
 import numpy as np

@@ -63,20 +63,20 @@ def ids_terms(family, first, second, points=400):
     """P(best), shortfalls, variance gains and KL gains of one run's arms, from M_ij = E[θ_j | i is
     best].
     """
-    law = (
+    distribution = (
         stats.beta(first[:, None], second[:, None])
         if family == "bernoulli"
         else stats.norm(first[:, None], second[:, None])
     )
-    edges = np.unique(law.ppf(special.ndtr(np.linspace(-7.5, 7.5, points))))
-    middles, means = (edges[1:] + edges[:-1]) / 2, law.mean()[:, 0]
-    masses, below = np.diff(law.cdf(edges)), np.maximum(law.cdf(middles), 1e-300)
+    edges = np.unique(distribution.ppf(special.ndtr(np.linspace(-7.5, 7.5, points))))
+    middles, means = (edges[1:] + edges[:-1]) / 2, distribution.mean()[:, 0]
+    masses, below = np.diff(distribution.cdf(edges)), np.maximum(distribution.cdf(middles), 1e-300)
     if family == "bernoulli":
         mean_below = (
             means[:, None] * special.betainc(first[:, None] + 1, second[:, None], middles) / below
         )
     else:
-        mean_below = means[:, None] - second[:, None] ** 2 * law.pdf(middles) / below
+        mean_below = means[:, None] - second[:, None] ** 2 * distribution.pdf(middles) / below
     best_at = masses / below * below.prod(axis=0)
     chances = np.maximum(best_at.sum(axis=1), 1e-300)
     given_best = best_at @ mean_below.T / chances[:, None]

@@ -46,7 +46,9 @@ def rewards_of(setting, run, arm, mean):
 
 def posteriors(setting, pulls, reward, prior=None):
     first, second = (
-        np.array([list(vars(law).values()) for law in setting.prior]).T if prior is None else prior
+        np.array([list(vars(distribution).values()) for distribution in setting.prior]).T
+        if prior is None
+        else prior
     )
     arms = SimpleNamespace(pulls=pulls, reward=reward, horizon=setting.horizon)
     if setting.family.name == "bernoulli":

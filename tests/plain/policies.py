@@ -31,8 +31,8 @@ def ogi(arms, t, rng, lookahead=1, offset=100):
 def bayes_ucb(arms, t, rng, c=0):
     chance = 1 / max(t, 2) / np.log(arms.horizon) ** c
     if _is_bernoulli(arms):
-        # Minus the log of the distance from 1, rounded so that equal quantiles of different laws
-        # tie.
+        # Minus the log of the distance from 1, rounded so that equal quantiles of different
+        # distributions tie.
         return -np.log(special.betaincinv(arms.beta, arms.alpha, chance)).round(11)
     if _is_poisson(arms):
         return special.gammainccinv(arms.shape, chance) / arms.rate

@@ -26,7 +26,7 @@ def _fit_priors(
 
 
 class PriorFitter:
-    """This chore fits the prior. It is compiled apart, so that it needs no loop of its own."""
+    """This callback fits the prior. It is compiled apart, so that it needs no loop of its own."""
 
     def __init__(self, problem: Problem, learner: Learner) -> None:
         self._problem = problem
@@ -36,7 +36,7 @@ class PriorFitter:
         arguments = hierarchy, learner, no_totals(len(learner.counts)), problem.arms
         self._fit = partial(kernel(_fit_priors, *arguments, True), *arguments)
 
-    def attend(self, t: int) -> None:
+    def after_step(self, t: int) -> None:
         """Fit the prior if that is due after t steps of a run."""
         pulls = self._known_pulls(t)
         has_grown = pulls >= self._problem.refit * self._pulls_at_last_fit

@@ -16,24 +16,24 @@ from ogi.core.environment.feedback import FeedbackBuffer
 from ogi.core.problem import Problem
 
 
-class Chore(Protocol):
-    """A chore changes an agent's beliefs between two steps."""
+class Callback(Protocol):
+    """A callback changes an agent's beliefs between two steps."""
 
-    def attend(self, t: int) -> None:
+    def after_step(self, t: int) -> None:
         """Do whatever is due after t steps. Doing it twice changes nothing more."""
 
     def next_step(self, t: int) -> int:
         """Return a step beyond t, before which nothing is due."""
 
 
-def chores_of(problem: Problem, state: RunState, first_row: Callable[[], int]) -> list[Chore]:
-    """Return these runs' chores, in order. `first_row` says which of them is being played."""
-    chores: list[Chore] = []
+def callbacks_of(problem: Problem, state: RunState, first_row: Callable[[], int]) -> list[Callback]:
+    """Return these runs' callbacks, in order. `first_row` says which of them is being played."""
+    callbacks: list[Callback] = []
     if state.environment.instances.renewed.any():
-        chores.append(Renewals(state, first_row))
+        callbacks.append(Renewals(state, first_row))
     if problem.fits_prior:
-        chores.append(PriorFitter(problem, state.agent.learner))
-    return chores
+        callbacks.append(PriorFitter(problem, state.agent.learner))
+    return callbacks
 
 
 def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None:
@@ -50,7 +50,7 @@ def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None
 
 
 class Renewals:
-    """This is the chore of renewing arms. Runs that are not side by side follow one another."""
+    """This is the callback of renewing arms. Runs that are not side by side follow one another."""
 
     def __init__(self, state: RunState, first_row: Callable[[], int]) -> None:
         agent, environment, _ = state
@@ -63,7 +63,7 @@ class Renewals:
         example = np.zeros(len(agent.learner.counts), bool)
         self._renew = partial(kernel(_renew, *arguments, example), *arguments)
 
-    def attend(self, t: int) -> None:
+    def after_step(self, t: int) -> None:
         """Renew the arms that are new at step t + 1."""
         row = self._first_row()
         is_renewed = self._renewed[row : row + self._lanes, t].flatten()

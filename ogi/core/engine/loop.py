@@ -9,7 +9,7 @@ from ogi.common.types import Integers, Record
 from ogi.core.agent.agent import Agent
 from ogi.core.compiler.cache import is_missing_from_cache
 from ogi.core.compiler.jit import inlined, kernel, struct
-from ogi.core.engine.callbacks import chores_of
+from ogi.core.engine.callbacks import callbacks_of
 from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment
@@ -79,21 +79,21 @@ class Simulator:
         cursor = struct(seed="i8", first_run="i8", row="i8", checkpoint="i8", t="i8")
         cursor.seed = simulation.seed
         cursor.first_run = runs.start
-        self.chores = chores_of(simulation.problem, self.state, lambda: cursor.row)
+        self.callbacks = callbacks_of(simulation.problem, self.state, lambda: cursor.row)
         arguments = self.state, cursor, checkpoints
         self._play_slice = partial(kernel(_play_slice, *arguments, 0), *arguments)
         self.steps_done = 0
 
     def advance(self, steps: int) -> None:
-        """Play this many more steps, pausing for any chores."""
+        """Play this many more steps, pausing for any callbacks."""
         horizon = self._problem.horizon
         goal = self.steps_done + steps
         while self.steps_done < goal:
             t = self.steps_done % horizon
             steps = goal - self.steps_done
-            for chore in self.chores:
-                chore.attend(t)
-                steps = min(steps, chore.next_step(t) - t, horizon - t)
+            for callback in self.callbacks:
+                callback.after_step(t)
+                steps = min(steps, callback.next_step(t) - t, horizon - t)
             self._play_slice(steps)
             self.steps_done += steps
 

@@ -101,8 +101,8 @@ def _watch(problem: Problem, simulator: Simulator | BlockSimulator, step: Step, 
 
     call(_reset, agent.learner)
     for t in range(1, problem.horizon + 1):
-        for chore in simulator.chores:
-            chore.attend(t - 1)
+        for callback in simulator.callbacks:
+            callback.after_step(t - 1)
         before = beliefs.copy()
         scores_of = step(t)
         pulled = last_pulled(environment.feedback, t)

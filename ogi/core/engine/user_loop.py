@@ -17,7 +17,7 @@ from ogi.core.agent.forced_pulls import NOT_FORCED
 from ogi.core.compiler.jit import call, compiled_methods, kernel, unsigned
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
-from ogi.core.engine.callbacks import chores_of
+from ogi.core.engine.callbacks import callbacks_of
 from ogi.core.engine.simulation import Heartbeat, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.feedback import last_delivered
@@ -127,7 +127,7 @@ class BlockSimulator:
         moments: Any = Moments(np.zeros(lanes * problem.arms), np.zeros(lanes * problem.arms))
         self.state = simulation.start(moments, runs, lanes)
         self._source = ArmsSource(problem, self.state.agent.learner, moments.means, moments.sds)
-        self.chores = chores_of(problem, self.state, lambda: 0)
+        self.callbacks = callbacks_of(problem, self.state, lambda: 0)
         self._checkpoints = {t: position for position, t in enumerate(simulation.checkpoints)}
         seeds = np.random.SeedSequence(simulation.seed, spawn_key=(number,))
         self._rng = np.random.default_rng(seeds)
@@ -141,9 +141,9 @@ class BlockSimulator:
         """Play step t in every lane, and return the scores that the policy gave."""
         problem = self._problem
         agent, environment, _ = self.state
-        for chore in self.chores:
-            chore.attend(t - 1)
-        if self.chores and agent.learner.changes["every_arm"]:
+        for callback in self.callbacks:
+            callback.after_step(t - 1)
+        if self.callbacks and agent.learner.changes["every_arm"]:
             call(_inform_policy, self._pinned)
             self._source.forget_known_beliefs()
         scores = policy(Arms(self._source, t), t, self._rng)

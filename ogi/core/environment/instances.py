@@ -69,7 +69,7 @@ def _draw_means(
 
 
 def drawn_means(draws: MeanDraws, parameters: Parameters, seed: int, plays: int) -> InstanceSampler:
-    """Draw each run's means from the laws with these parameters."""
+    """Draw each run's means from the distributions with these parameters."""
     first, second = map(np.array, parameters)
 
     def sample(runs: range) -> Instances:

@@ -1,4 +1,4 @@
-"""A law of an arm's mean serves as a prior, or as the truth from which means are drawn."""
+"""A distribution of an arm's mean serves as a prior, or as the truth from which means are drawn."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
@@ -11,20 +11,21 @@ from ogi.common.validation import Reward, Strict
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.numerics.streams import uniform
 
-# A law's two parameters, as a NamedTuple with the law's own field names, such as `alpha` and
-# `beta`. Each field has a value for every arm. Only a family's own code reads the fields by name.
+# A distribution's two parameters, as a NamedTuple with the distribution's own field names, such as
+# `alpha` and `beta`. Each field has a value for every arm. Only a family's own code reads the
+# fields by name.
 Parameters: TypeAlias = Any
 
 
 class MeanDraws(Protocol):
-    """These draw true means from a law."""
+    """These draw true means from a distribution."""
 
     def draw_mean(self, stream: Record, first: float, second: float) -> float:
-        """Draw one mean from the law with these parameters."""
+        """Draw one mean from the distribution with these parameters."""
 
 
-class Law(Strict):
-    """A law's two fields are its parameters. No two laws share a field's name."""
+class Distribution(Strict):
+    """A distribution's two fields are its parameters. No two distributions share a field's name."""
 
     title: ClassVar[str]
     draws: ClassVar[MeanDraws]
@@ -32,17 +33,19 @@ class Law(Strict):
 
     @property
     def support(self) -> tuple[float, float]:
-        """These are the least and the greatest value that the law can give."""
+        """These are the least and the greatest value that the distribution can give."""
         raise NotImplementedError
 
     def __str__(self) -> str:
         return f"{self.title}({', '.join(f'{value:g}' for _, value in self)})"
 
 
-def parameters_of(laws: list[Law], arms: int) -> Parameters:
-    """Return each arm's parameters, from one law for each arm or from one law for them all."""
-    by_law = np.array([list(vars(law).values()) for law in laws])
-    return for_each_arm(type(laws[0]).parameters(*by_law.T), arms)
+def parameters_of(distributions: list[Distribution], arms: int) -> Parameters:
+    """Return each arm's parameters, from one distribution for each arm or from one distribution for them all."""
+    by_distribution = np.array(
+        [list(vars(distribution).values()) for distribution in distributions]
+    )
+    return for_each_arm(type(distributions[0]).parameters(*by_distribution.T), arms)
 
 
 def for_each_arm(parameters: Parameters, arms: int) -> Parameters:
@@ -51,7 +54,7 @@ def for_each_arm(parameters: Parameters, arms: int) -> Parameters:
 
 
 class UniformParameters(NamedTuple):
-    """These are the ends of each arm's uniform law."""
+    """These are the ends of each arm's uniform distribution."""
 
     low: Floats
     high: Floats
@@ -59,16 +62,16 @@ class UniformParameters(NamedTuple):
 
 @compiled_methods
 class UniformDraws(NamedTuple):
-    """This draws a mean from a uniform law."""
+    """This draws a mean from a uniform distribution."""
 
     unused: int = 0
 
-    def draw_mean(self, stream: Record, first: float, second: float) -> float:
-        return first + (second - first) * uniform(stream)
+    def draw_mean(self, stream: Record, low: float, high: float) -> float:
+        return low + (high - low) * uniform(stream)
 
 
-class UniformLaw(Law):
-    """This law can be a truth, but no family has it as a prior."""
+class UniformDistribution(Distribution):
+    """This distribution can be a truth, but no family has it as a prior."""
 
     title = "Uniform"
     draws = UniformDraws()

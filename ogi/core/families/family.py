@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ogi.common.types import Floats, Integers, Record, Records
 from ogi.core.compiler.jit import call
-from ogi.core.families.distribution import Law, Parameters, for_each_arm
+from ogi.core.families.distribution import Distribution, Parameters, for_each_arm
 from ogi.core.families.hierarchy import Hierarchy, Link, fit
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.index import Index
@@ -50,7 +50,7 @@ class Family(ABC):
 
     name: ClassVar[str]
     revision: ClassVar[int] = 1  # Raise it when the same seed gives other rewards or posteriors.
-    law: ClassVar[type[Law]]
+    distribution: ClassVar[type[Distribution]]
     link: ClassVar[Link]
     reward_range: ClassVar[tuple[float, float]]
     whole_rewards: ClassVar[bool]
@@ -74,7 +74,7 @@ class Family(ABC):
 
     @abstractmethod
     def parameters(self, beliefs: Records) -> Parameters:
-        """Return the parameters of the posteriors, as laws."""
+        """Return the parameters of the posteriors, as distributions."""
 
     @abstractmethod
     def quantile(self, beliefs: Records, q: ArrayLike) -> Floats:
@@ -109,7 +109,7 @@ class Family(ABC):
             parameters = call(fit, hierarchy, totals)
         else:
             parameters = fit(hierarchy, totals)
-        return for_each_arm(self.law.parameters(*parameters), len(noise_sd))
+        return for_each_arm(self.distribution.parameters(*parameters), len(noise_sd))
 
     @abstractmethod
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
@@ -189,7 +189,7 @@ class ArmsModel(NamedTuple):
         return posteriors, set_all_totals(posteriors, self.totals)
 
     def posterior_parameters(self) -> Parameters:
-        """Return the parameters of the posteriors, as those of a law."""
+        """Return the parameters of the posteriors, as those of a distribution."""
         posteriors, _ = self.posteriors()
         return for_each_arm(self.family.parameters(posteriors.beliefs), len(self.noise_sd))
 

@@ -1,4 +1,4 @@
-"""Empirical Bayes: arms as draws from one law, which is fitted to their counts.
+"""Empirical Bayes: arms as draws from one distribution, which is fitted to their counts.
 
 With few arms the spread is barely identified, and its likeliest value is often 0, which would stop
 all learning. So it is averaged over a weak log-normal hyperprior.
@@ -16,7 +16,7 @@ from ogi.core.posteriors import Totals
 
 
 class Hierarchy(Protocol):
-    """The law is given by its centre, and by its spread on the family's natural scale."""
+    """The distribution is given by its centre, and by its spread on the family's natural scale."""
 
     @property
     def median_spread(self) -> float:
@@ -27,10 +27,10 @@ class Hierarchy(Protocol):
         """This is the sd of the spread's logarithm under the hyperprior."""
 
     def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
-        """Return the two parameters of the law with this centre and spread."""
+        """Return the two parameters of the distribution with this centre and spread."""
 
     def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:
-        """Return the log chance of the totals under that law, up to terms that no law changes."""
+        """Return the log chance of the totals under that distribution, up to terms that no distribution changes."""
 
     def pooled(self, spread: float, totals: Totals) -> tuple[float, float]:
         """Return the likeliest centre at this spread, and its precision on the natural scale."""
@@ -38,7 +38,7 @@ class Hierarchy(Protocol):
 
 @compiled
 def pooled_counts(totals: Totals, prior_weight: float) -> tuple[float, float]:
-    """Sum the arms' pulls and rewards, each worth less as far as arms differ by more than luck."""
+    """Sum the arms' pulls and rewards, each worth less as far as arms differ by more than chance."""
     pulls = reward = 0.0
     for arm in range(len(totals.pulls)):
         worth = prior_weight / (prior_weight + totals.pulls[arm])
@@ -64,7 +64,7 @@ _CENTRE_WITHOUT_COUNTS = 0.5
 
 @compiled
 def fit(hierarchy: Hierarchy, totals: Totals) -> tuple[float, float]:
-    """Return the parameters of the law whose centre and spread are their posterior means."""
+    """Return the parameters of the distribution whose centre and spread are their posterior means."""
     if total_of(totals.pulls) == 0.0:
         return hierarchy.prior_with(_CENTRE_WITHOUT_COUNTS, hierarchy.median_spread)
     # The sums are in units of the greatest weight so far, so that none overflows.
@@ -109,5 +109,5 @@ class Link(Protocol):
     def third_derivative(self, means: Floats) -> Floats:
         """Return the cumulant's third derivative."""
 
-    def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
-        """Return the conjugate laws that have these means and are worth this many pulls."""
+    def distribution(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
+        """Return the conjugate distributions that have these means and are worth this many pulls."""

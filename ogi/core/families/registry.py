@@ -8,7 +8,7 @@ from ogi.common.errors import refuse_unknown
 from ogi.common.validation import dotted, entries, typed
 from ogi.common.words import canonical
 from ogi.core.families.bernoulli.family import Bernoulli
-from ogi.core.families.distribution import Law, UniformLaw
+from ogi.core.families.distribution import Distribution, UniformDistribution
 from ogi.core.families.family import Family
 from ogi.core.families.gaussian.family import Gaussian
 from ogi.core.families.poisson.family import Poisson
@@ -24,10 +24,21 @@ def family_named(name: str) -> Family:
     return FAMILIES[canonical(name)]
 
 
-def law_named_by(keys: Iterable[str], family: Family) -> type[Law]:
-    """Return the law that has some of these fields, and by default the family's own."""
-    laws: list[type[Law]] = [family.law, *(other.law for other in FAMILIES.values()), UniformLaw]
-    return next((law for law in laws if law.model_fields.keys() & set(keys)), family.law)
+def distribution_named_by(keys: Iterable[str], family: Family) -> type[Distribution]:
+    """Return the distribution that has some of these fields, and by default the family's own."""
+    distributions: list[type[Distribution]] = [
+        family.distribution,
+        *(other.distribution for other in FAMILIES.values()),
+        UniformDistribution,
+    ]
+    return next(
+        (
+            distribution
+            for distribution in distributions
+            if distribution.model_fields.keys() & set(keys)
+        ),
+        family.distribution,
+    )
 
 
 def names_file(value: Any) -> bool:
@@ -42,34 +53,37 @@ def shared(items: list[Any]) -> list[Any]:
     return items
 
 
-def read_law(
+def read_distribution(
     document: Document, keys: Keys, value: Any, family: Family, is_truth: bool
-) -> Law | None:
-    """A truth may be any law whose values the family's means can take."""
-    kind = law_named_by(value if isinstance(value, dict) else (), family)
-    if kind is not family.law and not is_truth:
-        wanted = " and ".join(family.law.model_fields)
-        document.complain(
-            keys, f"{dotted(keys)} is a {kind.title} law, but {family.title} arms take {wanted}"
-        )
-        return None
-    law = typed(document, keys, value, kind)
-    low, high = family.reward_range
-    if law and not low <= law.support[0] <= law.support[1] <= high:
+) -> Distribution | None:
+    """A truth may be any distribution whose values the family's means can take."""
+    kind = distribution_named_by(value if isinstance(value, dict) else (), family)
+    if kind is not family.distribution and not is_truth:
+        wanted = " and ".join(family.distribution.model_fields)
         document.complain(
             keys,
-            f"{dotted(keys)} is {law}, "
+            f"{dotted(keys)} is a {kind.title} distribution, but {family.title} arms take {wanted}",
+        )
+        return None
+    distribution = typed(document, keys, value, kind)
+    low, high = family.reward_range
+    if distribution and not low <= distribution.support[0] <= distribution.support[1] <= high:
+        document.complain(
+            keys,
+            f"{dotted(keys)} is {distribution}, "
             f"but the means of {family.title} arms lie from {low:g} to {high:g}",
         )
-    return law
+    return distribution
 
 
-def read_laws(document: Document, keys: Keys, value: Any, family: Family) -> list[Any] | None:
-    """Return one law or a law for each arm, or None if there is none to read."""
-    laws = [
-        read_law(document, own, item, family, keys == ("truth",))
+def read_distributions(
+    document: Document, keys: Keys, value: Any, family: Family
+) -> list[Any] | None:
+    """Return one distribution or a distribution for each arm, or None if there is none to read."""
+    distributions = [
+        read_distribution(document, own, item, family, keys == ("truth",))
         for own, item in entries(document, keys, value)
     ]
-    if len({type(law) for law in laws if law}) > 1:
-        document.complain(keys, f"{dotted(keys)} must list laws of one kind")
-    return laws or None
+    if len({type(distribution) for distribution in distributions if distribution}) > 1:
+        document.complain(keys, f"{dotted(keys)} must list distributions of one kind")
+    return distributions or None

@@ -38,7 +38,7 @@ class HasDefaults(Protocol):
 class Options:
     """These are the options that a spec gives one policy."""
 
-    given: dict[str, Any]  # A prior is FITTED, or a list of laws.
+    given: dict[str, Any]  # A prior is FITTED, or a list of distributions.
 
     def applied_to(self, problem: Problem, policy: HasDefaults) -> Problem:
         """Return the problem as the policy sees it under these options."""
@@ -74,7 +74,9 @@ class Options:
         }
         changed = {key: value for key, value in self.given.items() if value != idle.get(key)}
         return {
-            key: [dict(law) for law in value] if isinstance(value, list) else value
+            key: [dict(distribution) for distribution in value]
+            if isinstance(value, list)
+            else value
             for key, value in changed.items()
         }
 

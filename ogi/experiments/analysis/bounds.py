@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from ogi.common.errors import OgiError
-from ogi.core.families.distribution import Law, parameters_of
+from ogi.core.families.distribution import Distribution, parameters_of
 from ogi.experiments.setting import Setting
 
 
@@ -30,14 +30,18 @@ def lower_bound(setting: Setting) -> RegretBound:
     """Return the bound that applies to the setting, or refuse if none does."""
     if setting.means:
         return RegretBound("Lai-Robbins bound", _lai_robbins(setting, np.array(setting.means)), 1)
-    law, *others = setting.truth or setting.prior
-    are_alike = not others and len(setting.noise_sd) == 1 and isinstance(law, setting.family.law)
+    distribution, *others = setting.truth or setting.prior
+    are_alike = (
+        not others
+        and len(setting.noise_sd) == 1
+        and isinstance(distribution, setting.family.distribution)
+    )
     if not are_alike or setting.world or setting.plays > 1:
         raise OgiError(
             "a lower bound needs fixed means, "
-            "or one play with one law of the family and one noise sd for all the arms"
+            "or one play with one distribution of the family and one noise sd for all the arms"
         )
-    return RegretBound("Lai's bound", _lai(setting, law), 2)
+    return RegretBound("Lai's bound", _lai(setting, distribution), 2)
 
 
 def _lai_robbins(setting: Setting, means: NDArray[np.float64]) -> float:
@@ -51,7 +55,7 @@ def _lai_robbins(setting: Setting, means: NDArray[np.float64]) -> float:
     return float(((best - means)[means < best] / divergences[means < best]).sum())
 
 
-def _lai(setting: Setting, law: Law) -> float:
+def _lai(setting: Setting, distribution: Distribution) -> float:
     """Return ½ A(A-1) ∫ q² Q^(A-2) dθ, with q the density of the natural parameter θ (Lai 1987).
 
     It is ½ A times the mean of q at the best of A - 1 draws, taken here over that draw's quantiles.
@@ -60,5 +64,7 @@ def _lai(setting: Setting, law: Law) -> float:
         return 0.0
     nodes, weights = special.roots_legendre(200)
     orders = ((nodes + 1.0) / 2.0) ** (1.0 / (setting.arms - 1))
-    densities = setting.family.natural_density(parameters_of([law], 1), orders, setting.noise_sd[0])
+    densities = setting.family.natural_density(
+        parameters_of([distribution], 1), orders, setting.noise_sd[0]
+    )
     return float(0.5 * setting.arms * (weights / 2.0) @ densities)

@@ -37,7 +37,7 @@ def describe_setting(setting: Setting, runs: int, swept: Collection[str] = ()) -
     phrases = {
         "": f"{arm}s" if "arms" in varied else counted(setting.arms, arm),
         "means": setting.means and _one_or_many(setting.means, "mean"),
-        "truth": setting.truth and _one_or_many(setting.truth, "true law"),
+        "truth": setting.truth and _one_or_many(setting.truth, "true distribution"),
         "world": ", ".join(
             in_words("world" if key == "name" else key, value) for key, value in world.items()
         ),

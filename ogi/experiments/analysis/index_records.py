@@ -7,14 +7,14 @@ import numpy as np
 from ogi.common import limits
 from ogi.common.tables import Columns
 from ogi.common.validation import count, validated
-from ogi.core.families.distribution import Law, parameters_of
+from ogi.core.families.distribution import Distribution, parameters_of
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.indices.exact import parse_lookahead
 from ogi.core.indices.request import IndexRequest
 
 
 def index_table(
-    asked: IndexRequest, family: Family, prior: Law, noise_sd: float, pulls: int
+    asked: IndexRequest, family: Family, prior: Distribution, noise_sd: float, pulls: int
 ) -> Columns:
     """Tabulate the index of every state.
 
@@ -27,15 +27,15 @@ def index_table(
     model = ArmsModel(family, parameters, totals, np.full(len(totals.pulls), noise_sd))
     posteriors, _ = model.posteriors()
     first, second = family.parameters(posteriors.beliefs)
-    laws = dict(zip(family.law.model_fields, (first, second), strict=True))
-    return names | laws | asked.indices(family.states(first, second, noise_sd))
+    distributions = dict(zip(family.distribution.model_fields, (first, second), strict=True))
+    return names | distributions | asked.indices(family.states(first, second, noise_sd))
 
 
 def convergence(
-    family: Family, law: Law, discount: float, deepest: int, noise_sd: float
+    family: Family, distribution: Distribution, discount: float, deepest: int, noise_sd: float
 ) -> Columns:
     """Return OGI(K) for K up to `deepest`, beside the Gittins index that it falls to."""
-    first, second = vars(law).values()
+    first, second = vars(distribution).values()
     state = family.states(first, second, noise_sd)
     depths = np.unique(np.geomspace(1, parse_lookahead(deepest), 25).round())
     # Digits below the solvers' tolerance differ between processors.
@@ -43,7 +43,7 @@ def convergence(
     indices = [round(float(state.index(discount, depth)), digits) for depth in depths]
     gittins = round(float(state.index(discount, math.inf)), digits)
     return {
-        "posterior": str(law),
+        "posterior": str(distribution),
         "discount": discount,
         "lookahead": depths.astype(int),
         "index": indices,

@@ -24,7 +24,7 @@ def _means_of(case: Case) -> list[float]:
 
 def _is_setting_of(case: Case, setting: Setting) -> bool:
     """Whatever a row does not state is at its default."""
-    has_usual_prior = setting.prior == [setting.family.law()] and setting.noise_sd == [1.0]
+    has_usual_prior = setting.prior == [setting.family.distribution()] and setting.noise_sd == [1.0]
     has_same_means = _means_of(case) == sorted(setting.means or [])
     if not (has_usual_prior and has_same_means) or setting.truth or setting.world:
         return False

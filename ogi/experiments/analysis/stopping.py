@@ -20,7 +20,7 @@ from ogi.experiments.store.manifest import StoredSeries
 STOPPING_METRICS = ("p_best", "expected_loss")
 
 
-class Stops(NamedTuple):
+class StoppingTimes(NamedTuple):
     """Each field has a row for each threshold, and a column for each run."""
 
     passed: Mask
@@ -57,7 +57,9 @@ def stopping_rule(given: Any) -> StoppingRule:
     return StoppingRule(metric, validated(threshold, between(0.0, most), metric))
 
 
-def stops(comparison: Comparison, series: StoredSeries, metric: str, thresholds: Floats) -> Stops:
+def stops(
+    comparison: Comparison, series: StoredSeries, metric: str, thresholds: Floats
+) -> StoppingTimes:
     """Find where each run stops, at each threshold."""
     checkpoints = np.array(comparison.setting.checkpoints, float)
     sign = 1.0 if metric == "p_best" else -1.0
@@ -69,4 +71,6 @@ def stops(comparison: Comparison, series: StoredSeries, metric: str, thresholds:
         passed = passes.any(axis=2)
         places = np.where(passed, passes.argmax(axis=2), -1)
         blocks.append((passed, checkpoints[places], wrong[np.arange(len(wrong)), places]))
-    return Stops._make(np.concatenate(pieces, axis=1) for pieces in zip(*blocks, strict=True))
+    return StoppingTimes._make(
+        np.concatenate(pieces, axis=1) for pieces in zip(*blocks, strict=True)
+    )

@@ -21,7 +21,7 @@ from ogi.common.validation import (
 )
 from ogi.common.words import canonical
 from ogi.core.families.family import Family
-from ogi.core.families.registry import FAMILIES, names_file, read_laws, shared
+from ogi.core.families.registry import FAMILIES, names_file, read_distributions, shared
 from ogi.experiments.setting import Setting
 from ogi.experiments.user_code.function import WORLD_ARGUMENTS, user_function
 from ogi.experiments.user_code.world import World, checked_world
@@ -81,7 +81,7 @@ def read_setting(document: Document) -> Setting | None:
         family=family,
         arms=arms,
         horizon=horizon,
-        prior=shared(prior or [family.law()]),
+        prior=shared(prior or [family.distribution()]),
         noise_sd=shared(noise_sd),
         means=means,
         truth=truth and shared(truth),
@@ -158,9 +158,9 @@ def _checkpoints(document: Document, horizon: int | None) -> list[int]:
 def read_prior(
     document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
 ) -> list[Any] | None:
-    """Read a prior or a truth: one law, a list with one for each arm, or a file of counts."""
+    """Read a prior or a truth: one distribution, a list with one for each arm, or a file of counts."""
     if not names_file(value):
-        return read_laws(document, keys, value, family)
+        return read_distributions(document, keys, value, family)
     from ogi.counts.prior_file import read_prior_file  # It loads pandas.
 
     return read_prior_file(document, keys, value, family, noise_sd)

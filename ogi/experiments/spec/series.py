@@ -16,7 +16,7 @@ from ogi.common.errors import OgiError, suggestion
 from ogi.common.validation import Label, dotted, typed
 from ogi.common.words import canonical
 from ogi.core import engine
-from ogi.core.families.distribution import Law
+from ogi.core.families.distribution import Distribution
 from ogi.core.families.registry import names_file, shared
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.entry import (
@@ -273,7 +273,10 @@ def _settled(document: Document, keys: Keys, series: Series, setting: Setting) -
 
 
 def _values_to_try(value: Any, is_prior: bool) -> list[Any]:
-    """Return a list's items, or the one value. A list of laws is one prior, with a law an arm."""
+    """Return a list's items, or the one value.
+
+    A list of distributions is one prior, with a distribution an arm.
+    """
     if not isinstance(value, list):
         return [value]
     if is_prior and value and all(isinstance(item, dict) for item in value):
@@ -283,16 +286,20 @@ def _values_to_try(value: Any, is_prior: bool) -> list[Any]:
 
 def _prior(
     document: Document, keys: Keys, value: Any, setting: Setting | None
-) -> str | list[Law] | None:
+) -> str | list[Distribution] | None:
     if not setting:
         return None
     if canonical(value) == FITTED:
         return FITTED
-    laws = read_prior(document, keys, value, setting.family, setting.noise_sd)
-    if laws and (isinstance(value, list) or names_file(value)) and len(laws) != setting.arms:
+    distributions = read_prior(document, keys, value, setting.family, setting.noise_sd)
+    if (
+        distributions
+        and (isinstance(value, list) or names_file(value))
+        and len(distributions) != setting.arms
+    ):
         cause = (
-            f"has {len(laws):,} laws, but there are {setting.arms:,} arms; "
+            f"has {len(distributions):,} distributions, but there are {setting.arms:,} arms; "
             "to compare priors, list the policy again"
         )
         document.complain(keys, f"{dotted(keys)} {cause}")
-    return laws and shared(laws)
+    return distributions and shared(distributions)

@@ -85,9 +85,9 @@ class Experiment:
             return partial(self.world.instances, setting)
         if setting.means:
             return fixed_means(setting.means, setting.plays)
-        laws = setting.truth or setting.prior
-        parameters = parameters_of(laws, setting.arms)
-        return drawn_means(laws[0].draws, parameters, setting.seed, setting.plays)
+        distributions = setting.truth or setting.prior
+        parameters = parameters_of(distributions, setting.arms)
+        return drawn_means(distributions[0].draws, parameters, setting.seed, setting.plays)
 
 
 @dataclass(frozen=True)

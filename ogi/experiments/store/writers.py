@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ogi.common.errors import OgiError
-from ogi.common.files import patiently
+from ogi.common.files import with_retries
 from ogi.common.words import option
 from ogi.experiments.store import files
 from ogi.experiments.store.manifest import (
@@ -131,7 +131,7 @@ class FolderWriter(MemoryWriter):
         }
         for path in files.part_files(self.folder):
             if (path.parent.name, path.name) not in listed:
-                patiently(path.unlink)
+                with_retries(path.unlink)
 
     def stored(self) -> StoredExperiment:
         return StoredExperiment.in_folder(self.manifest, self.folder, [])

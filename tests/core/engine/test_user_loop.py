@@ -49,9 +49,10 @@ def test_what_a_policy_sees():
         assert (arms.pulls.sum(axis=1) == t - 1).all()
         assert np.array_equal(arms.alpha, 2 + arms.reward)
         assert np.array_equal(arms.beta, 3 + arms.pulls - arms.reward)
-        law = stats.beta(arms.alpha, arms.beta)
+        distribution = stats.beta(arms.alpha, arms.beta)
         np.testing.assert_allclose(
-            [arms.mean, arms.sd, arms.quantile(0.3)], [law.mean(), law.std(), law.ppf(0.3)]
+            [arms.mean, arms.sd, arms.quantile(0.3)],
+            [distribution.mean(), distribution.std(), distribution.ppf(0.3)],
         )
         assert not any(
             getattr(arms, name).flags.writeable

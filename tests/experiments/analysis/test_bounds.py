@@ -33,5 +33,5 @@ def test_constants_worked_by_hand(changes, constant, power):
 
 
 def test_unequal_priors_have_no_bound():
-    with pytest.raises(OgiError, match="one law"):
+    with pytest.raises(OgiError, match="one distribution"):
         lower_bound(experiment(prior=[{}, {}, {"alpha": 2}]).setting)

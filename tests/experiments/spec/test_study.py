@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ogi import OgiError
-from ogi.core.families.bernoulli.family import BetaLaw
-from ogi.core.families.gaussian.family import NormalLaw
+from ogi.core.families.bernoulli.family import BetaDistribution
+from ogi.core.families.gaussian.family import NormalDistribution
 from ogi.experiments.spec.overrides import parse_assignment
 from ogi.experiments.spec.shipped import shipped_configs
 from ogi.experiments.spec.study import read_study
@@ -40,7 +40,7 @@ def test_defaults(read):
     assert (one.name, one.runs, one.setting.prior, one.setting.noise_sd) == (
         "mine",
         1000,
-        [NormalLaw()],
+        [NormalDistribution()],
         [1.0],
     )
     assert one.series[0].policy.recorded_parameters() == {"lookahead": 1, "offset": 100}
@@ -61,7 +61,7 @@ policies:
 """
     one = read(text.replace("\n", "\r\n"), "horizon=1e3").experiments[0]
     assert (one.setting.arms, one.setting.horizon, one.runs) == (10, 1000, 100_000)
-    assert one.setting.prior == [BetaLaw(alpha=2, beta=1000)]
+    assert one.setting.prior == [BetaDistribution(alpha=2, beta=1000)]
     assert labels(one) == ["Bayes-UCB", "no", "1.10", "null"]
     assert [series.policy.recorded_parameters() for series in one.series[1:3]] == [
         {"lookahead": depth, "offset": 100} for depth in ("inf", 10)
@@ -86,7 +86,7 @@ policies:
     assert [line.partition("mine.yaml:")[2] for line in str(refusal.value).splitlines()] == [
         "1: horizon is missing",
         "3: unknown key 'horizen'; did you mean 'horizon'?",
-        "4: prior is a Beta law, but Gaussian arms take mean and sd",
+        "4: prior is a Beta distribution, but Gaussian arms take mean and sd",
         "5: truth.sd must be at least 1e-30, not -1",
         "5: unknown key 'maen' in truth; did you mean 'mean'?",
         "6: the key 'arms' is repeated; it is also on line 2",
@@ -203,7 +203,7 @@ def test_set(read):
     one = read(
         BASE, "prior.sd=2", "policies.ogi.offset=[1, 2]", "means=[1, 2, 3]", "means.0=-4"
     ).experiments[0]
-    assert (one.setting.prior, one.setting.means) == ([NormalLaw(sd=2)], [-4, 2, 3])
+    assert (one.setting.prior, one.setting.means) == ([NormalDistribution(sd=2)], [-4, 2, 3])
     assert labels(one) == ["OGI(1), offset 1", "OGI(1), offset 2"]
     with pytest.raises(OgiError, match="--set horizn=5: unknown key 'horizn'"):
         read(BASE, "horizn=5")
@@ -234,8 +234,8 @@ def test_a_prior_from_a_file_of_arms(read, tmp_path):
         "{file: counts.csv, beta: 10, columns: {trials: seen}}"
     )
     assert read(text).experiments[0].setting.prior == [
-        BetaLaw(alpha=3, beta=18),
-        BetaLaw(alpha=1, beta=15),
+        BetaDistribution(alpha=3, beta=18),
+        BetaDistribution(alpha=1, beta=15),
     ]
 
 
@@ -285,13 +285,16 @@ def test_any_spec_is_read_or_refused_with_its_file(tmp_path_factory, changes, ta
         ({"truth": {"mean": 0.5}}, "the means of Bernoulli arms lie from 0 to 1"),
         ({"truth": {"low": 0.5, "high": 2}}, "lie from 0 to 1"),
         ({"truth": {"low": 0.5, "high": 0.2}}, "is above high"),
-        ({"prior": {"low": 0.1}}, "prior is a Uniform law"),
+        ({"prior": {"low": 0.1}}, "prior is a Uniform distribution"),
         ({"plays": 4}, "plays must be at most 3"),
         ({"metrics": ["best"]}, "did you mean 'best_arm'"),
         ({"name": "nul.txt"}, "a device on Windows"),
         ({"name": "CON"}, "a device on Windows"),
         ({"policies": [{"name": "ogi", "forgetting": 2}]}, "forgetting must be at most 1"),
-        ({"policies": [{"name": "ogi", "prior": [{}, {}]}]}, "has 2 laws, but there are 3 arms"),
+        (
+            {"policies": [{"name": "ogi", "prior": [{}, {}]}]},
+            "has 2 distributions, but there are 3 arms",
+        ),
         (
             {"policies": [{"name": "ogi", "min_share": 0.1}]},
             "a batch of at least the number of arms",

@@ -1,1 +1,1 @@
-"""Bernoulli arms pay 0 or 1, and their beliefs are Beta laws."""
+"""Bernoulli arms pay 0 or 1, and their beliefs are Beta distributions."""

@@ -14,12 +14,12 @@ from ogi.core.posteriors import Posteriors
 
 @compiled_methods
 class BernoulliDraws(NamedTuple):
-    """These draw a mean from a Beta law, and a reward of 0 or 1."""
+    """These draw a mean from a Beta distribution, and a reward of 0 or 1."""
 
     unused: int = 0
 
-    def draw_mean(self, stream: Record, first: float, second: float) -> float:
-        return logistic(beta_logit(stream, first, second))[0]
+    def draw_mean(self, stream: Record, alpha: float, beta: float) -> float:
+        return logistic(beta_logit(stream, alpha, beta))[0]
 
     def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
         return 1.0 * (uniform(stream) < mean)

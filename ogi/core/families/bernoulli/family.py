@@ -23,7 +23,7 @@ from ogi.core.families.bernoulli.large_batches import (
 from ogi.core.families.bernoulli.posteriors import BELIEF, BetaParameters, BetaPosteriors
 from ogi.core.families.bernoulli.quantile_floor import quantile_floor
 from ogi.core.families.bernoulli.solver import MOST_UNSTRIDED_ODDS, TABLE_SPEC, BernoulliSolver
-from ogi.core.families.distribution import Law, Parameters
+from ogi.core.families.distribution import Distribution, Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.floors import bonus_floor
@@ -34,8 +34,8 @@ from ogi.core.posteriors import Totals
 DEEPEST_SOLVED = 32  # Policies with a deeper lookahead read a table.
 
 
-class BetaLaw(Law):
-    """This is the Beta law of a rate."""
+class BetaDistribution(Distribution):
+    """This is the Beta distribution of a rate."""
 
     title = "Beta"
     draws = BernoulliDraws()
@@ -63,10 +63,10 @@ def _beta_quantile(alpha: Floats, beta: Floats, q: ArrayLike) -> Floats:
 
 
 class Bernoulli(Family):
-    """Rewards are 0 or 1, and beliefs are Beta laws."""
+    """Rewards are 0 or 1, and beliefs are Beta distributions."""
 
     name = "bernoulli"
-    law = BetaLaw
+    distribution = BetaDistribution
     link = LogitLink()
     table_spec = TABLE_SPEC
     reward_range = (0.0, 1.0)

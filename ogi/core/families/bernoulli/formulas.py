@@ -26,8 +26,8 @@ class OneStep(NamedTuple):
 
     schedule: Schedule
 
-    def solve(self, first: float, second: float, t: int) -> float:
-        return bernoulli_one_step(first, second, self.schedule.odds_at(t))
+    def solve(self, alpha: float, beta: float, t: int) -> float:
+        return bernoulli_one_step(alpha, beta, self.schedule.odds_at(t))
 
 
 @compiled_methods
@@ -37,8 +37,8 @@ class ManySteps(NamedTuple):
     schedule: Schedule
     max_depth: int
 
-    def solve(self, first: float, second: float, t: int) -> float:
-        return bernoulli_lookahead(first, second, self.schedule.odds_at(t), self.max_depth)
+    def solve(self, alpha: float, beta: float, t: int) -> float:
+        return bernoulli_lookahead(alpha, beta, self.schedule.odds_at(t), self.max_depth)
 
     def failure_cost(self, alpha: float, beta: float) -> float:
         return alpha / (alpha + beta) ** 2
@@ -50,9 +50,9 @@ class Quantile(NamedTuple):
 
     chance: TailChance
 
-    def solve(self, first: float, second: float, t: int) -> float:
+    def solve(self, alpha: float, beta: float, t: int) -> float:
         """Return the quantile's logit, which ranks arms alike and keeps its digits near 1."""
-        return rounded_for_ties(tail_logit(first, second, self.chance.chance_at(t)))
+        return rounded_for_ties(tail_logit(alpha, beta, self.chance.chance_at(t)))
 
     def failure_cost(self, alpha: float, beta: float) -> float:
         return 1.25 / beta
@@ -88,10 +88,10 @@ class KlBound(NamedTuple):
 
     budget: KlBudget
 
-    def solve(self, first: float, second: float, t: int) -> float:
-        pulls = first + second
+    def solve(self, successes: float, failures: float, t: int) -> float:
+        pulls = successes + failures
         if pulls:
-            return kl_bound(first / pulls, self.budget.budget_at(t) / pulls)
+            return kl_bound(successes / pulls, self.budget.budget_at(t) / pulls)
         return math.inf
 
     def failure_cost(self, alpha: float, beta: float) -> float:

@@ -1,4 +1,4 @@
-"""Bernoulli arms as draws from one Beta law, compared by their log odds."""
+"""Bernoulli arms as draws from one Beta distribution, compared by their log odds."""
 
 import math
 from typing import NamedTuple
@@ -83,5 +83,5 @@ class LogitLink:
     def third_derivative(self, means: Floats) -> Floats:
         return means * (1.0 - means) * (1.0 - 2.0 * means)
 
-    def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
+    def distribution(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
         return BetaParameters(means * weights, (1.0 - means) * weights)

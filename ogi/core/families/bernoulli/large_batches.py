@@ -12,7 +12,7 @@ from ogi.common.types import Records
 from ogi.core.compiler.jit import bit_length, compiled_methods, fields, inlined, records
 from ogi.core.families.bernoulli.one_step import one_step_with_tail
 from ogi.core.indices.schedule import Schedule, TailChance
-from ogi.core.numerics import beta as beta_law
+from ogi.core.numerics import beta as beta_dist
 from ogi.core.posteriors import Posteriors
 
 _ROUND_BITS = 7  # The leading bits of a step that its round step keeps.
@@ -73,8 +73,8 @@ class QuantileSeries(NamedTuple):
         return float(max(t, 2))
 
     def series(self, alpha: float, beta: float, t: int) -> tuple[float, float, float, float]:
-        logit, hazard = beta_law.tail_logit_and_hazard(alpha, beta, self.chance.chance_at(t))
-        (x, y) = beta_law.logistic(logit)
+        logit, hazard = beta_dist.tail_logit_and_hazard(alpha, beta, self.chance.chance_at(t))
+        (x, y) = beta_dist.logistic(logit)
         slope = 1.0 / hazard
         drift = slope * (alpha * y - beta * x)
         second_derivative = -slope * (1.0 + drift)

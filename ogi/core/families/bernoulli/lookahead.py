@@ -12,7 +12,7 @@ from ogi.common.types import Floats
 from ogi.core.compiler.jit import allocating, compiled, inlined, vectorised_apart
 from ogi.core.families.bernoulli.one_step import rough_bernoulli_one_step
 from ogi.core.indices.lookahead import Lookahead, discount_of, odds_after
-from ogi.core.numerics import beta as beta_law
+from ogi.core.numerics import beta as beta_dist
 
 EXACT_LOG_CUTOFF = 50.0
 
@@ -87,9 +87,9 @@ def _reveal(
         alpha = tree.alpha + successes
         beta = tree.beta + (pulls - successes)
         if logit_density < 1e-200:
-            peak = beta_law.peak(alpha, beta)
-            upper_tail, logit_density = beta_law.tail_and_density(alpha, beta, peak, level)
-        gain = tree.lookahead.odds * beta_law.excess(alpha, beta, level, upper_tail, logit_density)
+            peak = beta_dist.peak(alpha, beta)
+            upper_tail, logit_density = beta_dist.tail_and_density(alpha, beta, peak, level)
+        gain = tree.lookahead.odds * beta_dist.excess(alpha, beta, level, upper_tail, logit_density)
         advantage = alpha / (alpha + beta) - level + gain
         layer[0, successes] = max(advantage, 0.0)
         if advantage > 0.0:
@@ -156,7 +156,7 @@ def _solve_tree(tree: BernoulliTree, start: float, tolerance: float) -> float:
     NaN if none is.
     """
     mean = tree.alpha / (tree.alpha + tree.beta)
-    sd = beta_law.sd(tree.alpha, tree.beta)
+    sd = beta_dist.sd(tree.alpha, tree.beta)
     level = min(start, 1.0 - 2.0**-52)
     for _ in range(200):
         advantage, duration = advantage_and_duration(tree, level)

@@ -1,18 +1,18 @@
-"""A Bernoulli arm's posterior is a Beta law."""
+"""A Bernoulli arm's posterior is a Beta distribution."""
 
 import math
 from typing import NamedTuple
 
 from ogi.common.types import Floats, Records
 from ogi.core.compiler.jit import compiled, compiled_methods, fields
-from ogi.core.numerics import beta as beta_law
+from ogi.core.numerics import beta as beta_dist
 from ogi.core.posteriors import COMMON_FIELDS, NEGLIGIBLE_FALL
 
 BELIEF = fields(**COMMON_FIELDS, alpha="f8", beta="f8", prior_alpha="f8", prior_beta="f8")
 
 
 class BetaParameters(NamedTuple):
-    """These are the two shapes of each arm's Beta law."""
+    """These are the two shapes of each arm's Beta distribution."""
 
     alpha: Floats
     beta: Floats
@@ -24,9 +24,9 @@ class BetaPosteriors(NamedTuple):
 
     beliefs: Records
 
-    def set_prior(self, arm: int, first: float, second: float) -> None:
-        self.beliefs[arm].prior_alpha = first
-        self.beliefs[arm].prior_beta = second
+    def set_prior(self, arm: int, alpha: float, beta: float) -> None:
+        self.beliefs[arm].prior_alpha = alpha
+        self.beliefs[arm].prior_beta = beta
 
     def set_totals(self, arm: int, pulls: float, reward: float) -> None:
         belief = self.beliefs[arm]
@@ -40,7 +40,7 @@ class BetaPosteriors(NamedTuple):
         belief.weight = alpha + beta
 
     def posterior_sd(self, arm: int) -> float:
-        return beta_law.sd(self.beliefs[arm].alpha, self.beliefs[arm].beta)
+        return beta_dist.sd(self.beliefs[arm].alpha, self.beliefs[arm].beta)
 
     def reward_variance(self, arm: int) -> float:
         belief = self.beliefs[arm]
@@ -77,7 +77,7 @@ class BetaPosteriors(NamedTuple):
         return centre - distance_to_end(beta, alpha), centre + distance_to_end(alpha, beta)
 
     def mean_at(self, point: float) -> float:
-        return beta_law.logistic(point)[0]
+        return beta_dist.logistic(point)[0]
 
     def features(self, point: float, origin: float) -> tuple[float, float]:
         shared = math.log1p(math.exp(-abs(point)))
@@ -85,11 +85,11 @@ class BetaPosteriors(NamedTuple):
 
     def log_density_terms(self, arm: int, origin: float) -> tuple[float, float, float]:
         belief = self.beliefs[arm]
-        return -beta_law.log_beta(belief.alpha, belief.beta), belief.alpha, belief.beta
+        return -beta_dist.log_beta(belief.alpha, belief.beta), belief.alpha, belief.beta
 
     def mass_below(self, arm: int, point: float, density: float) -> float:
-        x, y = beta_law.logistic(point)
-        return beta_law.tail(self.beliefs[arm].beta, self.beliefs[arm].alpha, y, x, density)
+        x, y = beta_dist.logistic(point)
+        return beta_dist.tail(self.beliefs[arm].beta, self.beliefs[arm].alpha, y, x, density)
 
     def stein_factor(self, arm: int) -> float:
         return 1.0 / self.beliefs[arm].weight
@@ -104,8 +104,8 @@ def distance_to_end(alpha: float, beta: float) -> float:
     distance = math.sqrt(2.0 * NEGLIGIBLE_FALL * (1.0 / alpha + 1.0 / beta))
     centre = math.log(alpha / beta)
     for _ in range(1000):
-        x, y = beta_law.logistic(centre + distance)
-        surplus = beta_law.log_fall(alpha, beta, distance) + NEGLIGIBLE_FALL
+        x, y = beta_dist.logistic(centre + distance)
+        surplus = beta_dist.log_fall(alpha, beta, distance) + NEGLIGIBLE_FALL
         if abs(surplus) < 3.0:
             break
         distance += surplus / (beta * x - alpha * y)

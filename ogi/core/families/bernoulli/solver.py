@@ -18,7 +18,7 @@ from ogi.core.indices.exact import in_chunks
 from ogi.core.indices.gittins import Bounds, bracket, deepening
 from ogi.core.indices.lookahead import UNDISCOUNTED, Lookahead, node_lookahead
 from ogi.core.indices.table import NODE_TOLERANCE, NodeSolver, TableSpec, at_least_tiny
-from ogi.core.numerics import beta as beta_law
+from ogi.core.numerics import beta as beta_dist
 
 MOST_UNSTRIDED_ODDS = 2048.0  # Up to here, visiting every state is the quicker way to a node.
 _NODE_LOG_CUTOFF = 10.0
@@ -44,33 +44,33 @@ class BernoulliSolver:
 
     tolerances = (2e-7, 1e-10)
 
-    def one_step(self, first: Floats, second: Floats, odds: Floats) -> Floats:
-        return in_chunks(_fill_one_step, first, second, odds)
+    def one_step(self, alpha: Floats, beta: Floats, odds: Floats) -> Floats:
+        return in_chunks(_fill_one_step, alpha, beta, odds)
 
-    def solve(self, first: float, second: float, lookahead: Lookahead) -> float:
+    def solve(self, alpha: float, beta: float, lookahead: Lookahead) -> float:
         if lookahead.discounted:
-            return _lookahead_kernel()(first, second, lookahead.odds, lookahead.depth)
+            return _lookahead_kernel()(alpha, beta, lookahead.odds, lookahead.depth)
         if lookahead.odds:
-            return _deep(first, second, lookahead, 1e-9)
-        return first / (first + second)
+            return _deep(alpha, beta, lookahead, 1e-9)
+        return alpha / (alpha + beta)
 
-    def bounds(self, first: float, second: float, odds: float, tolerance: float) -> Bounds:
+    def bounds(self, alpha: float, beta: float, odds: float, tolerance: float) -> Bounds:
         """Return bounds that are rigorous, up to rounding."""
-        mean = first / (first + second)
+        mean = alpha / (alpha + beta)
         if odds == 0.0:
             return Bounds(mean, mean, mean)
 
         def solve(lookahead: Lookahead) -> float:
-            return _deep(first, second, lookahead, tolerance / 4.0)
+            return _deep(alpha, beta, lookahead, tolerance / 4.0)
 
         def advantage(lookahead: Lookahead, level: float) -> float:
-            tree = BernoulliTree(first, second, lookahead)
+            tree = BernoulliTree(alpha, beta, lookahead)
             return _on_tree(advantage_and_duration)(tree, level)[0]
 
-        width = max(tolerance * beta_law.sd(first, second), 1e-13 * mean)
-        return bracket(deepening(first + second, odds, tolerance), solve, advantage, width)
+        width = max(tolerance * beta_dist.sd(alpha, beta), 1e-13 * mean)
+        return bracket(deepening(alpha + beta, odds, tolerance), solve, advantage, width)
 
-    def unit_seconds(self, first: Floats, second: Floats, bracketed: bool) -> float:
+    def unit_seconds(self, alpha: Floats, beta: Floats, bracketed: bool) -> float:
         return 2.5e-8
 
 
@@ -105,7 +105,7 @@ def _exact_node(alpha: float, beta: float, odds: float, max_depth: float) -> flo
     if math.isnan(index):
         # The events left out can blur a tiny bonus by more than that share of it.
         index = solve_deep_tree(tree, NODE_TOLERANCE)
-    return at_least_tiny((index - alpha / (alpha + beta)) / beta_law.sd(alpha, beta))
+    return at_least_tiny((index - alpha / (alpha + beta)) / beta_dist.sd(alpha, beta))
 
 
 def _strided_node(alpha: float, beta: float, odds: float, max_depth: float) -> float:

@@ -2,8 +2,8 @@
 
 The recursion is that of `lookahead`, with two shortcuts. After the first pulls, the arm may retire
 only at the end of each *stride*, and strides grow in proportion to the pulls made. And where a step
-spreads the successes widely, only every 2nd, 4th, ... count is visited: a sum over a smooth law
-loses almost nothing by that.
+spreads the successes widely, only every 2nd, 4th, ... count is visited: a sum over a smooth
+distribution loses almost nothing by that.
 """
 
 import math
@@ -15,7 +15,7 @@ from ogi.common.types import Floats
 from ogi.core.compiler.jit import allocating, compiled, inlined, vectorised
 from ogi.core.families.bernoulli.lookahead import BernoulliTree, band
 from ogi.core.indices.lookahead import odds_after, over_span
-from ogi.core.numerics import beta as beta_law
+from ogi.core.numerics import beta as beta_dist
 
 # As a share of the posterior's weight. A pull that teaches more is taken in several steps.
 _WIDEST_STEP = 0.5
@@ -250,9 +250,9 @@ def _fill_last(tree: BernoulliTree, level: float, layer: Layer) -> None:
         if tree.lookahead.optimistic:
             alpha = tree.alpha + successes
             beta = tree.beta + (layer.trials - successes)
-            peak = beta_law.peak(alpha, beta)
-            chance, logit_density = beta_law.tail_and_density(alpha, beta, peak, level)
-            gain = beta_law.excess(alpha, beta, level, chance, logit_density)
+            peak = beta_dist.peak(alpha, beta)
+            chance, logit_density = beta_dist.tail_and_density(alpha, beta, peak, level)
+            gain = beta_dist.excess(alpha, beta, level, chance, logit_density)
         layer.advantages[k] = edge + odds * gain
         layer.durations[k] = 1.0 + odds * chance
 

@@ -8,7 +8,7 @@ from ogi.core.compiler.jit import compiled
 from ogi.core.families.bernoulli.lookahead import BernoulliTree
 from ogi.core.families.bernoulli.one_step import rough_bernoulli_one_step
 from ogi.core.families.bernoulli.strided import StridedTree, advantage_and_duration
-from ogi.core.numerics import beta as beta_law
+from ogi.core.numerics import beta as beta_dist
 
 _BELOW_ONE = 1.0 - 2.0**-52
 _MOST_BEND = 0.48  # Above 0.5 the parabola has no root.
@@ -28,7 +28,7 @@ def solve_strided(strided: StridedTree, start: float, tolerance: float) -> float
     step out of the bracket halves it.
     """
     lower = strided.tree.alpha / (strided.tree.alpha + strided.tree.beta)
-    sd = beta_law.sd(strided.tree.alpha, strided.tree.beta)
+    sd = beta_dist.sd(strided.tree.alpha, strided.tree.beta)
     level = min(start, _BELOW_ONE)
     upper = 1.0
     last_level = 0.0
@@ -82,4 +82,4 @@ def strided_z(tree: BernoulliTree, trials: float) -> float:
         coarse = level
         level = solve_strided(StridedTree(tree, trials, 1.1, run_up, growth), level, tolerance)
     extrapolated = np.minimum(2.0 * level - coarse, 1.0)
-    return (extrapolated - mean) / beta_law.sd(tree.alpha, tree.beta)
+    return (extrapolated - mean) / beta_dist.sd(tree.alpha, tree.beta)

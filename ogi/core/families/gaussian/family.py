@@ -11,7 +11,7 @@ from ogi.common import limits
 from ogi.common.types import Floats, Records
 from ogi.common.validation import Reward, Sd, checked
 from ogi.core.compiler.jit import records
-from ogi.core.families.distribution import Law, Parameters
+from ogi.core.families.distribution import Distribution, Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.gaussian import formulas
 from ogi.core.families.gaussian.hierarchy import IdentityLink, NormalHierarchy
@@ -26,8 +26,8 @@ from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.posteriors import Totals
 
 
-class NormalLaw(Law):
-    """This is the normal law of a mean."""
+class NormalDistribution(Distribution):
+    """This is the normal distribution of a mean."""
 
     title = "Normal"
     draws = formulas.NormalMeans()
@@ -52,7 +52,7 @@ class Gaussian(Family):
     """Rewards are normal with a known sd, and so are beliefs."""
 
     name = "gaussian"
-    law = NormalLaw
+    distribution = NormalDistribution
     link = IdentityLink()
     table_spec = TABLE_SPEC
     reward_range = (-limits.LARGEST_REWARD, limits.LARGEST_REWARD)
@@ -118,7 +118,7 @@ class Gaussian(Family):
         return _rising(formulas.NormalZ(True, chance=chance))
 
     def kl_index(self, budget: KlBudget) -> Index:
-        """Between normal laws the KL is (q - average)² / 2σ², which gives UCB1's bound."""
+        """Between normal distributions the KL is (q - average)² / 2σ², which gives UCB1's bound."""
         return hoeffding_index(2.0, budget)
 
     def sampler(self, arms: int, prior: Parameters | None) -> formulas.NormalSampler:

@@ -30,12 +30,12 @@ class NormalZ(NamedTuple):
 
 @compiled_methods
 class NormalMeans(NamedTuple):
-    """This draws a mean from a normal law."""
+    """This draws a mean from a normal distribution."""
 
     unused: int = 0
 
-    def draw_mean(self, stream: Record, first: float, second: float) -> float:
-        return first + second * normal(stream)
+    def draw_mean(self, stream: Record, mean: float, sd: float) -> float:
+        return mean + sd * normal(stream)
 
 
 @compiled_methods

@@ -1,4 +1,4 @@
-"""Gaussian arms as draws from one normal law, compared by their differences.
+"""Gaussian arms as draws from one normal distribution, compared by their differences.
 
 The spread is in sds of one reward, so that units do not matter.
 """
@@ -74,5 +74,5 @@ class IdentityLink:
     def third_derivative(self, means: Floats) -> Floats:
         return np.zeros_like(means)
 
-    def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
+    def distribution(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
         return NormalParameters(means, noise_sd / np.sqrt(weights))

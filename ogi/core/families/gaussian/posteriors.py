@@ -1,11 +1,11 @@
-"""A Gaussian arm's posterior is a normal law."""
+"""A Gaussian arm's posterior is a normal distribution."""
 
 import math
 from typing import NamedTuple
 
 from ogi.common.types import Floats, Records
 from ogi.core.compiler.jit import compiled_methods, fields
-from ogi.core.numerics import normal as normal_law
+from ogi.core.numerics import normal as normal_dist
 from ogi.core.posteriors import COMMON_FIELDS, NEGLIGIBLE_FALL
 
 BELIEF = fields(**COMMON_FIELDS, prior_mean="f8", prior_weight="f8", noise_sd="f8")
@@ -13,7 +13,7 @@ _UNDERFLOW_Z = 35.0
 
 
 class NormalParameters(NamedTuple):
-    """These are the mean and the sd of each arm's normal law."""
+    """These are the mean and the sd of each arm's normal distribution."""
 
     mean: Floats
     sd: Floats
@@ -25,10 +25,10 @@ class NormalPosteriors(NamedTuple):
 
     beliefs: Records
 
-    def set_prior(self, arm: int, first: float, second: float) -> None:
+    def set_prior(self, arm: int, mean: float, sd: float) -> None:
         belief = self.beliefs[arm]
-        belief.prior_mean = first
-        belief.prior_weight = (belief.noise_sd / second) ** 2
+        belief.prior_mean = mean
+        belief.prior_weight = (belief.noise_sd / sd) ** 2
 
     def set_totals(self, arm: int, pulls: float, reward: float) -> None:
         belief = self.beliefs[arm]
@@ -68,7 +68,7 @@ class NormalPosteriors(NamedTuple):
         if (enough * fall) ** 2 * precision > 0.16:
             return 0.0
         drift = belief.noise_sd / math.sqrt(belief.weight * (belief.weight + 1.0))
-        return drift * normal_law.excess(min(abs(belief.mean - rival) / drift, _UNDERFLOW_Z))
+        return drift * normal_dist.excess(min(abs(belief.mean - rival) / drift, _UNDERFLOW_Z))
 
     def bulk(self, arm: int) -> tuple[float, float]:
         return self.beliefs[arm].mean, self.posterior_sd(arm)
@@ -90,7 +90,7 @@ class NormalPosteriors(NamedTuple):
         return constant, precision * centre, -0.5 * precision
 
     def mass_below(self, arm: int, point: float, density: float) -> float:
-        return normal_law.tail((self.beliefs[arm].mean - point) / self.posterior_sd(arm))
+        return normal_dist.tail((self.beliefs[arm].mean - point) / self.posterior_sd(arm))
 
     def stein_factor(self, arm: int) -> float:
         return self.beliefs[arm].noise_sd ** 2 / self.beliefs[arm].weight

@@ -34,26 +34,26 @@ class GaussianSolver:
 
     tolerances = (5e-6, 5e-7)
 
-    def one_step(self, first: Floats, second: Floats, odds: Floats) -> Floats:
+    def one_step(self, weight: Floats, unused: Floats, odds: Floats) -> Floats:
         return in_chunks(_fill_one_step, odds)
 
-    def solve(self, first: float, second: float, lookahead: Lookahead) -> float:
-        return _kernel()(GaussianTree(first, lookahead))
+    def solve(self, weight: float, unused: float, lookahead: Lookahead) -> float:
+        return _kernel()(GaussianTree(weight, lookahead))
 
-    def bounds(self, first: float, second: float, odds: float, tolerance: float) -> Bounds:
+    def bounds(self, weight: float, unused: float, odds: float, tolerance: float) -> Bounds:
         """Return bounds that are widened by the difference of two grids, for quadrature error."""
-        for attempt, lookahead in enumerate(deepening(first, odds, tolerance)):
+        for attempt, lookahead in enumerate(deepening(weight, odds, tolerance)):
             finer = 1.3**attempt
-            lower = _kernel()(GaussianTree(first, lookahead, FINE * finer))
+            lower = _kernel()(GaussianTree(weight, lookahead, FINE * finer))
             optimistic = lookahead._replace(optimistic=True)
-            upper = _kernel()(GaussianTree(first, optimistic, FINE * finer))
-            coarse = _kernel()(GaussianTree(first, lookahead, COARSE * finer))
+            upper = _kernel()(GaussianTree(weight, optimistic, FINE * finer))
+            coarse = _kernel()(GaussianTree(weight, lookahead, COARSE * finer))
             error = abs(lower - coarse) + 1e-8 * lower
             if upper - lower + 2 * error <= tolerance:
                 break
         return Bounds(lower, max(lower - error, 0.0), max(upper, lower) + error)
 
-    def unit_seconds(self, first: Floats, second: Floats, bracketed: bool) -> float:
+    def unit_seconds(self, weight: Floats, unused: Floats, bracketed: bool) -> float:
         return 4e-7 if bracketed else 1.6e-7
 
 

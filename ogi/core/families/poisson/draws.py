@@ -59,12 +59,12 @@ def _by_rejection(stream: Record, mean: float) -> float:
 
 @compiled_methods
 class GammaMeans(NamedTuple):
-    """This draws a mean from a Gamma law."""
+    """This draws a mean from a Gamma distribution."""
 
     unused: int = 0
 
-    def draw_mean(self, stream: Record, first: float, second: float) -> float:
-        return math.exp(log_gamma_draw(stream, first)) / second
+    def draw_mean(self, stream: Record, shape: float, rate: float) -> float:
+        return math.exp(log_gamma_draw(stream, shape)) / rate
 
 
 @compiled_methods

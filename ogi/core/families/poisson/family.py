@@ -11,7 +11,7 @@ from ogi.common import limits
 from ogi.common.types import Floats, Records
 from ogi.common.validation import Shape, checked
 from ogi.core.compiler.jit import records
-from ogi.core.families.distribution import Law, Parameters
+from ogi.core.families.distribution import Distribution, Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.gaussian.family import Gaussian
 from ogi.core.families.gaussian.posteriors import NormalParameters
@@ -31,8 +31,8 @@ SMALLEST_RATE = 1e-9
 LARGEST_MEAN = 1e9
 
 
-class GammaLaw(Law):
-    """This is the Gamma law of a rate of events."""
+class GammaDistribution(Distribution):
+    """This is the Gamma distribution of a rate of events."""
 
     title = "Gamma"
     draws = GammaMeans()
@@ -57,10 +57,10 @@ class GammaLaw(Law):
 
 
 class Poisson(Family):
-    """Rewards are counts of events, and beliefs are Gamma laws."""
+    """Rewards are counts of events, and beliefs are Gamma distributions."""
 
     name = "poisson"
-    law = GammaLaw
+    distribution = GammaDistribution
     link = LogLink()
     table_spec = TABLE_SPEC
     reward_range = (0.0, LARGEST_MEAN)
@@ -109,7 +109,7 @@ class Poisson(Family):
         return np.exp(special.xlogy(prior.shape, x) - x - special.gammaln(prior.shape))
 
     def mirrored(self, arms: ArmsModel) -> ArmsModel:
-        """No Gamma law mirrors another, so these are normal laws with the same means and sds."""
+        """No Gamma distribution mirrors another, so these are normal distributions with the same means and sds."""
         shape, rate = arms.prior
         noise_sd = np.sqrt((shape + arms.totals.reward) / (rate + arms.totals.pulls))
         prior = NormalParameters(shape / rate, noise_sd / np.sqrt(rate))

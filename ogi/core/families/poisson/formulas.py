@@ -24,8 +24,8 @@ class OneStep(NamedTuple):
 
     schedule: Schedule
 
-    def solve(self, first: float, second: float, t: int) -> float:
-        return one_step_at_unit_rate(first, self.schedule.odds_at(t))
+    def solve(self, shape: float, unused: float, t: int) -> float:
+        return one_step_at_unit_rate(shape, self.schedule.odds_at(t))
 
 
 @compiled_methods
@@ -34,8 +34,8 @@ class Quantile(NamedTuple):
 
     chance: TailChance
 
-    def solve(self, first: float, second: float, t: int) -> float:
-        return math.exp(tail_logit(first, TRIALS, self.chance.chance_at(t))) * TRIALS
+    def solve(self, shape: float, unused: float, t: int) -> float:
+        return math.exp(tail_logit(shape, TRIALS, self.chance.chance_at(t))) * TRIALS
 
 
 @compiled_methods

@@ -1,4 +1,4 @@
-"""Poisson arms as draws from one Gamma law, compared by their logarithms."""
+"""Poisson arms as draws from one Gamma distribution, compared by their logarithms."""
 
 import math
 from typing import NamedTuple
@@ -70,5 +70,5 @@ class LogLink:
     def third_derivative(self, means: Floats) -> Floats:
         return means
 
-    def law(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
+    def distribution(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
         return GammaParameters(means * weights, weights)

@@ -1,4 +1,4 @@
-"""A Poisson arm's posterior is a Gamma law.
+"""A Poisson arm's posterior is a Gamma distribution.
 
 A belief's `weight` is its rate, and `alpha` its shape.
 """
@@ -12,14 +12,14 @@ from ogi.common.types import Floats, Records
 from ogi.core.compiler.jit import compiled, compiled_methods, fields
 from ogi.core.families.bernoulli.posteriors import distance_to_end
 from ogi.core.families.poisson import TRIALS
-from ogi.core.numerics import beta as beta_law
+from ogi.core.numerics import beta as beta_dist
 from ogi.core.posteriors import COMMON_FIELDS, NEGLIGIBLE_FALL
 
 BELIEF = fields(**COMMON_FIELDS, alpha="f8", prior_alpha="f8", prior_weight="f8")
 
 
 class GammaParameters(NamedTuple):
-    """These are the shape and the rate of each arm's Gamma law."""
+    """These are the shape and the rate of each arm's Gamma distribution."""
 
     shape: Floats
     rate: Floats
@@ -31,9 +31,9 @@ class GammaPosteriors(NamedTuple):
 
     beliefs: Records
 
-    def set_prior(self, arm: int, first: float, second: float) -> None:
-        self.beliefs[arm].prior_alpha = first
-        self.beliefs[arm].prior_weight = second
+    def set_prior(self, arm: int, shape: float, rate: float) -> None:
+        self.beliefs[arm].prior_alpha = shape
+        self.beliefs[arm].prior_weight = rate
 
     def set_totals(self, arm: int, pulls: float, reward: float) -> None:
         belief = self.beliefs[arm]
@@ -84,11 +84,15 @@ class GammaPosteriors(NamedTuple):
     def log_density_terms(self, arm: int, origin: float) -> tuple[float, float, float]:
         belief = self.beliefs[arm]
         at_peak = belief.alpha * (math.log(belief.mean) - 1.0)
-        return math.log(beta_law.peak(belief.alpha, TRIALS)) - at_peak, belief.alpha, -belief.weight
+        return (
+            math.log(beta_dist.peak(belief.alpha, TRIALS)) - at_peak,
+            belief.alpha,
+            -belief.weight,
+        )
 
     def mass_below(self, arm: int, point: float, density: float) -> float:
         x = math.exp(point) * self.beliefs[arm].weight / TRIALS
-        return beta_law.tail(TRIALS, self.beliefs[arm].alpha, 1.0, x, density)
+        return beta_dist.tail(TRIALS, self.beliefs[arm].alpha, 1.0, x, density)
 
     def stein_factor(self, arm: int) -> float:
         return 1.0 / self.beliefs[arm].weight
@@ -103,7 +107,7 @@ def _distance_above(alpha: float) -> float:
 
 @compiled
 def _one_step_gain(alpha: float, weight: float, rival: float) -> float:
-    """The next reward is negative binomial, and its tail from a count on is a Beta law's."""
+    """The next reward is negative binomial, and its tail from a count on is a Beta distribution's."""
     # The reward that would bring the mean level with the rival's.
     needed = rival * (weight + 1.0) - alpha
     if needed <= 0.0:
@@ -112,10 +116,10 @@ def _one_step_gain(alpha: float, weight: float, rival: float) -> float:
     surplus = alpha / weight - needed
     x = 1.0 / (weight + 1.0)
     y = weight / (weight + 1.0)
-    log_fall = beta_law.log_fall(count, alpha, math.log(alpha / (weight * count)))
-    density = beta_law.peak(count, alpha) * math.exp(log_fall)
+    log_fall = beta_dist.log_fall(count, alpha, math.log(alpha / (weight * count)))
+    density = beta_dist.peak(count, alpha) * math.exp(log_fall)
     if surplus > 0.0:
-        crossing = beta_law.tail(count, alpha, x, y, density)
+        crossing = beta_dist.tail(count, alpha, x, y, density)
     else:
-        crossing = beta_law.tail(alpha, count, y, x, density)
+        crossing = beta_dist.tail(alpha, count, y, x, density)
     return max(density / y - abs(surplus) * crossing, 0.0) * x

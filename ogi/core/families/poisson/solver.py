@@ -46,32 +46,32 @@ class PoissonSolver:
 
     tolerances = (2e-7, 1e-7)
 
-    def one_step(self, first: Floats, second: Floats, odds: Floats) -> Floats:
-        return in_chunks(_fill_one_step, first, odds) / second
+    def one_step(self, shape: Floats, rate: Floats, odds: Floats) -> Floats:
+        return in_chunks(_fill_one_step, shape, odds) / rate
 
-    def solve(self, first: float, second: float, lookahead: Lookahead) -> float:
+    def solve(self, shape: float, rate: float, lookahead: Lookahead) -> float:
         if lookahead.odds == 0.0:
-            return first / second
-        tree = _strided_tree(first, second, lookahead)
+            return shape / rate
+        tree = _strided_tree(shape, rate, lookahead)
         return converged(call(_solve_exactly, tree, 3e-8)) * TRIALS
 
-    def bounds(self, first: float, second: float, odds: float, tolerance: float) -> Bounds:
+    def bounds(self, shape: float, rate: float, odds: float, tolerance: float) -> Bounds:
         if odds == 0.0:
-            return Bounds(*[first / second] * 3)
+            return Bounds(*[shape / rate] * 3)
 
         def solve(lookahead: Lookahead) -> float:
-            return self.solve(first, second, lookahead) / TRIALS
+            return self.solve(shape, rate, lookahead) / TRIALS
 
         def advantage(lookahead: Lookahead, level: float) -> float:
-            return call(advantage_and_duration, _strided_tree(first, second, lookahead), level)[0]
+            return call(advantage_and_duration, _strided_tree(shape, rate, lookahead), level)[0]
 
-        width = max(tolerance * math.sqrt(first), 1e-13 * first) / second / TRIALS
-        per_trial = bracket(deepening(second, odds, tolerance), solve, advantage, width)
+        width = max(tolerance * math.sqrt(shape), 1e-13 * shape) / rate / TRIALS
+        per_trial = bracket(deepening(rate, odds, tolerance), solve, advantage, width)
         return Bounds(*(bound * TRIALS for bound in per_trial))
 
-    def unit_seconds(self, first: Floats, second: Floats, bracketed: bool) -> float:
+    def unit_seconds(self, shape: Floats, rate: Floats, bracketed: bool) -> float:
         """A layer and a step each span more counts as the mean grows, until counts are skipped."""
-        spans = np.clip((first + 4.0) / (second + 1.0), 2.0, 3.0 * _RESOLUTION**2)
+        spans = np.clip((shape + 4.0) / (rate + 1.0), 2.0, 3.0 * _RESOLUTION**2)
         return 1e-6 * float(spans.max())
 
 

@@ -50,7 +50,7 @@ def test_a_run_does_not_depend_on_its_block(name):
 
 
 @pytest.mark.parametrize(
-    ("changes", "law"),
+    ("changes", "distribution"),
     [
         ({"prior": {"alpha": 2, "beta": 0.6}}, stats.beta(2, 0.6)),
         ({"truth": {"alpha": 3, "beta": 40}}, stats.beta(3, 40)),
@@ -61,11 +61,11 @@ def test_a_run_does_not_depend_on_its_block(name):
         ({"family": "poisson", "prior": {"shape": 0.5, "rate": 4}}, stats.gamma(0.5, scale=1 / 4)),
     ],
 )
-def test_true_means_follow_the_truth_or_else_the_prior(changes, law):
+def test_true_means_follow_the_truth_or_else_the_prior(changes, distribution):
     means = ogi.simulate(spec(runs=5000, horizon=1, policies=["uniform"], **changes)).arms.query(
         "arm == 2"
     )["mean"]
-    assert stats.kstest(means, law.cdf).pvalue > 1e-3
+    assert stats.kstest(means, distribution.cdf).pvalue > 1e-3
 
 
 def test_fixed_means():
