@@ -1,1 +1,1 @@
-"""This package turns real counts into a split of the traffic, or a verdict on the arms."""
+"""Turn real counts into a split of the traffic, or a verdict on the arms."""

@@ -20,7 +20,7 @@ from ogi.inference.priors import Given
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """This is what a command says of one test."""
+    """What a command says of one test."""
 
     posterior: Posterior
     records: list[dict[str, Any]]  # There is one for each arm that is shown.
@@ -33,10 +33,10 @@ AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
 
 @dataclass(frozen=True)
 class Answers(Generic[AnyAnswer]):
-    """These are the answers for all of a file's tests."""
+    """The answers for all of a file's tests."""
 
     file: CountsFile
-    heading: str | None  # This is the column that tells the tests apart.
+    heading: str | None  # The column that tells the tests apart.
     by_test: dict[str, AnyAnswer]
 
     def with_test_name(self, test: str, text: str) -> str:
@@ -53,17 +53,17 @@ class Answers(Generic[AnyAnswer]):
 
     @property
     def what_was_read(self) -> str:
-        """This names the columns that were used, and those that were not."""
+        """The columns that were used, and those that were not."""
         return f"Read {self.file.account}"
 
     @property
     def warnings(self) -> list[str]:
-        """These say what looks wrong, in the file or in any test."""
+        """What looks wrong, in the file or in any test."""
         return [*self.file.warnings, *self._of_each(lambda answer: answer.warnings)]
 
     @property
     def notes(self) -> list[str]:
-        """These are all that was read, assumed and warned of."""
+        """All that was read, assumed and warned of."""
         assumptions = self._of_each(lambda answer: answer.assumptions)
         return [self.what_was_read, *assumptions, *self.warnings]
 

@@ -1,4 +1,4 @@
-"""These are `ogi next` and `ogi verdict` for Python."""
+"""`ogi next` and `ogi verdict` for Python."""
 
 from __future__ import annotations
 

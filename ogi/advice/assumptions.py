@@ -1,4 +1,4 @@
-"""This module says in words what a posterior rests on."""
+"""Say in words what a posterior rests on."""
 
 from ogi.inference.joint_posterior import Posterior
 

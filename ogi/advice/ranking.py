@@ -26,8 +26,6 @@ from ogi.inference.priors import model_of, noise_of, prior_warnings, pulls_so_fa
 
 
 class Ranking(NamedTuple):
-    """This is the result of `ogi index arms`."""
-
     records: list[dict[str, Any]]
     heading: str  # It names the index and the prior.
     notes: list[str]

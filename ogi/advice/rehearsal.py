@@ -23,7 +23,7 @@ from ogi.core.problem import Problem
 
 _FEWEST_RUNS = 50
 _MOST_RUNS = 2000
-_USUAL_SECONDS = 8.0  # This is for one test, and many tests share _USUAL_SECONDS_IN_ALL.
+_USUAL_SECONDS = 8.0  # For one test, and many tests share _USUAL_SECONDS_IN_ALL.
 _USUAL_SECONDS_IN_ALL = 120.0
 _MOST_SECONDS = 600.0
 _SECONDS_TO_START = 0.05

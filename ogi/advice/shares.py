@@ -1,4 +1,4 @@
-"""These rules adjust a split, or make one without a policy."""
+"""Rules that adjust a split, or make one without a policy."""
 
 from collections import defaultdict
 

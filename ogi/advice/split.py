@@ -26,7 +26,6 @@ from ogi.inference.priors import pulls_so_far
 
 
 def rule_of(request: SplitOptions) -> PolicyConfig:
-    """Return the built-in policy that splits the batch."""
     name = policy_name(request.policy)
     refuse_unknown([name], POLICIES, "there is no policy '{}'")
     return POLICIES[name]()
@@ -34,9 +33,9 @@ def rule_of(request: SplitOptions) -> PolicyConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class Decision(Answer):
-    """This is the split of one test's batch. Its records start with the arms that it favours."""
+    """The split of one test's batch. Its records start with the arms that it favours."""
 
-    order: Integers  # These are the arms' places in the file.
+    order: Integers  # The arms' places in the file.
     maximised: Problem  # In this problem, higher is always better.
     rule: PolicyConfig
     rehearsal: list[dict[str, Any]] = field(default_factory=list)

@@ -23,21 +23,21 @@ _INTERVAL = np.array([0.025, 0.975])
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Answer):
-    """This is the verdict on one test. Its records are in the file's order."""
+    """The verdict on one test. Its records are in the file's order."""
 
     control: int
     tolerance: float
     has_lifts: bool  # There are none if the control's mean may be 0 or less.
-    gaps: Floats  # These are rows of estimates and of interval ends: lifts, or else differences.
+    gaps: Floats  # Rows of estimates and of interval ends: lifts, or else differences.
 
     @property
     def leader(self) -> dict[str, Any]:
-        """This is the record of the arm with the least expected loss."""
+        """The record of the arm with the least expected loss."""
         return self.records[self.posterior.leader]
 
     @property
     def decision(self) -> str:
-        """This is "stop" once more data would gain little, and until then "continue"."""
+        """ "stop" once more data would gain little, and until then "continue"."""
         is_settled = self.leader["expected_loss"] <= self.tolerance * abs(self.leader["mean"])
         return "stop" if is_settled else "continue"
 

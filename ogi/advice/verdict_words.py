@@ -1,4 +1,4 @@
-"""This module puts a verdict in sentences that can be pasted into a message."""
+"""Put a verdict in sentences that can be pasted into a message."""
 
 import math
 

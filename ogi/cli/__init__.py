@@ -1,4 +1,4 @@
-"""This package is the command line, and the only code that prints or exits.
+"""The command line, and the only code that prints or exits.
 
 Commands import what they need when they run, so that `ogi --help` loads neither Numba nor pandas.
 """

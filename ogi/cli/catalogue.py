@@ -39,7 +39,6 @@ def copy(
     ],
     target: Annotated[Path, Argument(help="A file or folder to copy it to.")] = Path(),
 ) -> None:
-    """Copy out a shipped config to edit, with any data that it reads."""
     shipped = shipped_configs()
     refuse_unknown([name], shipped, "there is no shipped config '{}'")
     source = shipped[name]

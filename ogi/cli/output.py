@@ -16,8 +16,6 @@ _PATIENCE_SECONDS = 2.0
 
 
 class Format(StrEnum):
-    """These are the ways to print a table."""
-
     table = "table"
     csv = "csv"
     json = "json"

@@ -12,12 +12,12 @@ Keys = tuple[str | int, ...]
 
 
 class Unquoted(str):
-    """This is a scalar without quotes, which may stand for a number."""
+    """A scalar without quotes, which may stand for a number."""
 
 
 @dataclass
 class Document:
-    """A document is a spec's values, with their places and the problems found in them."""
+    """A spec's values, with their places and the problems found in them."""
 
     values: dict[str, Any]
     path: Path | None = None

@@ -13,7 +13,7 @@ _MOST_CHOICES = 40
 
 
 class OgiError(ValueError):
-    """This is a request that cannot be met.
+    """A request that cannot be met.
 
     The message names the cause and is fit to show to a user.
     """
@@ -23,7 +23,7 @@ class OgiError(ValueError):
 
 
 class OgiWarning(UserWarning):
-    """This is something to know about results, such as that they are unfinished."""
+    """Something to know about results, such as that they are unfinished."""
 
 
 class BadReturn(Exception):

@@ -18,7 +18,7 @@ class Estimate(NamedTuple):
 
     @property
     def margin(self) -> Any:
-        """This is half the width of Student's 95% interval."""
+        """Half the width of Student's 95% interval."""
         return stdtrit(max(self.runs - 1, 1), 0.975) * self.se
 
 

@@ -12,7 +12,6 @@ from ogi.common.errors import OgiError
 
 
 def read_bytes(path: Path, most_bytes: int) -> bytes:
-    """Read a file, or refuse it if it is over the limit."""
     try:
         with path.open("rb") as file:
             return read_stream(file, str(path), most_bytes)

@@ -1,4 +1,4 @@
-"""This module escapes text so that pdfLaTeX shows it as typed."""
+"""Escape text so that pdfLaTeX shows it as typed."""
 
 import re
 import unicodedata

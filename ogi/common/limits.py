@@ -1,4 +1,4 @@
-"""These are the largest requests that ogi accepts. docs/spec.md lists them for users."""
+"""The largest requests that ogi accepts. docs/spec.md lists them for users."""
 
 ARMS = 100_000
 HORIZON = 10**9

@@ -12,7 +12,7 @@ from ogi.common.words import option
 
 
 class Flag(NamedTuple):
-    """This says how an option looks on the command line. A switch has no placeholder."""
+    """How an option looks on the command line. A switch has no placeholder."""
 
     placeholder: str | None
     help: str
@@ -30,7 +30,7 @@ _Column = Annotated[str | None, Flag("HEADING", "The column with this heading.")
 
 @dataclass(frozen=True, kw_only=True)
 class IndexOptions:
-    """These say which index is wanted."""
+    """Which index is wanted."""
 
     discount: Annotated[float | None, Flag("G", "The discount, at least 0 and below 1.")] = None
     step: Annotated[
@@ -48,7 +48,7 @@ class IndexOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class PriorOptions:
-    """These say what is believed of the arms before their counts."""
+    """What is believed of the arms before their counts."""
 
     prior_alpha: Annotated[float | None, _prior_flag("alpha", "Beta", 1)] = None
     prior_beta: Annotated[float | None, _prior_flag("beta", "Beta", 1)] = None
@@ -60,7 +60,7 @@ class PriorOptions:
 
     @property
     def parameters(self) -> dict[str, float]:
-        """These are the prior's parameters that were given, by the names that its distribution has."""
+        """The prior's parameters that were given, by the names that its distribution has."""
         return {
             name.removeprefix("prior_"): value
             for name, value in vars(self).items()
@@ -70,7 +70,7 @@ class PriorOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions:
-    """These say what a file cannot say for itself."""
+    """Reading options that cannot be inferred, such as the encoding and the date order."""
 
     family: Annotated[
         str | None, Flag("NAME", "The kind of arm, if the columns leave it in doubt.")
@@ -118,7 +118,7 @@ class FileOptions:
 
     @property
     def named_columns(self) -> dict[str, str]:
-        """These are the headings that the user has named, by role."""
+        """The headings that the user has named, by role."""
         return {
             name.removesuffix("_column"): heading
             for name, heading in vars(self).items()
@@ -133,7 +133,7 @@ class FileOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class SplitOptions:
-    """These say which batch is to be split, and how."""
+    """Which batch is to be split, and how."""
 
     batch: Annotated[float, Flag("N", "The pulls to split, such as tomorrow's visitors.")]
     remaining: Annotated[
@@ -158,7 +158,7 @@ class SplitOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class JudgingOptions:
-    """These say how a file's arms are compared."""
+    """How a file's arms are compared."""
 
     lower_is_better: Annotated[bool, Flag(None, "For costs, errors and the like.")] = False
     by: Annotated[
@@ -168,7 +168,7 @@ class JudgingOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class VerdictOptions:
-    """These say what the arms are compared with, and when a test may stop."""
+    """What the arms are compared with, and when a test may stop."""
 
     control: Annotated[str | None, Flag("ARM", "[default: 'control', or the first arm]")] = None
     tolerance: Annotated[

@@ -20,7 +20,7 @@ _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\uf
 
 
 class Best(str):
-    """This is a cell that stands out: in bold, or with a star where there is no bold."""
+    """A cell that stands out: in bold, or with a star where there is no bold."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        """These are the keys of all the records, in order."""
+        """The keys of all the records, in order."""
         return list(dict.fromkeys(key for record in self.records for key in record))
 
     def only(self, names: list[str]) -> "Table":
@@ -94,7 +94,6 @@ class Table:
         return self._tabulated("simple", shown)
 
     def html(self) -> str:
-        """Return the table for a notebook."""
         return self._tabulated("html", str)
 
     def _tabulated(self, form: str, shown: Callable[[str], str]) -> str:
@@ -122,7 +121,6 @@ class Table:
         return "[\n" + ",\n".join(lines) + "\n]\n"
 
     def markdown(self) -> str:
-        """Return the table as Markdown."""
         heading, *rows = [[_markdown_cell(cell) for cell in row] for row in self.cells()]
         rule = [":--" if self.is_text(column) else "--:" for column in self.columns]
         return "".join(f"| {' | '.join(row)} |\n" for row in [heading, rule, *rows])

@@ -113,13 +113,11 @@ def _folder_name(name: str) -> str:
 
 @cache
 def count(low: int, high: int) -> Any:
-    """Return the type of a whole number in this range."""
     return Annotated[int, Field(ge=low, le=high), BeforeValidator(whole_number)]
 
 
 @cache
 def between(low: float, high: float) -> Any:
-    """Return the type of a finite number in this range."""
     return Annotated[float, Field(ge=low, le=high, allow_inf_nan=False)]
 
 

@@ -1,4 +1,4 @@
-"""These functions read names as users type them, and write values as messages show them."""
+"""Read names as users type them, and write values as messages show them."""
 
 import re
 import shlex

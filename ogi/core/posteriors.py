@@ -16,7 +16,7 @@ NEGLIGIBLE_FALL = 32.0
 
 
 class Totals(NamedTuple):
-    """These are each arm's number of pulls and the sum of their rewards."""
+    """Each arm's number of pulls and the sum of their rewards."""
 
     pulls: Floats
     reward: Floats
@@ -28,11 +28,11 @@ def no_totals(arms: int) -> Totals:
 
 
 class Posteriors(Protocol):
-    """These are the beliefs about one run's arms. They never hold the true means."""
+    """The beliefs about one run's arms. They never hold the true means."""
 
     @property
     def beliefs(self) -> Records:
-        """These are records that start with COMMON_FIELDS, one for each arm."""
+        """Records that start with COMMON_FIELDS, one for each arm."""
 
     def set_prior(self, arm: int, first: float, second: float) -> None:
         """Give the arm a prior with these two parameters.
@@ -43,8 +43,7 @@ class Posteriors(Protocol):
     def set_totals(self, arm: int, pulls: float, reward: float) -> None:
         """Make the arm's belief its posterior after these totals."""
 
-    def posterior_sd(self, arm: int) -> float:
-        """Return the sd of the arm's posterior."""
+    def posterior_sd(self, arm: int) -> float: ...
 
     def reward_variance(self, arm: int) -> float:
         """Return the variance of one reward, were the posterior mean true."""

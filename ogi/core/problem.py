@@ -34,28 +34,27 @@ class Problem:
 
     @property
     def arms(self) -> int:
-        """This is the number of arms."""
         return len(self.noise_sd)
 
     @cached_property
     def steps(self) -> range:
-        """These are the steps as a policy numbers them, going on from the history."""
+        """The steps as a policy numbers them, going on from the history."""
         start = round(self.history.pulls.sum())
         return range(start + 1, start + self.horizon + 1)
 
     @property
     def has_late_rewards(self) -> bool:
-        """This is true if a reward may become known after later pulls, in the middle of a batch."""
+        """Whether a reward may become known after later pulls, in the middle of a batch."""
         return self.delay > 0 or self.is_live
 
     @property
     def shows_pending(self) -> bool:
-        """This is true if the policy's beliefs ever include pending pulls."""
+        """Whether the policy's beliefs ever include pending pulls."""
         return self.counts_pending and (self.batch > 1 or self.has_late_rewards)
 
     @property
     def model(self) -> ArmsModel:
-        """This gives the posteriors before the first step."""
+        """The posteriors before the first step."""
         return ArmsModel(self.family, self.prior, self.history, self.noise_sd)
 
     def with_model(self, model: ArmsModel) -> "Problem":

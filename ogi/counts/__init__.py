@@ -1,1 +1,1 @@
-"""This package reads spreadsheets as people save them."""
+"""Read spreadsheets as people save them."""

@@ -1,4 +1,4 @@
-"""This module gives each column of a file of arms its role."""
+"""Give each column of a file of arms its role."""
 
 import re
 import unicodedata
@@ -34,14 +34,14 @@ for _schema in SCHEMAS.values():
 OUTCOMES = "an outcome is 0 or 1, yes or no, true or false, or an amount"
 _PERSON = r"(user|visitor|customer|client|session|member|person|patient|participant|cookie)"
 _ID_HEADING = re.compile(rf"{_PERSON} ?(id|no|number)?|u?u?id")
-_NAMED = -1  # This is the tier of a column that the user has named.
+_NAMED = -1  # The tier of a column that the user has named.
 _EXTRA_ROLES = {"arm", "by", "period", "sd", "orders"}  # No layout lists these.
 _MOST_GUESSED_COLUMNS = 6
 _MOST_SHOWN_COLUMNS = 100
 
 
 class Roles(NamedTuple):
-    """This is how a sheet is understood."""
+    """How a sheet is understood."""
 
     family: Family
     layouts: list[Layout]  # These all fit, and must agree.
@@ -49,7 +49,7 @@ class Roles(NamedTuple):
 
     @property
     def schema(self) -> Schema:
-        """This says how the family's arms are written."""
+        """How the family's arms are written."""
         return SCHEMAS[self.family.name]
 
     @property
@@ -59,7 +59,7 @@ class Roles(NamedTuple):
 
     @property
     def of_numbers(self) -> list[str]:
-        """These are the roles whose cells are numbers."""
+        """The roles whose cells are numbers."""
         return [role for role in self.positions if role in self.schema.headings]
 
     def unused(self, sheet: Sheet) -> list[Column]:
@@ -67,7 +67,6 @@ class Roles(NamedTuple):
         return _others(sheet, self.positions.values())
 
     def without(self, role: str) -> "Roles":
-        """Return the same roles, less this one."""
         positions = {name: at for name, at in self.positions.items() if name != role}
         return self._replace(positions=positions)
 

@@ -1,4 +1,4 @@
-"""This module puts a column's dates, days or weeks in order, however people have written them."""
+"""Put a column's dates, days or weeks in order, however people have written them."""
 
 import calendar
 import datetime
@@ -18,7 +18,7 @@ from ogi.counts.sheet import Column
 
 _TIME_OF_DAY = r"(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d.*$"
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})(?:\2 ?(\d{2}|\d{4})|\.)?")
-_NO_YEAR = datetime.datetime(2000, 1, 1)  # This is a leap year, so it has every day.
+_NO_YEAR = datetime.datetime(2000, 1, 1)  # A leap year, so it has every day.
 _SECONDS_IN_A_DAY = 86_400
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 

@@ -1,4 +1,4 @@
-"""This module reads text whose columns are separated by commas, semicolons, tabs or bars."""
+"""Read text whose columns are separated by commas, semicolons, tabs or bars."""
 
 import csv
 import io

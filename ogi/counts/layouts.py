@@ -24,7 +24,7 @@ _SUCCESSES = (
 
 
 class Layout(NamedTuple):
-    """A layout is a set of roles that is enough to describe an arm."""
+    """A set of roles that is enough to describe an arm."""
 
     roles: tuple[str, ...]
     # This gives each row's pulls and reward. It is None if the rows are posteriors.
@@ -34,7 +34,7 @@ class Layout(NamedTuple):
 
     @property
     def is_raw(self) -> bool:
-        """This is true if each row is one pull."""
+        """Whether each row is one pull."""
         return len(self.roles) == 1
 
     def totals_from(self, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
@@ -51,7 +51,7 @@ class Schema(NamedTuple):
     pulls_role: str
     whole_roles: tuple[str, ...] = ()
     signed_roles: tuple[str, ...] = ()
-    measured_roles: tuple[str, ...] = ()  # These are not counts, so 1.234 has a decimal point.
+    measured_roles: tuple[str, ...] = ()  # Not counts, so 1.234 has a decimal point.
 
 
 def _one_pull_a_row(role: str, rank: int) -> Layout:

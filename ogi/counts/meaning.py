@@ -1,4 +1,4 @@
-"""This module refuses columns that fit a layout, but that seem to mean something else."""
+"""Refuse columns that fit a layout, but that seem to mean something else."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""This module reads numbers as spreadsheets write them, with either decimal mark."""
+"""Read numbers as spreadsheets write them, with either decimal mark."""
 
 import re
 from collections.abc import Callable, Iterable

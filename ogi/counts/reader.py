@@ -1,4 +1,4 @@
-"""This module reads a file of arms as each arm's pulls and summed reward."""
+"""Read a file of arms as each arm's pulls and summed reward."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -30,16 +30,16 @@ _ROWS_TO_TRY_FIRST = 2000
 
 @dataclass(frozen=True)
 class CountsFile:
-    """This is a file of arms, with an account of how it was read."""
+    """A file of arms, with an account of how it was read."""
 
     tests: dict[str, Counts]  # They are named by the column `by`. Without it there is one test.
     columns: str
-    remarks: list[str]  # These are on rows that were summed, and columns that were not used.
+    remarks: list[str]  # On rows that were summed, and columns that were not used.
     warnings: list[str]  # These say what was left out, or looks wrong.
 
     @property
     def account(self) -> str:
-        """This says which columns were read, and which were not."""
+        """Which columns were read, and which were not."""
         return "; ".join([self.columns, *self.remarks])
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from ogi.common.errors import OgiError
 from ogi.common.words import option
 
-Hint = dict[str, Any]  # These are changes to the options of the file.
+Hint = dict[str, Any]  # Changes to the options of the file.
 _MOST_HINTS = 3
 _MOST_TRIES = 80
 _MOST_CHANGES_IN_A_ROW = 3

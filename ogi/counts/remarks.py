@@ -1,4 +1,4 @@
-"""This module tells how a file was read, and what in it may mislead."""
+"""Tell how a file was read, and what in it may mislead."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""This module gives a row to each arm, in files that give each arm a column or a sheet."""
+"""Give a row to each arm, in files that give each arm a column or a sheet."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""This module reads the numbers in each row, and finds the rows whose numbers cannot be right."""
+"""Read the numbers in each row, and finds the rows whose numbers cannot be right."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ _WORKBOOK_BLANK = "empty, an error or a formula that was never calculated"
 
 @dataclass(frozen=True)
 class Rows:
-    """These are a sheet's rows, with the roles of its columns and the numbers in them."""
+    """A sheet's rows, with the roles of its columns and the numbers in them."""
 
     sheet: Sheet
     roles: Roles
@@ -43,22 +43,19 @@ class Rows:
         return len(self.sheet.rows)
 
     def column(self, role: str) -> Column:
-        """Return the column that has this role."""
         return self.sheet.columns[self.roles.positions[role]]
 
     def where(self, wanted: Mask) -> "Rows":
-        """Return only these rows."""
         return self if wanted.all() else self.taken(np.flatnonzero(wanted))
 
     def taken(self, positions: Integers) -> "Rows":
-        """Return the rows at these positions."""
         values = {role: by_row[positions] for role, by_row in self.values.items()}
         times = None if self.times is None else self.times[positions]
         return Rows(self.sheet.taken(positions), self.roles, values, times)
 
     @cached_property
     def totals(self) -> Totals:
-        """These are each row's pulls and reward. They are NaN if the rows are posteriors."""
+        """Each row's pulls and reward. They are NaN if the rows are posteriors."""
         if not self.roles.layout.totals:
             return Totals(*np.full((2, len(self)), np.nan))
         return Totals(*self.roles.layout.totals_from(self.values))

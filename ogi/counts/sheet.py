@@ -52,7 +52,6 @@ class Column(NamedTuple):
         return encoded.dictionary.to_pylist(), np.asarray(encoded.indices, np.int64)
 
     def taken(self, positions: Integers) -> "Column":
-        """Return the cells at these positions."""
         if self.stored_numbers is None:
             return Column(self.heading, self.cells.take(positions))
         return Column(self.heading, self.cells.take(positions), self.stored_numbers[positions])
@@ -75,15 +74,12 @@ class Sheet(NamedTuple):
 
     @property
     def header(self) -> list[str]:
-        """These are the columns' headings."""
         return [column.heading for column in self.columns]
 
     def where(self, wanted: Mask) -> "Sheet":
-        """Return the sheet with only these rows."""
         return self if wanted.all() else self.taken(np.flatnonzero(wanted))
 
     def taken(self, positions: Integers) -> "Sheet":
-        """Return the sheet with the rows at these positions."""
         columns = [column.taken(positions) for column in self.columns]
         return self._replace(columns=columns, rows=self.rows[positions])
 
@@ -138,7 +134,7 @@ class HeaderGuess(NamedTuple):
     score: int  # This counts known headings if the row is whole, and else words above numbers.
     known_headings: int
     filled_cells: int
-    earliness: int  # This is minus the row's position.
+    earliness: int  # Minus the row's position.
 
 
 def find_header(rows: list[list[Any]], likeness: Likeness) -> HeaderGuess:

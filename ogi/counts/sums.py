@@ -1,4 +1,4 @@
-"""This module sums the rows of one test into its arms."""
+"""Sum the rows of one test into its arms."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows, sum_by
 from ogi.inference.counts import Counts
 
-ORDER_VARIATION = 1.5  # This is the assumed sd of an order's value, over its mean.
+ORDER_VARIATION = 1.5  # The assumed sd of an order's value, over its mean.
 
 
 def summed(rows: Rows, options: FileOptions) -> Counts:

@@ -1,4 +1,4 @@
-"""This module leaves out the rows that are not arms, where the file itself shows that."""
+"""Leave out the rows that are not arms, where the file itself shows that."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""This module reads the sheets of a workbook."""
+"""Read the sheets of a workbook."""
 
 import io
 import math

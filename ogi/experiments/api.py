@@ -1,4 +1,4 @@
-"""These functions simulate, trace and load experiments from Python."""
+"""Simulate, trace and load experiments from Python."""
 
 from __future__ import annotations
 

@@ -27,7 +27,7 @@ _Metric = one_of(METRICS)
 
 
 class Results:
-    """These are the results of one spec, from `ogi.simulate` or `ogi.load`.
+    """The results of one spec, from `ogi.simulate` or `ogi.load`.
 
     In a sweep, each table starts with a column for each swept key. `regret` and `arms` hold every
     finished run, while `summary`, `curve` and `plot` use the runs that the policies share.
@@ -46,12 +46,12 @@ class Results:
 
     @cached_property
     def regret(self) -> pd.DataFrame:
-        """This table has the columns policy, run, t, regret."""
+        """A table with the columns policy, run, t, regret."""
         return self._table("regret")
 
     @cached_property
     def arms(self) -> pd.DataFrame:
-        """This table has each arm of each run at the horizon.
+        """A table with each arm of each run at the horizon.
 
         Its columns are policy, run, arm, the true mean, the pulls, the summed reward, and any name
         from a file of arms.
@@ -60,7 +60,7 @@ class Results:
 
     @property
     def experiments(self) -> list[Results]:
-        """This is each point of a sweep on its own."""
+        """Each point of a sweep on its own."""
         specs = [(stored.manifest.spec, stored) for _, stored in self._study.points]
         return [
             Results(StoredStudy(spec.name, spec.title, stored.folder, [({}, stored)]))

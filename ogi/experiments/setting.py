@@ -40,12 +40,12 @@ class Setting(Strict):
 
     @property
     def pulls(self) -> int:
-        """These are the pulls in one run."""
+        """The pulls in one run."""
         return self.horizon * self.plays
 
     @property
     def stores_best_pulls(self) -> bool:
-        """This says whether one mean for each arm would not say which pulls were best."""
+        """Whether one mean for each arm would not say which pulls were best."""
         return self.world is not None or self.plays > 1
 
     def problem(self) -> Problem:
@@ -77,7 +77,6 @@ class Setting(Strict):
 
     @classmethod
     def from_manifest(cls, record: dict[str, Any]) -> "Setting":
-        """Return the setting that a manifest records."""
         try:
             family = FAMILIES[record["family"]]
             distributions = {

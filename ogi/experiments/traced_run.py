@@ -1,4 +1,4 @@
-"""This module finds the run that a trace is asked for, and plays it."""
+"""Find the run that a trace is asked for, and plays it."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +24,7 @@ from ogi.experiments.user_code.function import UserFunction
 
 @dataclass(frozen=True)
 class TracedRun:
-    """This is a trace, with what it is a trace of."""
+    """A trace, with what it is a trace of."""
 
     experiment: Experiment
     label: str
@@ -33,7 +33,7 @@ class TracedRun:
 
     @property
     def columns(self) -> Columns:
-        """These have a row for each pull, and the arms' names if they have any."""
+        """Columns with a row for each pull, and the arms' names if they have any."""
         names = np.array(self.experiment.arm_names, object)
         if not len(names):
             return self.trace.pulls

@@ -10,7 +10,7 @@ from ogi.core.posteriors import Totals
 
 
 class Periods(NamedTuple):
-    """These are the counts of one test, by period and then by arm."""
+    """The counts of one test, by period and then by arm."""
 
     labels: list[str]
     times: Floats  # They rise, and their gaps are in proportion to the time that passed.
@@ -19,7 +19,7 @@ class Periods(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Counts:
-    """These are the arms of one test."""
+    """The arms of one test."""
 
     family: Family
     names: list[str]

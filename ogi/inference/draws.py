@@ -1,4 +1,4 @@
-"""This module draws the arms' means from their whole posterior, for the summaries to count.
+"""Draw the arms' means from their whole posterior, for the summaries to count.
 
 The draws are stratified and come in opposite pairs, from a fixed seed. So the same counts always
 give the same summaries, and a probability is within about one point of the model's own.
@@ -86,7 +86,7 @@ def _hyperprior(model: ArmsModel, link: Link, totals: Totals) -> LinkPrior:
 
 
 def _given_prior(model: ArmsModel, link: Link, origin: float, unit: float) -> LinkPrior:
-    """Return the normal distribution on the link's scale that has the prior's middle two thirds."""
+    """Return the normal prior on the link's scale that has the same middle two thirds."""
     before, _ = model._replace(totals=no_totals(len(model.noise_sd))).posteriors()
     quantiles = model.family.quantile(before.beliefs[:1], special.ndtr(np.array([-1.0, 1.0])))
     low, high = link.of((quantiles - origin) / unit)

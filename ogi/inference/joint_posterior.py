@@ -1,4 +1,4 @@
-"""This module says what one test's counts show, for both the split and the verdict."""
+"""Say what one test's counts show, for both the split and the verdict."""
 
 import math
 from functools import cached_property
@@ -25,7 +25,7 @@ _PRIOR_SHARE = 0.01  # A stand-in belief keeps this much of its weight as a prio
 
 
 class Posterior:
-    """This is the joint posterior of the arms' means.
+    """The joint posterior of the arms' means.
 
     With a given prior, totals and known sds it is conjugate, and its summaries are exact.
     Otherwise they are counted from draws of the multilevel model.
@@ -99,7 +99,7 @@ class Posterior:
 
     @cached_property
     def exact(self) -> ArmsModel | None:
-        """This is the maximised model, if quadrature on it gives this posterior's own summaries."""
+        """The maximised model, if quadrature on it gives this posterior's own summaries."""
         if not self.is_conjugate:
             return None
         maximised = self.as_maximised(self.pooled)
@@ -107,12 +107,12 @@ class Posterior:
 
     @cached_property
     def merits(self) -> Floats:
-        """These are the draws, with the sign that makes higher better."""
+        """The draws, with the sign that makes higher better."""
         return -self.draws if self.lower_is_better else self.draws
 
     @cached_property
     def summary(self) -> Columns:
-        """These are each arm's mean, interval, chance of being best and expected loss."""
+        """Each arm's mean, interval, chance of being best and expected loss."""
         if self.exact:
             chances, losses = p_best_and_expected_loss(self.exact)
         else:
@@ -131,7 +131,7 @@ class Posterior:
 
     @property
     def leader(self) -> int:
-        """This is the arm with the least expected loss."""
+        """The arm with the least expected loss."""
         return int(self.summary["expected_loss"].argmin())
 
     def independent(self) -> ArmsModel:

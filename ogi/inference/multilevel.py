@@ -19,7 +19,7 @@ from ogi.core.posteriors import Totals
 # in log odds, in logarithms or in noise sds, and the last few are thought less likely.
 DRIFTS = np.array([0.001, 0.006, 0.02, 0.06, 0.15, 0.4, 1.0, 3.0, 10.0, 30.0])
 _DRIFT_CHANCES = np.array([1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.3, 0.1, 0.03, 0.01])
-_TREND = 0.5  # This is the sd of the trend's change in one period, in drifts.
+_TREND = 0.5  # The sd of the trend's change in one period, in drifts.
 _SCANNING_DRIFT = 4  # The spreads are first compared at the drift with this number.
 _NEGLIGIBLE = 7.0  # A drift or a spread is left out if its log weight is this far below the best.
 _VALUES_AT_ONCE = 2 * 10**6
@@ -27,7 +27,7 @@ _TOLERANCE = 1e-3  # Newton's method stops once a step would gain less log densi
 
 
 class LinkPrior(NamedTuple):
-    """This is the prior on the link's scale."""
+    """The prior on the link's scale."""
 
     centre: float
     centre_sd: float
@@ -38,7 +38,7 @@ class LinkPrior(NamedTuple):
 class _Fits(NamedTuple):
     """Each field has a first axis with an entry for each pair of a drift and a spread."""
 
-    drifts: Integers  # These are places in DRIFTS.
+    drifts: Integers  # Places in DRIFTS.
     spreads: Integers
     levels: Floats  # These and the effects are the posterior's mode, less the prior's centre.
     effects: Floats
@@ -46,7 +46,7 @@ class _Fits(NamedTuple):
 
 
 class _Curvature(NamedTuple):
-    """This is the posterior's precision, with the effects integrated out of the levels' part."""
+    """The posterior's precision, with the effects integrated out of the levels' part."""
 
     means: Floats  # By fit, period and arm.
     of_cells: Floats
@@ -55,7 +55,7 @@ class _Curvature(NamedTuple):
 
     @property
     def coupling(self) -> Floats:
-        """This is how far each effect falls as each level rises."""
+        """How far each effect falls as each level rises."""
         return self.of_cells / self.of_effects[:, None, :]
 
     def solve(self, by_level: Floats, by_effect: Floats) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""This module gives a file's arms their prior and their noise sds."""
+"""Give a file's arms their prior and their noise sds."""
 
 import math
 from typing import NamedTuple
@@ -22,11 +22,11 @@ _FEWEST_DEGREES_OF_FREEDOM = (
 
 
 class Noise(NamedTuple):
-    """This is the sd of one reward of each arm."""
+    """The sd of one reward of each arm."""
 
     sds: Floats
     warnings: list[str]
-    degrees_of_freedom: float = math.inf  # These are its degrees of freedom, if it is estimated.
+    degrees_of_freedom: float = math.inf  # Its degrees of freedom, if it is estimated.
 
 
 def noise_of(counts: Counts, given: list[float] | None) -> Noise:
@@ -133,7 +133,7 @@ def pulls_so_far(counts: Counts) -> int:
 
 
 class Given(NamedTuple):
-    """This is what the user has said of the arms. Each part is None if it was not given."""
+    """What the user has said of the arms. Each part is None if it was not given."""
 
     distribution: Distribution | None
     noise_sd: list[float] | None

@@ -1,4 +1,4 @@
-"""This is a bandit for a loop or a service of your own."""
+"""A bandit for a loop or a service of your own."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -70,7 +70,6 @@ class Bandit:
 
     @property
     def arms(self) -> list[str | int]:
-        """These are the arms' names."""
         return list(self._names)
 
     def choose(self) -> Any:

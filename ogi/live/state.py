@@ -1,4 +1,4 @@
-"""This is all that a `Bandit` needs to go on. It is only data, and its JSON is a stored format."""
+"""All that a `Bandit` needs to go on. It is only data, and its JSON is a stored format."""
 
 import json
 from collections import Counter
@@ -23,7 +23,7 @@ from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
 VERSION = 1
-_ENDLESS = 10**13  # This is the horizon of a policy that needs none.
+_ENDLESS = 10**13  # The horizon of a policy that needs none.
 _Count = Annotated[float, Field(ge=0, le=1e18)]
 _Word = Annotated[str, Field(pattern=r"^[0-9a-f]{1,16}$")]  # Not every JSON reader keeps 64 bits.
 
@@ -33,12 +33,12 @@ class _Data(BaseModel):
 
 
 class ArmState(_Data):
-    """This is one arm, with what is known of it."""
+    """One arm, with what is known of it."""
 
     name: StrictStr | StrictInt
     prior: dict[
         str, float
-    ]  # This is the distribution that was given, even if a fitted one has replaced it.
+    ]  # The distribution that was given, even if a fitted one has replaced it.
     noise_sd: Sd
     pulls: _Count = 0.0
     reward: float = 0.0
@@ -61,7 +61,6 @@ class BanditState(_Data):
 
 
 def read_state(text: str | bytes) -> BanditState:
-    """Read a bandit's JSON."""
     try:
         content = json.loads(text)
     except (TypeError, ValueError) as error:

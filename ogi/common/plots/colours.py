@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 
 class LineStyle(NamedTuple):
-    """This is how one line looks, in Matplotlib's own terms."""
+    """How one line looks, in Matplotlib's own terms."""
 
     color: str
     linestyle: Any

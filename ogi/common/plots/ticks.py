@@ -13,8 +13,6 @@ _MOST_STEPS = 8
 
 
 class StepTicks(Locator):
-    """These ticks stand at round steps."""
-
     def __call__(self) -> Any:
         axis: Any = self.axis
         low, high = axis.get_view_interval()
@@ -25,7 +23,7 @@ class StepTicks(Locator):
 
 
 class SweepTicks(Locator):
-    """These ticks stand at the swept values, less those whose label would touch the one before."""
+    """Ticks at the swept values, less those whose label would touch the one before."""
 
     def __init__(self, labels: dict[float, str]) -> None:
         self._labels = labels

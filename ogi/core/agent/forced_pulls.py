@@ -14,7 +14,7 @@ NOT_FORCED = -1
 
 @compiled_methods
 class ForcedPulls(NamedTuple):
-    """These say how many pulls at the start of a batch are forced."""
+    """How many pulls at the start of a batch are forced."""
 
     arms: int
     batch: int
@@ -42,7 +42,6 @@ def least_pulls(problem: Problem, batch: int) -> int:
 
 
 def forced_pulls_of(problem: Problem) -> ForcedPulls:
-    """Lay out the pulls that the problem's `min_share` forces."""
     short_batch = problem.horizon % problem.batch
     return ForcedPulls(
         arms=problem.arms,

@@ -1,4 +1,4 @@
-"""This module fits an agent's prior to its own counts, again and again as they grow."""
+"""Fit an agent's prior to its own counts, again and again as they grow."""
 
 import math
 from functools import partial
@@ -26,7 +26,7 @@ def _fit_priors(
 
 
 class PriorFitter:
-    """This callback fits the prior. It is compiled apart, so that it needs no loop of its own."""
+    """Callback that fits the prior. It is compiled apart, so that it needs no loop of its own."""
 
     def __init__(self, problem: Problem, learner: Learner) -> None:
         self._problem = problem

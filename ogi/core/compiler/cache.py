@@ -1,4 +1,4 @@
-"""This module keeps Numba's disk cache right.
+"""Keep Numba's disk cache right.
 
 Numba's own key misses edits to callees, and it mixes up what two processes save under one name. So
 each entry point is named by a digest of all of `core/`, and by another of its argument types, the

@@ -1,4 +1,4 @@
-"""This module turns plain Python into compiled code, with Numba.
+"""Turn plain Python into compiled code, with Numba.
 
 Compiled code is ordinary Python: functions marked with one of the decorators below, and methods of
 NamedTuples marked with `compiled_methods`. Python enters it only through `kernel`.
@@ -194,7 +194,6 @@ def unsigned(position: int) -> int:
 
 @inlined
 def bit_length(number: int) -> int:
-    """Count the bits of a positive number."""
     return 64 - leading_zeros(number)
 
 
@@ -209,5 +208,4 @@ def struct(**types: str) -> Record:
 
 
 def fields(**types: str) -> np.dtype[Any]:
-    """Return the type of a record with these fields."""
     return np.dtype(list(types.items()), align=True)

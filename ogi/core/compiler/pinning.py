@@ -21,7 +21,7 @@ class _PinnedType(numba.types.Type):  # type: ignore[misc]
 
 
 class Pinned(int):
-    """This is the address of a value as compiled code holds it. It keeps the value alive."""
+    """The address of a value as compiled code holds it. It keeps the value alive."""
 
     value: Any
     memory: Any

@@ -1,4 +1,4 @@
-"""This package holds the drivers, each of which moves an agent through its steps.
+"""The drivers, each of which moves an agent through its steps.
 
 They read and write no files.
 """

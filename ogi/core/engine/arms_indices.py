@@ -24,7 +24,7 @@ def _fill_indices(reader: TableIndex, posteriors: Posteriors, out: Floats) -> No
 
 
 class BlockIndices:
-    """These indices last through a block of runs.
+    """Indices that last through a block of runs.
 
     An arm's place in a table is thus found again only when its belief changes.
     """

@@ -24,7 +24,7 @@ def _read_only(values: Any, kind: type = float) -> Any:
 
 
 class ArmsSource:
-    """This holds what lasts through the steps of a block, for each step's `Arms` to read."""
+    """What lasts through the steps of a block, for each step's `Arms` to read."""
 
     def __init__(self, problem: Problem, learner: Learner, means: Floats, sds: Floats) -> None:
         self.problem = problem
@@ -59,7 +59,7 @@ class ArmsSource:
 
 
 class Arms:
-    """These are the posteriors of a block of runs at one step, as a policy is given them.
+    """The posteriors of a block of runs at one step, as a policy is given them.
 
     Arrays are read-only.
 
@@ -87,17 +87,17 @@ class Arms:
 
     @cached_property
     def pulls(self) -> Floats:
-        """This is how often each arm has been pulled."""
+        """How often each arm has been pulled."""
         return _read_only(self._source.beliefs["pulls"])
 
     @cached_property
     def reward(self) -> Floats:
-        """This is the sum of each arm's rewards."""
+        """The sum of each arm's rewards."""
         return _read_only(self._source.beliefs["reward"])
 
     @cached_property
     def last_arm(self) -> Any:
-        """This is each run's latest pull whose reward is known, or -1.
+        """Each run's latest pull whose reward is known, or -1.
 
         With several plays it is (runs, plays).
         """
@@ -109,7 +109,7 @@ class Arms:
 
     @cached_property
     def last_reward(self) -> Floats:
-        """This is the reward of `last_arm`, or NaN."""
+        """The reward of `last_arm`, or NaN."""
         if self._last_known is None:
             return self._by_run(np.nan, float)
         return self._by_run(self._last_known.rewards, float)

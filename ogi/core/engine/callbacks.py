@@ -50,7 +50,7 @@ def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None
 
 
 class Renewals:
-    """This is the callback of renewing arms. Runs that are not side by side follow one another."""
+    """The callback of renewing arms. Runs that are not side by side follow one another."""
 
     def __init__(self, state: RunState, first_row: Callable[[], int]) -> None:
         agent, environment, _ = state

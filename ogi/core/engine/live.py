@@ -1,4 +1,4 @@
-"""This driver moves an agent one call at a time, for a caller who brings the rewards."""
+"""Driver that moves an agent one call at a time, for a caller who brings the rewards."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -80,12 +80,12 @@ class LiveAgent:
 
     @property
     def known(self) -> Totals:
-        """These are the pulls and the rewards that it has learnt from."""
+        """The pulls and the rewards that it has learnt from."""
         return known_totals(self._agent.learner)
 
     @property
     def stream(self) -> list[int]:
-        """These are the words of its random stream."""
+        """The words of its random stream."""
         return list(self._agent.streams[0].tolist())
 
 

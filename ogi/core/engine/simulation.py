@@ -18,7 +18,7 @@ Heartbeat = Callable[[int], None]
 
 
 class RunState(NamedTuple):
-    """This is everything that changes while some runs are played."""
+    """Everything that changes while some runs are played."""
 
     agent: Agent
     environment: Environment
@@ -27,7 +27,7 @@ class RunState(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Simulation:
-    """A simulation is a problem, with the true arms to play it on and what to record."""
+    """A problem, with the true arms to play it on and what to record."""
 
     problem: Problem
     instances: InstanceSampler

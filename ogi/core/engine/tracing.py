@@ -1,4 +1,4 @@
-"""This driver plays one run a step at a time, and notes each pull with the beliefs behind it."""
+"""Driver that plays one run a step at a time, and notes each pull with the beliefs behind it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -30,11 +30,11 @@ Step = Callable[[int], Callable[[Integers], Floats]]
 
 
 class Trace(NamedTuple):
-    """This is one run, pull by pull."""
+    """One run, pull by pull."""
 
-    pulls: dict[str, Any]  # These are columns, with a row for each pull.
+    pulls: dict[str, Any]  # Columns, with a row for each pull.
     snapshot_steps: Integers
-    snapshots: Records  # These are all the beliefs as they stood before each of those steps.
+    snapshots: Records  # All the beliefs as they stood before each of those steps.
     true_means: Floats  # They are by snapshot and arm.
 
 

@@ -28,7 +28,7 @@ from ogi.core.posteriors import Posteriors
 
 @compiled_methods
 class Moments(NamedTuple):
-    """This stands in for the agent's policy, and keeps the means and sds that users read."""
+    """Stand-in for the agent's policy, which keeps the means and sds that users read."""
 
     means: Floats
     sds: Floats

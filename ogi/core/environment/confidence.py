@@ -1,4 +1,4 @@
-"""This module finds how sure an agent was of its recommended arm, from its recorded beliefs.
+"""Find how sure an agent was of its recommended arm, from its recorded beliefs.
 
 It runs after the runs, so that no loop has to be compiled with the quadrature in it.
 """

@@ -90,7 +90,7 @@ def feedback_of(problem: Problem, lanes: int) -> FeedbackBuffer:
 
 
 class Delivery(NamedTuple):
-    """These are the pulls of one step with their rewards, lane by lane and play by play."""
+    """The pulls of one step with their rewards, lane by lane and play by play."""
 
     arms: Integers
     rewards: Floats

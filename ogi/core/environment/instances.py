@@ -15,7 +15,7 @@ from ogi.core.numerics.streams import STREAM, TRUE_MEAN, start_stream
 
 
 class Instances(NamedTuple):
-    """These are some runs' instances. A step's best arms are those that reach its threshold."""
+    """Some runs' instances. A step's best arms are those that reach its threshold."""
 
     means: Floats  # By run, step and arm. There is one step if they never change.
     # What each arm would pay at each step. There are no steps if the family draws them.
@@ -31,7 +31,6 @@ InstanceSampler = Callable[[range], Instances]
 def instances_of(
     means: Floats, plays: int, rewards: Floats | None = None, renewed: Any = None
 ) -> Instances:
-    """Make instances from arrays by run, step and arm."""
     means = np.ascontiguousarray(means, np.float64)
     runs, _, arms = means.shape
     if rewards is None:

@@ -16,7 +16,7 @@ from ogi.core.metrics import METRICS
 
 
 class Outcome(NamedTuple):
-    """This is the outcome of some runs, and each array has a row for each run.
+    """The outcome of some runs, and each array has a row for each run.
 
     An array that goes by checkpoint has no columns unless a metric needs it.
     """
@@ -42,7 +42,6 @@ class Outcome(NamedTuple):
 def empty_outcome(
     instances: Instances, learner: Learner, checkpoints: int, metrics: Collection[str]
 ) -> Outcome:
-    """Make room for regret and for these metrics."""
     runs, _, arms = instances.means.shape
     needed = {METRICS[name].source for name in metrics}
     if any(METRICS[name].needs_beliefs for name in metrics):

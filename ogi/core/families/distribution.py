@@ -18,8 +18,6 @@ Parameters: TypeAlias = Any
 
 
 class MeanDraws(Protocol):
-    """These draw true means from a distribution."""
-
     def draw_mean(self, stream: Record, first: float, second: float) -> float:
         """Draw one mean from the distribution with these parameters."""
 
@@ -33,7 +31,7 @@ class Distribution(Strict):
 
     @property
     def support(self) -> tuple[float, float]:
-        """These are the least and the greatest value that the distribution can give."""
+        """The least and the greatest value that the distribution can give."""
         raise NotImplementedError
 
     def __str__(self) -> str:
@@ -41,7 +39,7 @@ class Distribution(Strict):
 
 
 def parameters_of(distributions: list[Distribution], arms: int) -> Parameters:
-    """Return each arm's parameters, from one distribution for each arm or from one distribution for them all."""
+    """Return each arm's parameters, from one distribution for each arm or one for them all."""
     by_distribution = np.array(
         [list(vars(distribution).values()) for distribution in distributions]
     )
@@ -54,16 +52,12 @@ def for_each_arm(parameters: Parameters, arms: int) -> Parameters:
 
 
 class UniformParameters(NamedTuple):
-    """These are the ends of each arm's uniform distribution."""
-
     low: Floats
     high: Floats
 
 
 @compiled_methods
 class UniformDraws(NamedTuple):
-    """This draws a mean from a uniform distribution."""
-
     unused: int = 0
 
     def draw_mean(self, stream: Record, low: float, high: float) -> float:
@@ -71,7 +65,7 @@ class UniformDraws(NamedTuple):
 
 
 class UniformDistribution(Distribution):
-    """This distribution can be a truth, but no family has it as a prior."""
+    """A possible truth, which no family has as a prior."""
 
     title = "Uniform"
     draws = UniformDraws()

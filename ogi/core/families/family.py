@@ -23,8 +23,6 @@ from ogi.core.posteriors import Posteriors, Totals, set_all_totals
 
 
 class Rewards(Protocol):
-    """These draw a family's rewards."""
-
     def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
         """Draw one reward of an arm with this true mean."""
 
@@ -43,7 +41,7 @@ class Sampler(Protocol):
 
 
 class Family(ABC):
-    """A family is a kind of reward with its conjugate beliefs.
+    """A kind of reward with its conjugate beliefs.
 
     Its methods take beliefs as NumPy records of any shape.
     """
@@ -61,7 +59,7 @@ class Family(ABC):
 
     @property
     def title(self) -> str:
-        """This is the family's name as a sentence shows it."""
+        """The family's name as a sentence shows it."""
         return self.name.title()
 
     @abstractmethod
@@ -149,7 +147,6 @@ class Family(ABC):
         return 1
 
     def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
-        """Return Bayes-UCB's index."""
         raise NotImplementedError
 
     def quantile_index_as_means(self, indices: Floats) -> Floats:
@@ -157,7 +154,6 @@ class Family(ABC):
         return indices
 
     def kl_index(self, budget: KlBudget) -> Index:
-        """Return KL-UCB's index."""
         raise NotImplementedError
 
     def sampler(self, arms: int, prior: Parameters | None) -> Sampler:
@@ -171,12 +167,12 @@ class Family(ABC):
 
     @cached_property
     def takes_fractions(self) -> bool:
-        """This is true if a reward need not be whole. A share of a success counts as that share."""
+        """Whether a reward need not be whole. A share of a success counts as that share."""
         return self.is_binary or not self.whole_rewards
 
 
 class ArmsModel(NamedTuple):
-    """This is all that fixes the posteriors of some arms."""
+    """All that fixes the posteriors of some arms."""
 
     family: Family
     prior: Parameters

@@ -16,7 +16,7 @@ from ogi.core.posteriors import Totals
 
 
 class Hierarchy(Protocol):
-    """The distribution is given by its centre, and by its spread on the family's natural scale."""
+    """A family's prior as a function of its centre, and of its spread on the link's scale."""
 
     @property
     def median_spread(self) -> float:
@@ -24,13 +24,13 @@ class Hierarchy(Protocol):
 
     @property
     def log_spread_sd(self) -> float:
-        """This is the sd of the spread's logarithm under the hyperprior."""
+        """The sd of the spread's logarithm under the hyperprior."""
 
     def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
-        """Return the two parameters of the distribution with this centre and spread."""
+        """Return the parameters of the prior with this centre and spread."""
 
     def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:
-        """Return the log chance of the totals under that distribution, up to terms that no distribution changes."""
+        """Return the log marginal likelihood of the totals under that prior, up to a constant."""
 
     def pooled(self, spread: float, totals: Totals) -> tuple[float, float]:
         """Return the likeliest centre at this spread, and its precision on the natural scale."""
@@ -64,7 +64,7 @@ _CENTRE_WITHOUT_COUNTS = 0.5
 
 @compiled
 def fit(hierarchy: Hierarchy, totals: Totals) -> tuple[float, float]:
-    """Return the parameters of the distribution whose centre and spread are their posterior means."""
+    """Return the parameters of the prior whose centre and spread are their posterior means."""
     if total_of(totals.pulls) == 0.0:
         return hierarchy.prior_with(_CENTRE_WITHOUT_COUNTS, hierarchy.median_spread)
     # The sums are in units of the greatest weight so far, so that none overflows.
@@ -106,8 +106,7 @@ class Link(Protocol):
     def variance(self, means: Floats) -> Floats:
         """Return the cumulant's second derivative, which is also a reward's variance."""
 
-    def third_derivative(self, means: Floats) -> Floats:
-        """Return the cumulant's third derivative."""
+    def third_derivative(self, means: Floats) -> Floats: ...
 
     def distribution(self, means: Floats, weights: Floats, noise_sd: Floats) -> Parameters:
-        """Return the conjugate distributions that have these means and are worth this many pulls."""
+        """Return the conjugate priors that have these means and are worth this many pulls."""

@@ -1,4 +1,4 @@
-"""These functions give each arm's interval, its chance of being best, and its expected loss."""
+"""Each arm's interval, its chance of being best, and its expected loss."""
 
 import numpy as np
 

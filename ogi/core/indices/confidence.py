@@ -14,7 +14,7 @@ from ogi.core.posteriors import Posteriors
 
 @compiled_methods
 class HoeffdingZ(NamedTuple):
-    """This is sqrt(scale · budget), the bound's bonus for one pull."""
+    """Sqrt(scale · budget), the bound's bonus for one pull."""
 
     scale: float
     budget: KlBudget
@@ -25,7 +25,7 @@ class HoeffdingZ(NamedTuple):
 
 @compiled_methods
 class AveragePlusZ(NamedTuple):
-    """This is the index average + z / sqrt(n), in the reward's own scale."""
+    """The index average + z / sqrt(n), in the reward's own scale."""
 
     z: StepMemo
 
@@ -42,7 +42,7 @@ class AveragePlusZ(NamedTuple):
 
 @compiled_methods
 class AverageFloor(NamedTuple):
-    """This floor is for an index whose squared bonus over the average, times n, never falls."""
+    """Floor for an index whose squared bonus over the average, times n, never falls."""
 
     state: Record
 

@@ -40,7 +40,7 @@ class Solver(Protocol):
 
 @dataclass(frozen=True)
 class ExactIndices:
-    """These are posteriors whose indices are shift + scale · what the solver finds."""
+    """Posteriors whose indices are shift + scale · what the solver finds."""
 
     solver: Solver
     first: Floats

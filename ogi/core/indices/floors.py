@@ -11,7 +11,7 @@ ROUNDING = 1.0 - 1e-9
 
 
 class Floor(Protocol):
-    """A floor is a lower bound on the leader's index."""
+    """A lower bound on the leader's index."""
 
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
         """Note that the arm leads at step t with this index, and `rival` bounds the others."""
@@ -35,7 +35,7 @@ class NoFloor(NamedTuple):
 
 @compiled_methods
 class MeanFloor(NamedTuple):
-    """This floor is for any index that is at least the posterior mean."""
+    """Floor for any index that is at least the posterior mean."""
 
     unused: int = 0
 
@@ -48,7 +48,7 @@ class MeanFloor(NamedTuple):
 
 @compiled_methods
 class SquaredBonusFloor(NamedTuple):
-    """This floor holds if (index - mean)² times the posterior's weight never falls."""
+    """Floor that holds if (index - mean)² times the posterior's weight never falls."""
 
     state: Record
 
@@ -63,7 +63,7 @@ class SquaredBonusFloor(NamedTuple):
 
 @compiled_methods
 class BonusFloor(NamedTuple):
-    """This floor holds if (index - mean) times the weight keeps at least a share of its value."""
+    """Floor that holds if (index - mean) times the weight keeps at least a share of its value."""
 
     share: float
     state: Record

@@ -11,7 +11,7 @@ from ogi.core.indices.lookahead import Lookahead, likely_depth
 
 
 class Bounds(NamedTuple):
-    """This is an estimate of the Gittins index, which lies in [lower, upper].
+    """An estimate of the Gittins index, which lies in [lower, upper].
 
     They are numbers, or arrays of them.
     """

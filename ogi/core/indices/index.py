@@ -8,8 +8,6 @@ from ogi.core.posteriors import Posteriors
 
 
 class Formula(Protocol):
-    """A formula gives an arm's index."""
-
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
         """Return a function of the arm's belief and t alone."""
 
@@ -24,7 +22,7 @@ class Trend(Enum):
 
 
 class Index(NamedTuple):
-    """This is a formula, with what may be assumed of it."""
+    """A formula, with what may be assumed of it."""
 
     formula: Formula
     trend: Trend

@@ -43,7 +43,7 @@ Weights = tuple[float, float, float, float]
 
 @compiled_methods
 class TableIndex(NamedTuple):
-    """This reads a table at a schedule's odds."""
+    """Reader of an index table at a schedule's odds."""
 
     table: IndexTable
     schedule: Schedule | Countdown
@@ -185,7 +185,6 @@ def _interpolated(reader: TableIndex, posteriors: Posteriors, arm: int, odds: fl
 def table_reader(
     table: IndexTable, schedule: Schedule | Countdown, arms: int, last_step: int = 1
 ) -> TableIndex:
-    """Make a reader of the table for this many arms."""
     return TableIndex(
         table=table,
         schedule=schedule,

@@ -22,7 +22,7 @@ UNDISCOUNTED = 0.0  # In place of a lookahead, this asks a table for the finite-
 
 
 class Lookahead(NamedTuple):
-    """This says how many pulls an index looks at, and how it values the rest."""
+    """How many pulls an index looks at, and how it values the rest."""
 
     odds: float  # What all the pulls after the first are worth, in pulls.
     depth: int

@@ -15,14 +15,14 @@ _STEP_SLOTS = 2**13
 
 
 class StateSolver(Protocol):
-    """This solves an index of two numbers and the step."""
+    """Solver of an index of two numbers and the step."""
 
     def solve(self, first: float, second: float, t: int) -> float:
         """Return the index of this state at step t."""
 
 
 class ZSolver(Protocol):
-    """This solves a bonus in sds that depends on the step alone."""
+    """Solver of a bonus in sds that depends on the step alone."""
 
     def z_at(self, t: int) -> float:
         """Return the bonus at step t."""
@@ -30,7 +30,7 @@ class ZSolver(Protocol):
 
 @compiled_methods
 class StateMemo(NamedTuple):
-    """This is a function of two numbers and the step."""
+    """Cache of solved indices, keyed by posterior parameters and step."""
 
     solver: StateSolver
     slots: Records
@@ -52,7 +52,7 @@ class StateMemo(NamedTuple):
 
 @compiled_methods
 class StepMemo(NamedTuple):
-    """This is a function of the step alone."""
+    """Cache of a bonus that depends on the step alone."""
 
     solver: ZSolver
     slots: Records
@@ -71,7 +71,7 @@ class LinearInZ(Protocol):
 
     @property
     def z(self) -> StepMemo:
-        """This gives z at each step."""
+        """Z at each step."""
 
     def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
         """Return the two numbers that depend on the arm alone."""
@@ -79,7 +79,7 @@ class LinearInZ(Protocol):
 
 @compiled_methods
 class MeanPlusZ(NamedTuple):
-    """This is the index mean + sd · z."""
+    """The index mean + sd · z."""
 
     z: StepMemo
 
@@ -91,11 +91,9 @@ class MeanPlusZ(NamedTuple):
 
 
 def state_memo(solver: StateSolver) -> StateMemo:
-    """Give the solver an empty memo."""
     slot = fields(first="f8", second="f8", t="i8", index="f8")
     return StateMemo(solver, records(2**_STATE_BITS, slot))
 
 
 def step_memo(solver: ZSolver) -> StepMemo:
-    """Give the solver an empty memo."""
     return StepMemo(solver, records(_STEP_SLOTS, fields(t="i8", z="f8")))

@@ -15,7 +15,7 @@ from ogi.core.indices.schedule import DEFAULT_OFFSET, Schedule, fixed, rising
 
 @dataclass(frozen=True)
 class IndexRequest:
-    """This says which index is wanted: one at a discount, or the finite-horizon index."""
+    """Which index is wanted: one at a discount, or the finite-horizon index."""
 
     discount: float | None = None
     lookahead: float = 1.0

@@ -14,7 +14,7 @@ DEFAULT_OFFSET = 100.0
 
 @compiled_methods
 class Schedule(NamedTuple):
-    """This is the odds γ / (1 - γ) at step t."""
+    """The odds γ / (1 - γ) at step t."""
 
     start: float
     rate: float
@@ -62,7 +62,7 @@ class Countdown(NamedTuple):
 
 @compiled_methods
 class TailChance(NamedTuple):
-    """This is the chance above Bayes-UCB's quantile."""
+    """The chance above Bayes-UCB's quantile."""
 
     factor: float
 
@@ -72,7 +72,7 @@ class TailChance(NamedTuple):
 
 @compiled_methods
 class KlBudget(NamedTuple):
-    """This is KL-UCB's ln t + c · ln ln t."""
+    """KL-UCB's ln t + c · ln ln t."""
 
     c: float
 

@@ -35,7 +35,7 @@ NodeSolver = Callable[[float, float, float, float], float]
 
 
 class TableSpec(NamedTuple):
-    """This is a family's part in a table."""
+    """Grid and solver that a family supplies for interpolated index tables."""
 
     solver_for: Callable[[float, float], NodeSolver]  # Given the odds and the lookahead.
     # The least and the greatest log2 of each coordinate.

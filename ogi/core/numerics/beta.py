@@ -1,4 +1,4 @@
-"""These functions give the upper tail of a Beta distribution.
+"""The upper tail of a Beta distribution.
 
 Points are given by their logit, so that no digits are lost near 0 or 1.
 

@@ -1,4 +1,4 @@
-"""These functions give the upper tail of the standard normal distribution."""
+"""The upper tail of the standard normal distribution."""
 
 import math
 
@@ -7,7 +7,6 @@ from ogi.core.compiler.jit import compiled, inlined
 
 @inlined
 def density(z: float) -> float:
-    """Return the standard normal density."""
     return math.exp(-0.5 * z * z) / math.sqrt(2.0 * math.pi)
 
 

@@ -1,4 +1,4 @@
-"""These functions draw normal, gamma and Beta variables from a stream."""
+"""Draw normal, gamma and Beta variables from a stream."""
 
 import math
 from typing import Any

@@ -35,15 +35,15 @@ class PolicyConfig(Strict):
     # If it pulls the highest of an index that only pending pulls move.
     ignores_step_in_batch: ClassVar[bool] = False
     uses_prior: ClassVar[bool] = True
-    has_scores: ClassVar[bool] = True  # This is true if it pulls the highest of some worth.
-    # This is true if its plan counts whole rewards of the same arms, with no pull pending.
+    has_scores: ClassVar[bool] = True  # Whether it scores every arm and pulls the highest.
+    # Whether its plan counts whole rewards of the same arms, with no pull pending.
     needs_whole_counts: ClassVar[bool] = False
     refit: ClassVar[float] = 1.0  # Above 1, it fits its own prior even if the spec does not ask.
     stored_if_changed: ClassVar[tuple[str, ...]] = ()  # Parameters that format 1 lacks.
 
     @property
     def needs_horizon(self) -> bool:
-        """This is true if its pulls depend on how many steps a run has."""
+        """Whether its pulls depend on how many steps a run has."""
         return False
 
     def build(self, problem: Problem) -> Policy:

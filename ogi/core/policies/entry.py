@@ -36,7 +36,7 @@ class HasDefaults(Protocol):
 
 @dataclass(frozen=True)
 class Options:
-    """These are the options that a spec gives one policy."""
+    """The options that a spec gives one policy."""
 
     given: dict[str, Any]  # A prior is FITTED, or a list of distributions.
 
@@ -65,7 +65,6 @@ class Options:
         return _options_refusal(problem)
 
     def to_manifest(self, policy: HasDefaults) -> dict[str, Any]:
-        """Return the options that change something for this policy."""
         idle = {
             "forgetting": 0.0,
             "min_share": 0.0,

@@ -59,7 +59,7 @@ def _rate(odds: float) -> float:
 
 @compiled_methods
 class ClosedForm(NamedTuple):
-    """This is the index mean + sd · ψ(s)."""
+    """The index mean + sd · ψ(s)."""
 
     schedule: Schedule
     whole_rewards: bool

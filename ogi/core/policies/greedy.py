@@ -18,7 +18,7 @@ from ogi.core.problem import Problem
 
 @compiled_methods
 class PosteriorMean(NamedTuple):
-    """This index has no bonus."""
+    """The index with no bonus."""
 
     unused: int = 0
 
@@ -42,7 +42,7 @@ class Greedy(PolicyConfig):
 
 @compiled_methods
 class EpsilonGreedyScores(NamedTuple):
-    """These are the average rewards, or a tie on the steps that explore."""
+    """The average rewards, or a tie on the steps that explore."""
 
     epsilon: float
 

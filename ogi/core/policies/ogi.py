@@ -1,4 +1,18 @@
-"""The paper's policy pulls the arm with the highest optimistic Gittins index."""
+"""The policy of Gutin and Farias (2016): pull the arm with the highest optimistic Gittins index.
+
+At step t the discount is γ = 1 - 1/(t + offset). For an arm whose mean θ has some posterior, OGI(1)
+is the λ that solves the paper's equation (19),
+
+    λ = E[θ] + γ · E[(λ - θ)⁺].
+
+OGI(K) supposes that θ is revealed after K pulls instead of one. `indices/lookahead.py` states its
+recursion. The solvers are in `families/`:
+
+    Family       OGI(1)                   OGI(K)
+    Bernoulli    bernoulli/one_step.py    bernoulli/lookahead.py
+    Gaussian     gaussian/one_step.py     gaussian/lookahead.py
+    Poisson      poisson/formulas.py      poisson/solver.py
+"""
 
 import math
 from collections.abc import Iterable

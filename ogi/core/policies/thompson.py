@@ -18,7 +18,7 @@ from ogi.core.problem import Problem
 
 @compiled_methods
 class ThompsonPolicy(NamedTuple):
-    """This is a scoreboard of posterior draws, whose sampler is told of each change."""
+    """A scoreboard of posterior draws, whose sampler is told of each change."""
 
     sampler: Sampler
     board: Scoreboard

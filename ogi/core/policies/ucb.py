@@ -35,7 +35,7 @@ class Ucb1(PolicyConfig):
 
 @compiled_methods
 class TunedBound(NamedTuple):
-    """This is UCB1's bound, narrowed by an upper bound on the variance."""
+    """UCB1's bound, narrowed by an upper bound on the variance."""
 
     unused: int = 0
 
@@ -82,7 +82,7 @@ class KlUcb(PolicyConfig):
 
 @compiled_methods
 class MinimaxBound(NamedTuple):
-    """This is MOSS's index, which does not depend on the step."""
+    """MOSS's index, which does not depend on the step."""
 
     steps_per_arm: float
 
@@ -110,7 +110,7 @@ class Moss(PolicyConfig):
 
 @compiled_methods
 class SdBound(NamedTuple):
-    """This is the index mean + sqrt(scale · ln t) · sd."""
+    """The index mean + sqrt(scale · ln t) · sd."""
 
     scale: float
 

@@ -13,7 +13,7 @@ from ogi.core.problem import Problem
 
 @compiled_methods
 class AnyArm(NamedTuple):
-    """This policy draws one arm, without scoring any."""
+    """Policy that draws one arm, without scoring any."""
 
     arm_count: int
 
@@ -29,7 +29,7 @@ class AnyArm(NamedTuple):
 
 @compiled_methods
 class EqualScores(NamedTuple):
-    """These scores all tie, so that several plays take different arms at random."""
+    """Scores that all tie, so that several plays take different arms at random."""
 
     unused: int = 0
 

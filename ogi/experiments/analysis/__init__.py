@@ -1,1 +1,1 @@
-"""This package makes estimates from stored results."""
+"""Make estimates from stored results."""

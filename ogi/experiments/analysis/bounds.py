@@ -15,7 +15,7 @@ from ogi.experiments.setting import Setting
 
 
 class RegretBound(NamedTuple):
-    """This is constant · (ln t)^power."""
+    """Constant · (ln t)^power."""
 
     name: str
     constant: float

@@ -62,7 +62,6 @@ def band_caption(words: str, baseline: StoredSeries | None) -> str:
 
 
 def quantity_label(quantity: str, baseline: StoredSeries | None) -> str:
-    """Return the label of a quantity's axis."""
     if baseline:
         return f"{quantity}\nminus that of {baseline.label:.40}"
     return quantity
@@ -74,11 +73,9 @@ def final_quantity(metric: str) -> str:
 
 
 def key_label(key: str) -> str:
-    """Return the label of a swept key's axis."""
     words = key_words(key)
     return words[0].upper() + words[1:]
 
 
 def value_label(value: Any) -> str:
-    """Return the label of a swept value's tick."""
     return value if isinstance(value, str) else f"{value:,g}"

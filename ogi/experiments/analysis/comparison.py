@@ -64,7 +64,7 @@ class Comparison:
 
     @property
     def default_baseline(self) -> str | None:
-        """This is the spec's, if it is among the policies compared."""
+        """The spec's, if it is among the policies compared."""
         if self.plot.baseline in [series.label for series in self.series]:
             return self.plot.baseline
         return None

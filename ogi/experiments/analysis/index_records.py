@@ -1,4 +1,4 @@
-"""These functions lay out indices as tables, by state or by lookahead."""
+"""Lay out indices as tables, by state or by lookahead."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""This module compares our mean regrets with published values."""
+"""Compare our mean regrets with published values."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""This module reads a spreadsheet of published mean regrets, under the default priors."""
+"""Read a spreadsheet of published mean regrets, under the default priors."""
 
 import math
 from pathlib import Path

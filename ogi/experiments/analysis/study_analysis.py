@@ -21,7 +21,7 @@ _OF_THE_BEST_ARM = {"simple_regret", "wrong", "p_best", "expected_loss"}
 
 
 class StudyAnalysis:
-    """This analyses those experiments of a study that have runs, and keeps notes on them all."""
+    """Analysis of those experiments of a study that have runs, with notes on them all."""
 
     def __init__(self, study: StoredStudy, labels: Sequence[str] = ()) -> None:
         every = [(values, Comparison(stored, labels)) for values, stored in study.points]

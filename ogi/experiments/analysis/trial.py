@@ -20,11 +20,11 @@ from ogi.experiments.store.manifest import StoredSeries
 
 
 class Trial(NamedTuple):
-    """This says which arm is the control, and how the test's cut-off is found."""
+    """Which arm is the control, and how the test's cut-off is found."""
 
     control: str | int
     level: float = 0.05
-    null: Mapping[str, Any] | None = None  # These are the swept values at which no arm is better.
+    null: Mapping[str, Any] | None = None  # The swept values at which no arm is better.
 
     def outcome(
         self, comparison: Comparison, series: StoredSeries, null: Comparison | None = None

@@ -1,4 +1,4 @@
-"""This package draws the figures.
+"""Draw the figures.
 
 They are drawn from finished estimates, on Matplotlib figures that need no screen.
 """

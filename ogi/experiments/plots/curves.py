@@ -44,7 +44,7 @@ _MARKER_SCALES = {"*": 1.6, "D": 0.8, "s": 0.85, "X": 1.15, "P": 1.15}
 
 
 class Curve(NamedTuple):
-    """A curve is one labelled line, perhaps with a 95% band."""
+    """One labelled line, perhaps with a 95% band."""
 
     label: str
     line_style: LineStyle
@@ -55,7 +55,7 @@ class Curve(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    """A chart is some curves with their words. It can be drawn on any axes."""
+    """Some curves with their words. It can be drawn on any axes."""
 
     title: str
     caption: str
@@ -69,7 +69,7 @@ class Chart:
 
     @property
     def is_share(self) -> bool:
-        """This is true if the vertical axis shows percentages."""
+        """Whether the vertical axis shows percentages."""
         if self.metric in METRICS:
             return METRICS[self.metric].is_share
         return self.metric == "distribution"

@@ -1,4 +1,4 @@
-"""This module draws a sweep over two keys as a grid of colours, with a panel for each policy."""
+"""Draw a sweep over two keys as a grid of colours, with a panel for each policy."""
 
 import math
 from collections import defaultdict
@@ -36,12 +36,11 @@ class HeatMap:
     title: str
     caption: str
     quantity: str
-    axes_values: dict[str, list[Any]]  # These are the values across, and then those upwards.
+    axes_values: dict[str, list[Any]]  # The values across, and then those upwards.
     panels: dict[str, Floats]  # By label.
     options: PlotOptions
 
     def figure(self) -> Figure:
-        """Make the whole figure."""
         options = self.options
         width = options.width or max(_PANEL_INCHES * min(len(self.panels), 3) + 1.0, 4.6)
         columns = min(len(self.panels), max(int(width / _PANEL_INCHES), 1))

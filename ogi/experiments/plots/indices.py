@@ -1,4 +1,4 @@
-"""This module draws tables of indices, and OGI(K) as K grows."""
+"""Draw tables of indices, and OGI(K) as K grows."""
 
 import numpy as np
 from matplotlib.figure import Figure

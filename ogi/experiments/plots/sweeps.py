@@ -1,4 +1,4 @@
-"""This module charts a sweep's final values against its first key."""
+"""Chart a sweep's final values against its first key."""
 
 from collections import defaultdict
 from functools import cache, partial

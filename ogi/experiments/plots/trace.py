@@ -1,4 +1,4 @@
-"""This module draws one run: the beliefs, the pulls and the regret."""
+"""Draw one run: the beliefs, the pulls and the regret."""
 
 import math
 

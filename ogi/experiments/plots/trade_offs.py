@@ -1,4 +1,4 @@
-"""These charts set reward against power, and pulls against the error rate."""
+"""Charts of reward against power, and pulls against the error rate."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""This package cuts experiments into tasks, and runs those on threads, processes or Dask."""
+"""Cut experiments into tasks, and runs those on threads, processes or Dask."""

@@ -1,4 +1,4 @@
-"""This module sends tasks to the workers of a Dask cluster.
+"""Send tasks to the workers of a Dask cluster.
 
 Tasks and parts travel in messages, so the workers need no shared disk.
 """
@@ -45,8 +45,6 @@ def _version_probe() -> Callable[[], str]:
 
 
 class Cluster:
-    """This is the `Pool` of a Dask cluster."""
-
     def __init__(self, client: Any, address: str, note: Callable[[str], None]) -> None:
         self._client = client
         self._address = address

@@ -37,7 +37,7 @@ from ogi.experiments.store.lock import locked
 
 @dataclass(frozen=True)
 class Workers:
-    """These are the jobs on this machine, or else a cluster."""
+    """The jobs on this machine, or else a cluster."""
 
     jobs: int
     remote: cluster.Cluster | None = None
@@ -154,7 +154,7 @@ class _Meter:
 
 
 class _Job:
-    """A job is a task, with the series that awaits it and a count of its steps."""
+    """A task, with the series that awaits it and a count of its steps."""
 
     def __init__(self, task: Task, missing: MissingRuns, meter: _Meter) -> None:
         self.task = task

@@ -30,11 +30,14 @@ _executors: dict[int, Any] = {}  # The last one is kept, since starting processe
 
 
 class _Stopped(BaseException):
-    """This stops a thread. It is not an Exception, so that it is never blamed on a user's code."""
+    """Raised to stop a thread.
+
+    It is not an Exception, so that it is never blamed on a user's code.
+    """
 
 
 class Threads:
-    """This is a pool of threads.
+    """A pool of threads.
 
     Even one job gets its own, and nothing waits for it, so Ctrl-C never waits for the compiler.
     """

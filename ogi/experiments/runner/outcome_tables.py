@@ -11,7 +11,6 @@ from ogi.experiments.store.parts import TableValues
 
 
 def rows_per_run(setting: Setting, metrics: Collection[str]) -> int:
-    """Count one run's rows in all of its tables."""
     widths = [setting.arms if METRICS[name].is_by_arm else 1 for name in ("regret", *metrics)]
     return setting.arms + len(setting.checkpoints) * sum(widths)
 

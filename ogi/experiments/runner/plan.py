@@ -42,7 +42,7 @@ _BYTES_PER_ARM = 14
 
 
 class MissingRuns(NamedTuple):
-    """These are the runs that one series lacks."""
+    """The runs that one series lacks."""
 
     whole: Task
     gaps: list[range]
@@ -52,12 +52,11 @@ class MissingRuns(NamedTuple):
 
     @property
     def runs(self) -> int:
-        """This is how many runs are missing."""
         return sum(map(len, self.gaps))
 
     @property
     def rows(self) -> int:
-        """This is how many rows the runs will add to the tables."""
+        """How many rows the runs will add to the tables."""
         return self.runs * self.whole.rows_per_run
 
     def tasks(self) -> Iterator[tuple[Task, "MissingRuns"]]:
@@ -67,7 +66,7 @@ class MissingRuns(NamedTuple):
 
 @dataclass
 class Plan:
-    """A plan is a study, with a writer for each of its experiments."""
+    """A study, with a writer for each of its experiments."""
 
     study: Study
     folder: Path | None

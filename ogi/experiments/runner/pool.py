@@ -13,7 +13,7 @@ from ogi.experiments.store.parts import FinishedPart
 
 
 class Job(Protocol):
-    """A job is a task, with whoever is to be told of its steps."""
+    """A task, with whoever is to be told of its steps."""
 
     task: Task
 
@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.2
 
 
 class Future(Protocol):
-    """A future is a part that a worker is making."""
+    """A part that a worker is making."""
 
     def add_done_callback(self, callback: Callable[[Any], None], /) -> None: ...
 
@@ -34,8 +34,6 @@ class Future(Protocol):
 
 
 class Pool(Protocol):
-    """A pool runs tasks."""
-
     def poll(self) -> int:
         """Pass on any heartbeats, and return how many tasks it should now hold."""
 

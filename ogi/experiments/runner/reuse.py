@@ -1,4 +1,4 @@
-"""This module carries stored runs over to a new request, or refuses to."""
+"""Carry stored runs over to a new request, or refuses to."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -22,16 +22,16 @@ _FIRST_REVISIONS = {"engine": 1, "family": 1, "policy": 1}
 
 
 class _Match(NamedTuple):
-    """This is one of the spec's series, with what will be stored for it."""
+    """One of the spec's series, with what will be stored for it."""
 
     series: Series
-    fresh: StoredSeries  # This is how it would be recorded if nothing were stored.
-    kept: StoredSeries  # This is the stored series that it continues, or else the fresh one.
+    fresh: StoredSeries  # How it would be recorded if nothing were stored.
+    kept: StoredSeries  # The stored series that it continues, or else the fresh one.
 
 
 @dataclass
 class Reuse:
-    """This moves the stored series that still hold into `wanted`, and changes nothing on disk."""
+    """The stored series that still hold, moved into `wanted` with no change on disk."""
 
     experiment: Experiment
     wanted: Manifest

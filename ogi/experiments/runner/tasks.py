@@ -24,7 +24,7 @@ _MOST_ROWS = 250_000
 
 @dataclass(frozen=True)
 class Task:
-    """A task is some runs of one series."""
+    """Some runs of one series."""
 
     experiment: Experiment
     series: Series
@@ -42,7 +42,7 @@ class Task:
 
     @property
     def is_users(self) -> bool:
-        """This is true if the policy is the user's own code."""
+        """Whether the policy is the user's own code."""
         return isinstance(self.series.policy, UserFunction)
 
     @property

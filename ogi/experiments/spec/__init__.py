@@ -1,1 +1,1 @@
-"""This package reads and checks specs."""
+"""Read and checks specs."""

@@ -21,7 +21,7 @@ _Metrics: Any = Annotated[list[one_of(FIGURES)], BeforeValidator(_as_list)]  # t
 
 
 class PlotOptions(Strict):
-    """These say which figures to draw, and how."""
+    """Which figures to draw, and how."""
 
     metric: _Metrics | None = None  # By default, all that are stored.
     # By default time is linear, and a sweep is logarithmic if its values spread widely.
@@ -41,15 +41,12 @@ class PlotOptions(Strict):
     math: bool = False
 
     def replaced(self, **changes: Any) -> "PlotOptions":
-        """Return a copy with these changes."""
         return self.model_copy(update=changes)
 
     def to_manifest(self) -> dict[str, Any]:
-        """Return the options that differ from their defaults."""
         return self.model_dump(exclude_defaults=True)
 
     @classmethod
     def from_manifest(cls, record: dict[str, Any]) -> "PlotOptions":
-        """ogi 0.1.0 wrote all three of its keys, given or not."""
         is_first = record.keys() == {"log_x", "bound", "baseline"}
         return cls(**{key: value for key, value in record.items() if value or not is_first})

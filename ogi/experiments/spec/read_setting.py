@@ -1,4 +1,4 @@
-"""This module reads the keys of a spec that describe the bandit."""
+"""Read the keys of a spec that describe the bandit."""
 
 from typing import Annotated, Any, Literal
 
@@ -158,7 +158,7 @@ def _checkpoints(document: Document, horizon: int | None) -> list[int]:
 def read_prior(
     document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
 ) -> list[Any] | None:
-    """Read a prior or a truth: one distribution, a list with one for each arm, or a file of counts."""
+    """Read a prior or a truth: one distribution, one for each arm, or a file of counts."""
     if not names_file(value):
         return read_distributions(document, keys, value, family)
     from ogi.counts.prior_file import read_prior_file  # It loads pandas.

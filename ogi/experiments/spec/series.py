@@ -1,4 +1,4 @@
-"""This module reads the `policies` of a spec.
+"""Read the `policies` of a spec.
 
 Each entry gives one series, or one for each combination of its listed parameters.
 """
@@ -50,7 +50,7 @@ _Colour = Annotated[str, AfterValidator(_as_hex)]
 
 @dataclass(frozen=True)
 class Series:
-    """A series is one policy with its parameters, its options and its label."""
+    """One policy with its parameters, its options and its label."""
 
     label: str
     name: str
@@ -71,7 +71,6 @@ class Series:
         return {"engine": engine.REVISION, "family": setting.family.revision, "policy": own}
 
     def to_manifest(self, setting: Setting) -> dict[str, Any]:
-        """Return the series as a record for the manifest."""
         code_digest = self.policy.code.digest if isinstance(self.policy, UserFunction) else None
         return {
             "label": self.label,
@@ -120,15 +119,15 @@ def read_series(document: Document, setting: Setting | None, swept: list[Keys]) 
 
 
 class _Entry(NamedTuple):
-    """This is one item of `policies`, before its lists of values are expanded."""
+    """One item of `policies`, before its lists of values are expanded."""
 
     keys: Keys
     name: Any
     label: str | None
     colour: str | None
     kind: type[PolicyConfig] | UserFunction
-    choices: dict[str, list[Any]]  # These are the values to try, for each parameter and option.
-    options: list[str]  # These are the keys that are options of any policy.
+    choices: dict[str, list[Any]]  # The values to try, for each parameter and option.
+    options: list[str]  # The keys that are options of any policy.
 
 
 def _expand(

@@ -43,7 +43,7 @@ _BELIEFS_AT_ONCE = 2**20
 
 @dataclass(frozen=True)
 class Experiment:
-    """An experiment is a setting, with the series that play it."""
+    """A setting, with the series that play it."""
 
     name: str
     title: str
@@ -92,7 +92,7 @@ class Experiment:
 
 @dataclass(frozen=True)
 class Study:
-    """A study is all the experiments of one spec."""
+    """All the experiments of one spec."""
 
     name: str
     title: str
@@ -100,7 +100,7 @@ class Study:
 
     @property
     def is_sweep(self) -> bool:
-        """This is true if the experiments are the points of a sweep."""
+        """Whether the experiments are the points of a sweep."""
         return bool(self.experiments[0].point)
 
 

@@ -20,7 +20,6 @@ _TEXT_KEYS = ("label", "name", "title", "description", "baseline", "xlabel", "yl
 
 
 def read_document(path: Path) -> Document:
-    """Read a spec's file."""
     text = decoded(read_bytes(path, limits.SPEC_BYTES), str(path))
     document = Document({}, path)
     # As pasted from a web page.

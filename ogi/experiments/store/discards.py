@@ -16,7 +16,7 @@ _INTENT = f"{files.WORKSPACE}/discard.json"
 
 
 class Discard(BaseModel):
-    """This says what to discard of one study."""
+    """What to discard of one study."""
 
     everything: bool = False
     labels: list[str] = []

@@ -1,4 +1,4 @@
-"""This module writes, checks and removes ogi's own files, and no others."""
+"""Write, checks and removes ogi's own files, and no others."""
 
 import hashlib
 import re

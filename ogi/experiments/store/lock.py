@@ -55,7 +55,7 @@ def _has_system_locks(workspace: Path) -> bool:
 
 @contextmanager
 def _lease(path: Path) -> Iterator[None]:
-    """Hold a file that names its holder, who touches it all the while."""
+    """Lock by a lease file, which the holder refreshes until it exits."""
     own = f"{os.getpid()} on {socket.gethostname()}"
     ended = Event()
     with suppress(FileNotFoundError):

@@ -17,7 +17,7 @@ from ogi.common.errors import OgiError
 from ogi.common.words import option
 from ogi.core.metrics import OPTIONAL_METRICS
 
-NEWEST_FORMAT = 3  # This is the one that ogi writes. Each older format is a part of it.
+NEWEST_FORMAT = 3  # The one that ogi writes. Each older format is a part of it.
 MANIFEST = "manifest.json"
 BASIC_TABLES = ("regret", "arms")
 TABLES = (*BASIC_TABLES, *OPTIONAL_METRICS)  # Each part lists those that it has.
@@ -38,7 +38,7 @@ class Part(BaseModel):
 
 
 class StoredSeries(BaseModel):
-    """This records one series, and lists its finished parts."""
+    """Record of one series, and lists its finished parts."""
 
     label: str
     name: str
@@ -63,7 +63,6 @@ class StoredSeries(BaseModel):
         self.cpu_seconds = sum(part.cpu_seconds for part in self.parts)
 
     def finished_runs(self) -> int:
-        """Count the runs in the parts."""
         return sum(part.stop - part.start for part in self.parts)
 
     def missing(self, runs: int, tables: Collection[str] = ()) -> list[range]:
@@ -77,7 +76,7 @@ class StoredSeries(BaseModel):
 
 
 class SettingRecord(BaseModel):
-    """These are the keys that give the tables their shape.
+    """The keys that give the tables their shape.
 
     The others are kept as they were written.
     """
@@ -90,7 +89,7 @@ class SettingRecord(BaseModel):
 
 
 class ExperimentRecord(BaseModel):
-    """This records what the spec asked for."""
+    """Record of what the spec asked for."""
 
     name: str
     title: str
@@ -104,8 +103,6 @@ class ExperimentRecord(BaseModel):
 
 
 class Manifest(BaseModel):
-    """This is the manifest of one experiment."""
-
     spec: ExperimentRecord
     # Of the packages, and under `numerics` a digest of ogi's numerical code.
     versions: dict[str, str]
@@ -113,14 +110,14 @@ class Manifest(BaseModel):
 
 
 class SweepPoint(BaseModel):
-    """This names the folder of one point of a sweep, and its swept values."""
+    """The folder of one point of a sweep, and its swept values."""
 
     folder: Annotated[str, Field(pattern=r"^[A-Za-z0-9_=,+-][A-Za-z0-9_=.,+-]*$")]
     values: dict[str, int | float | str]
 
 
 class SweepManifest(BaseModel):
-    """This is the manifest of a sweep, whose points have manifests of their own."""
+    """The manifest of a sweep, whose points have manifests of their own."""
 
     name: str
     title: str

@@ -1,4 +1,4 @@
-"""This module turns a block of runs into parquet bytes, and back."""
+"""Turn a block of runs into parquet bytes, and back."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -15,14 +15,14 @@ ByRun = NDArray[Any]  # The first axis is the run.
 
 
 class TableValues(NamedTuple):
-    """These are one table's numbers, with an axis for the run and one for each key."""
+    """One table's numbers, with an axis for the run and one for each key."""
 
     keys: dict[str, Sequence[int]]
     values: dict[str, ByRun]
 
 
 class FinishedPart(NamedTuple):
-    """This is a part with the contents of its files."""
+    """A part with the contents of its files."""
 
     part: Part
     files: dict[str, bytes]  # By table.
@@ -69,5 +69,4 @@ def _parquet(label: str, table: pa.Table) -> bytes:
 
 
 def decode(content: bytes, columns: list[str] | None = None) -> pa.Table:
-    """Read a table from the contents of its file."""
     return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)

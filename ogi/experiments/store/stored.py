@@ -1,4 +1,4 @@
-"""This module reads stored results, part by part."""
+"""Read stored results, part by part."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ from ogi.experiments.store.parts import decode
 
 @dataclass(frozen=True)
 class StoredExperiment:
-    """This is one experiment. Its manifest lists sound parts only."""
+    """One experiment. Its manifest lists sound parts only."""
 
     manifest: Manifest
     read_file: Callable[[str], bytes]
@@ -63,7 +63,7 @@ class StoredExperiment:
 
 @dataclass(frozen=True)
 class StoredStudy:
-    """These are the results of one spec.
+    """The results of one spec.
 
     Each experiment comes with its swept values, which are empty if there is no sweep.
     """

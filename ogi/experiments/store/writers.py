@@ -46,8 +46,6 @@ def previous_manifest(folder: Path, overwrite: bool) -> Manifest | SweepManifest
 
 
 class MemoryWriter:
-    """This writer keeps an experiment's parts in memory."""
-
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
         self._files: dict[str, bytes] = {}
@@ -78,7 +76,7 @@ class MemoryWriter:
 
 
 class FolderWriter(MemoryWriter):
-    """This writer keeps an experiment's parts in a folder, which it does not touch until `begin`.
+    """Writer that keeps an experiment's parts in a folder, which it does not touch until `begin`.
 
     A part is listed only after its files are in place, and unlisted files are removed. So a kill at
     any moment costs only the latest parts.

@@ -1,1 +1,1 @@
-"""This package loads and runs the policies and worlds that users write in Python."""
+"""Load and runs the policies and worlds that users write in Python."""

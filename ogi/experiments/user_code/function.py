@@ -1,4 +1,4 @@
-"""This module finds a user's function, checks its parameters, and reports its faults."""
+"""Find a user's function, checks its parameters, and reports its faults."""
 
 import inspect
 import re
@@ -25,7 +25,7 @@ OPAQUE_VALUE = re.compile(r"\S+ [0-9a-f]{8}")  # How a parameter is recorded if 
 
 @dataclass(frozen=True)
 class UserFunction:
-    """This is a user's policy or world, with the parameters that the spec gives it."""
+    """A user's policy or world, with the parameters that the spec gives it."""
 
     name: str
     code: SourceFile | LiveObject

@@ -20,7 +20,7 @@ from ogi.common.errors import OgiError
 
 
 class Original:
-    """This is the caller's own callable, which stays in the caller's process."""
+    """The caller's own callable, which stays in the caller's process."""
 
     def __init__(self, target: Any = None) -> None:
         self.target = target
@@ -49,7 +49,7 @@ class Original:
 
 @dataclass(frozen=True)
 class LiveObject:
-    """This is a callable, pickled with the user's modules that it needs."""
+    """A callable, pickled with the user's modules that it needs."""
 
     pickled: bytes
     # Of its code. It only tells that something was edited: replaying runs tells whether that
@@ -65,7 +65,6 @@ class LiveObject:
         return self.files.get((code.co_name, code.co_firstlineno))
 
     def copy(self) -> Any:
-        """Return a fresh copy of the callable."""
         target, imported_later = cloudpickle.loads(self.pickled)
         if os.getpid() != self.process:
             # A worker may lack these modules, or hold older copies of them.

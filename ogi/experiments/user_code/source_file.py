@@ -15,14 +15,14 @@ from ogi.common.errors import OgiError
 
 @dataclass(frozen=True)
 class SourceFile:
-    """This is the text of a user's file, and of the neighbours that it imports."""
+    """The text of a user's file, and of the neighbours that it imports."""
 
     main: str
     sources: dict[str, tuple[str, str]]  # The path and the text of each module.
 
     @property
     def digest(self) -> str:
-        """This changes whenever any of the texts does."""
+        """A digest that changes whenever any of the texts does."""
         texts = sorted(text for _, text in self.sources.values())
         return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
 

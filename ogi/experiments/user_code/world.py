@@ -19,7 +19,7 @@ _VALUES_AT_ONCE = 2**22
 
 
 class _Made(NamedTuple):
-    """This is what a world returned for one run, checked."""
+    """What a world returned for one run, checked."""
 
     means: Floats
     rewards: Floats | None
@@ -39,11 +39,11 @@ class _Made(NamedTuple):
 
 @dataclass(frozen=True)
 class World:
-    """A world is a user's function that makes instances."""
+    """A user's function that makes instances."""
 
     function: UserFunction
-    is_steady: bool  # This is true if it gives only one mean for each arm.
-    keeps_whole_counts: bool  # This is false if it renews arms, or pays fractions in its first run.
+    is_steady: bool  # Whether it gives only one mean for each arm.
+    keeps_whole_counts: bool  # False if it renews arms, or pays fractions in its first run.
 
     def runs_at_once(self, setting: Setting) -> int:
         """Return how many runs' instances fit in memory together."""
@@ -138,7 +138,7 @@ def _numbers(
         raise BadReturn(
             f"returned {what}s of shape {array.shape}; they must be {' or '.join(map(str, shapes))}"
         )
-    array = array.astype(float)  # This is a copy, since the world may fill one array again.
+    array = array.astype(float)  # A copy, since the world may fill one array again.
     low, high = family.reward_range
     is_wrong = ~((array >= low) & (array <= high))
     kind = "numbers"

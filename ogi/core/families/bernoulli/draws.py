@@ -1,4 +1,4 @@
-"""These functions draw Bernoulli arms' true means, their rewards, and posterior samples."""
+"""Draw Bernoulli arms' true means, their rewards, and posterior samples."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from ogi.core.posteriors import Posteriors
 
 @compiled_methods
 class BernoulliDraws(NamedTuple):
-    """These draw a mean from a Beta distribution, and a reward of 0 or 1."""
+    """Sampler of a mean from a Beta distribution, and a reward of 0 or 1."""
 
     unused: int = 0
 
@@ -27,7 +27,7 @@ class BernoulliDraws(NamedTuple):
 
 @compiled_methods
 class OddsSampler(NamedTuple):
-    """This draws the odds θ / (1 - θ), a ratio of two gammas, which rank the arms as θ does."""
+    """Sampler of the odds θ / (1 - θ), a ratio of two gammas, which rank the arms as θ does."""
 
     in_logs: bool  # Needed for shapes below 1, whose draws underflow.
     spreads: Floats

@@ -35,8 +35,6 @@ DEEPEST_SOLVED = 32  # Policies with a deeper lookahead read a table.
 
 
 class BetaDistribution(Distribution):
-    """This is the Beta distribution of a rate."""
-
     title = "Beta"
     draws = BernoulliDraws()
     parameters = BetaParameters
@@ -112,7 +110,7 @@ class Bernoulli(Family):
     def natural_density(self, prior: Parameters, q: Floats, noise_sd: float) -> Floats:
         alpha, beta = prior
         x = _beta_quantile(alpha, beta, q)
-        y = _beta_quantile(beta, alpha, 1.0 - q)  # This is 1 - x, with all its digits.
+        y = _beta_quantile(beta, alpha, 1.0 - q)  # 1 - x, with all its digits.
         log_density = special.xlogy(alpha, x) + special.xlogy(beta, y) - special.betaln(alpha, beta)
         return np.exp(log_density)
 

@@ -22,7 +22,7 @@ _FEWEST_FAILURES = 3.0
 
 @compiled_methods
 class OneStep(NamedTuple):
-    """This solves OGI(1) at the schedule's discount."""
+    """Solver of OGI(1) at the schedule's discount."""
 
     schedule: Schedule
 
@@ -32,7 +32,7 @@ class OneStep(NamedTuple):
 
 @compiled_methods
 class ManySteps(NamedTuple):
-    """This solves OGI(K) at the schedule's discount."""
+    """Solver of OGI(K) at the schedule's discount."""
 
     schedule: Schedule
     max_depth: int
@@ -46,7 +46,7 @@ class ManySteps(NamedTuple):
 
 @compiled_methods
 class Quantile(NamedTuple):
-    """This solves Bayes-UCB's quantile."""
+    """Solver of Bayes-UCB's quantile."""
 
     chance: TailChance
 
@@ -84,7 +84,7 @@ def kl_bound(average: float, budget: float) -> float:
 
 @compiled_methods
 class KlBound(NamedTuple):
-    """This solves KL-UCB's bound."""
+    """Solver of KL-UCB's bound."""
 
     budget: KlBudget
 
@@ -100,7 +100,7 @@ class KlBound(NamedTuple):
 
 @compiled_methods
 class CountsIndex(NamedTuple):
-    """This is an index of the successes and the failures, with or without the prior's."""
+    """An index of the successes and the failures, with or without the prior's."""
 
     memo: StateMemo
     with_prior: bool
@@ -117,7 +117,7 @@ class CountsIndex(NamedTuple):
 
 @compiled_methods
 class FailureFloor(NamedTuple):
-    """This floor is the index's value after an allowance of failures.
+    """The index's value after an allowance of failures.
 
     It holds for any index that rises with successes and falls with failures.
 

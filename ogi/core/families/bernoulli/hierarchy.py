@@ -22,8 +22,6 @@ def _log_beta(alpha: float, beta: float) -> float:
 
 @compiled_methods
 class BetaHierarchy(NamedTuple):
-    """This is the `Hierarchy` of Bernoulli arms."""
-
     median_spread: float = 0.3
     log_spread_sd: float = 1.0
     smallest_shape: float = limits.SMALLEST_SHAPE
@@ -61,8 +59,6 @@ class BetaHierarchy(NamedTuple):
 
 
 class LogitLink:
-    """This is the `Link` of Bernoulli arms."""
-
     longest_step = 2.0
 
     def of(self, means: Floats) -> Floats:

@@ -39,7 +39,7 @@ class Expandable(Protocol):
 
 @compiled_methods
 class OneStepSeries(NamedTuple):
-    """This is the series of OGI(1)."""
+    """The series of OGI(1)."""
 
     schedule: Schedule
 
@@ -65,7 +65,7 @@ class OneStepSeries(NamedTuple):
 
 @compiled_methods
 class QuantileSeries(NamedTuple):
-    """This is the series of the quantile's logit."""
+    """The series of the quantile's logit."""
 
     chance: TailChance
 
@@ -94,7 +94,7 @@ def rounded_for_ties(logit: float) -> float:
 
 @compiled_methods
 class TaylorIndex(NamedTuple):
-    """This index is solved at round steps, and read from its series between them."""
+    """An index that is solved at round steps, and read from its Taylor series between them."""
 
     solver: Expandable
     known: Records  # For each arm, the series about two neighbouring round steps.
@@ -122,5 +122,4 @@ class TaylorIndex(NamedTuple):
 
 
 def carried(solver: Expandable, arms: int) -> TaylorIndex:
-    """Make the Taylor index of this many arms."""
     return TaylorIndex(solver, records(2 * arms, _SERIES).reshape(arms, 2))

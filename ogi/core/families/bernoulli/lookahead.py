@@ -18,7 +18,7 @@ EXACT_LOG_CUTOFF = 50.0
 
 
 class BernoulliTree(NamedTuple):
-    """A tree is a Beta posterior, with how far to look ahead from it."""
+    """A Beta posterior, with how far to look ahead from it."""
 
     alpha: float
     beta: float

@@ -12,16 +12,12 @@ BELIEF = fields(**COMMON_FIELDS, alpha="f8", beta="f8", prior_alpha="f8", prior_
 
 
 class BetaParameters(NamedTuple):
-    """These are the two shapes of each arm's Beta distribution."""
-
     alpha: Floats
     beta: Floats
 
 
 @compiled_methods
 class BetaPosteriors(NamedTuple):
-    """These are the `Posteriors` of Bernoulli arms."""
-
     beliefs: Records
 
     def set_prior(self, arm: int, alpha: float, beta: float) -> None:

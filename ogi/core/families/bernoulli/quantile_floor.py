@@ -1,4 +1,4 @@
-"""This floor on Bayes-UCB's quantile solves nothing.
+"""A floor on Bayes-UCB's quantile that solves nothing.
 
 For whole shapes, P(Beta(α, β) > r) = P(Binomial(n, r) <= k), with k = α - 1 and n = α + β - 1. By
 Zubkov and Serov (2013), that is at least the normal tail beyond sqrt(2n · KL(k/n ‖ r)). The KL is
@@ -25,7 +25,7 @@ _MARGIN = 1.0 - 1e-6  # This allows for rounding, and for the series of large ba
 
 @compiled_methods
 class NormalQuantile(NamedTuple):
-    """This is the normal quantile of the same order."""
+    """The normal quantile of the same order."""
 
     chance: TailChance
 

@@ -1,4 +1,4 @@
-"""This module solves Bernoulli indices in full, for users and for the nodes of tables."""
+"""Solve Bernoulli indices in full, for users and for the nodes of tables."""
 
 import math
 from functools import cache
@@ -40,7 +40,7 @@ def _fill_one_step(out: Floats, alpha: Floats, beta: Floats, odds: Floats) -> No
 
 
 class BernoulliSolver:
-    """This is the `Solver` of Beta posteriors, whose coordinates are alpha and beta."""
+    """The `Solver` of Beta posteriors, whose coordinates are alpha and beta."""
 
     tolerances = (2e-7, 1e-10)
 

@@ -23,7 +23,7 @@ _FIRST_RESOLUTION = 8.0  # The first layers' corners matter most, so they are vi
 
 
 class StridedTree(NamedTuple):
-    """This is a tree, with how coarsely it may be visited."""
+    """A tree, with how coarsely it may be visited."""
 
     tree: BernoulliTree
     trials: float  # In one pull.
@@ -47,7 +47,7 @@ class Layer(NamedTuple):
 
 
 class Stops(NamedTuple):
-    """These say where each layer stands."""
+    """Where each layer stands."""
 
     pulls: Floats
     spacings: Floats
@@ -55,16 +55,16 @@ class Stops(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """These are sums over the further successes, with an entry for each count of a layer."""
+    """Sums over the further successes, with an entry for each count of a layer."""
 
-    next_chance: Floats  # This is the chance of the next term, up to a factor that `total` removes.
+    next_chance: Floats  # The chance of the next term, up to a factor that `total` removes.
     total: Floats
     advantage: Floats
     duration: Floats
 
 
 class Arrivals(NamedTuple):
-    """These are the later layer's values at the counts that can be reached."""
+    """The later layer's values at the counts that can be reached."""
 
     advantages: Floats
     durations: Floats

@@ -1,4 +1,4 @@
-"""This module searches for the index, which is the level at which a strided advantage is zero."""
+"""Search for the index, which is the level at which a strided advantage is zero."""
 
 import math
 

@@ -27,8 +27,6 @@ from ogi.core.posteriors import Totals
 
 
 class NormalDistribution(Distribution):
-    """This is the normal distribution of a mean."""
-
     title = "Normal"
     draws = formulas.NormalMeans()
     parameters = NormalParameters

@@ -1,4 +1,4 @@
-"""These are the Gaussian indices that policies solve at each step, and the random draws."""
+"""The Gaussian indices that policies solve at each step, and the random draws."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ogi.core.posteriors import Posteriors
 
 @compiled_methods
 class NormalZ(NamedTuple):
-    """This is OGI(1)'s z, or a quantile's.
+    """OGI(1)'s z, or a quantile's.
 
     They share a type, so that their loop is compiled once.
     """
@@ -30,8 +30,6 @@ class NormalZ(NamedTuple):
 
 @compiled_methods
 class NormalMeans(NamedTuple):
-    """This draws a mean from a normal distribution."""
-
     unused: int = 0
 
     def draw_mean(self, stream: Record, mean: float, sd: float) -> float:
@@ -40,8 +38,6 @@ class NormalMeans(NamedTuple):
 
 @compiled_methods
 class NormalRewards(NamedTuple):
-    """This draws rewards with normal noise."""
-
     noise_sd: Floats
 
     def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
@@ -50,7 +46,7 @@ class NormalRewards(NamedTuple):
 
 @compiled_methods
 class NormalSampler(NamedTuple):
-    """This draws from normal posteriors, whose moments it keeps in plain arrays."""
+    """Sampler of from normal posteriors, whose moments it keeps in plain arrays."""
 
     means: Floats
     sds: Floats

@@ -17,8 +17,6 @@ from ogi.core.posteriors import Totals
 
 @compiled_methods
 class NormalHierarchy(NamedTuple):
-    """This is the `Hierarchy` of Gaussian arms."""
-
     noise_variance: Floats
     typical_sd: float
     median_spread: float = 0.15
@@ -52,8 +50,6 @@ class NormalHierarchy(NamedTuple):
 
 
 class IdentityLink:
-    """This is the `Link` of Gaussian arms."""
-
     longest_step = math.inf
 
     def of(self, means: Floats) -> Floats:

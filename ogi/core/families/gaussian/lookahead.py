@@ -50,7 +50,7 @@ _CUT_WEIGHTS = _cut_weights()
 
 
 class GaussianTree(NamedTuple):
-    """A tree is a normal posterior, with how far and how finely to look ahead from it."""
+    """A normal posterior, with how far and how finely to look ahead from it."""
 
     # (noise sd / posterior sd)², the number of observations that the posterior is worth.
     weight: float

@@ -13,16 +13,12 @@ _UNDERFLOW_Z = 35.0
 
 
 class NormalParameters(NamedTuple):
-    """These are the mean and the sd of each arm's normal distribution."""
-
     mean: Floats
     sd: Floats
 
 
 @compiled_methods
 class NormalPosteriors(NamedTuple):
-    """These are the `Posteriors` of Gaussian arms."""
-
     beliefs: Records
 
     def set_prior(self, arm: int, mean: float, sd: float) -> None:

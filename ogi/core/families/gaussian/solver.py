@@ -1,4 +1,4 @@
-"""This module solves Gaussian indices in full, for users and for the nodes of tables.
+"""Solve Gaussian indices in full, for users and for the nodes of tables.
 
 Each is in posterior sds above the mean.
 """
@@ -30,7 +30,7 @@ def _fill_one_step(out: Floats, odds: Floats) -> None:
 
 
 class GaussianSolver:
-    """This is the `Solver` of normal posteriors, whose only coordinate is the weight."""
+    """The `Solver` of normal posteriors, whose only coordinate is the weight."""
 
     tolerances = (5e-6, 5e-7)
 

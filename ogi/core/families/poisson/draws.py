@@ -1,4 +1,4 @@
-"""These functions draw Poisson arms' true means, their rewards, and posterior samples."""
+"""Draw Poisson arms' true means, their rewards, and posterior samples."""
 
 import math
 from typing import NamedTuple
@@ -59,8 +59,6 @@ def _by_rejection(stream: Record, mean: float) -> float:
 
 @compiled_methods
 class GammaMeans(NamedTuple):
-    """This draws a mean from a Gamma distribution."""
-
     unused: int = 0
 
     def draw_mean(self, stream: Record, shape: float, rate: float) -> float:
@@ -69,7 +67,7 @@ class GammaMeans(NamedTuple):
 
 @compiled_methods
 class PoissonRewards(NamedTuple):
-    """A reward is the number of thresholds that a uniform draw passes.
+    """The number of thresholds that a uniform draw passes.
 
     Counting them needs no branch, which a search would mispredict.
     """
@@ -99,8 +97,6 @@ class PoissonRewards(NamedTuple):
 
 @compiled_methods
 class GammaSampler(NamedTuple):
-    """This draws from Gamma posteriors."""
-
     in_logs: bool  # Needed for shapes below 1, whose draws underflow.
     spreads: Floats
 

@@ -32,8 +32,6 @@ LARGEST_MEAN = 1e9
 
 
 class GammaDistribution(Distribution):
-    """This is the Gamma distribution of a rate of events."""
-
     title = "Gamma"
     draws = GammaMeans()
     parameters = GammaParameters
@@ -109,7 +107,7 @@ class Poisson(Family):
         return np.exp(special.xlogy(prior.shape, x) - x - special.gammaln(prior.shape))
 
     def mirrored(self, arms: ArmsModel) -> ArmsModel:
-        """No Gamma distribution mirrors another, so these are normal distributions with the same means and sds."""
+        """No Gamma distribution mirrors another, so these are normal with the same moments."""
         shape, rate = arms.prior
         noise_sd = np.sqrt((shape + arms.totals.reward) / (rate + arms.totals.pulls))
         prior = NormalParameters(shape / rate, noise_sd / np.sqrt(rate))

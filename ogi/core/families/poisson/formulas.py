@@ -20,7 +20,7 @@ def one_step_at_unit_rate(shape: float, odds: float) -> float:
 
 @compiled_methods
 class OneStep(NamedTuple):
-    """This solves OGI(1) at a rate of 1."""
+    """Solver of OGI(1) at a rate of 1."""
 
     schedule: Schedule
 
@@ -30,7 +30,7 @@ class OneStep(NamedTuple):
 
 @compiled_methods
 class Quantile(NamedTuple):
-    """This solves Bayes-UCB's quantile at a rate of 1."""
+    """Solver of Bayes-UCB's quantile at a rate of 1."""
 
     chance: TailChance
 
@@ -40,7 +40,7 @@ class Quantile(NamedTuple):
 
 @compiled_methods
 class RateScaledIndex(NamedTuple):
-    """This is an index that is a function of the shape and the step, divided by the rate."""
+    """An index that is a function of the shape and the step, divided by the rate."""
 
     memo: StateMemo
 
@@ -68,7 +68,7 @@ def _kl_bound(events: float, budget: float) -> float:
 
 @compiled_methods
 class KlBound(NamedTuple):
-    """This is KL-UCB's bound."""
+    """KL-UCB's bound."""
 
     budget: KlBudget
 

@@ -16,8 +16,6 @@ from ogi.core.posteriors import Totals
 
 @compiled_methods
 class GammaHierarchy(NamedTuple):
-    """This is the `Hierarchy` of Poisson arms."""
-
     median_spread: float = 0.3
     log_spread_sd: float = 1.0
     smallest_shape: float = limits.SMALLEST_SHAPE
@@ -48,8 +46,6 @@ class GammaHierarchy(NamedTuple):
 
 
 class LogLink:
-    """This is the `Link` of Poisson arms."""
-
     longest_step = 2.0
 
     def of(self, means: Floats) -> Floats:

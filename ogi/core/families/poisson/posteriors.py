@@ -19,7 +19,7 @@ BELIEF = fields(**COMMON_FIELDS, alpha="f8", prior_alpha="f8", prior_weight="f8"
 
 
 class GammaParameters(NamedTuple):
-    """These are the shape and the rate of each arm's Gamma distribution."""
+    """The shape and the rate of each arm's Gamma distribution."""
 
     shape: Floats
     rate: Floats
@@ -27,8 +27,6 @@ class GammaParameters(NamedTuple):
 
 @compiled_methods
 class GammaPosteriors(NamedTuple):
-    """These are the `Posteriors` of Poisson arms."""
-
     beliefs: Records
 
     def set_prior(self, arm: int, shape: float, rate: float) -> None:
@@ -107,7 +105,7 @@ def _distance_above(alpha: float) -> float:
 
 @compiled
 def _one_step_gain(alpha: float, weight: float, rival: float) -> float:
-    """The next reward is negative binomial, and its tail from a count on is a Beta distribution's."""
+    """The next reward is negative binomial, and its upper tail is a Beta tail."""
     # The reward that would bring the mean level with the rival's.
     needed = rival * (weight + 1.0) - alpha
     if needed <= 0.0:

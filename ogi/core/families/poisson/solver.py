@@ -1,4 +1,4 @@
-"""This module solves Poisson indices in full, for users and for the nodes of tables."""
+"""Solve Poisson indices in full, for users and for the nodes of tables."""
 
 import math
 
@@ -42,7 +42,7 @@ def _fill_one_step(out: Floats, shape: Floats, odds: Floats) -> None:
 
 
 class PoissonSolver:
-    """This is the `Solver` of Gamma posteriors, whose coordinates are the shape and the rate."""
+    """The `Solver` of Gamma posteriors, whose coordinates are the shape and the rate."""
 
     tolerances = (2e-7, 1e-7)
 

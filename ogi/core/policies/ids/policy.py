@@ -41,7 +41,7 @@ _LEEWAY = 1.5
 
 @compiled_methods
 class InformationRatio(NamedTuple):
-    """This policy draws from the best mixture of two arms."""
+    """Policy that draws from the best mixture of two arms."""
 
     terms: Terms
     skips: bool

@@ -14,7 +14,7 @@ from ogi.core.posteriors import Posteriors
 
 
 class Terms(NamedTuple):
-    """These are each arm's shortfall and gain, with the integrals behind them."""
+    """Each arm's shortfall and gain, with the integrals behind them."""
 
     use_kl: bool
     grid: quadrature.Grid

@@ -13,13 +13,11 @@ NEVER = 2**62
 
 
 def empty_tree(arms: int) -> Records:
-    """Make room for the tree of this many arms."""
     return records(2 * arms, fields(ceiling="f8", expiry="i8", highest="i4", earliest="i4"))
 
 
 @inlined
 def expire_all(tree: Records) -> None:
-    """Mark every ceiling as expired."""
     leaves = len(tree) // 2
     for number in range(len(tree) - 1, 0, -1):
         node = tree[number]

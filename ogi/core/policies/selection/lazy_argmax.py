@@ -54,7 +54,7 @@ _NOBODY = -1
 
 @compiled_methods
 class LazyArgmax(NamedTuple):
-    """This policy pulls the highest index, and computes as few indices as it can."""
+    """Policy that pulls the highest index, and computes as few indices as it can."""
 
     formula: Formula
     floor: Floor

@@ -28,7 +28,7 @@ _SPAN_SHIFT = 4
 
 @compiled_methods
 class SmallLazyArgmax(NamedTuple):
-    """This policy keeps one bound on all the idle arms."""
+    """Policy that keeps one bound on all the idle arms."""
 
     formula: LinearInZ
     floor: Floor
@@ -85,7 +85,6 @@ def _score_all(lazy: SmallLazyArgmax, posteriors: Posteriors, t: int, stream: Re
 
 
 def lazy_argmax_small(problem: Problem, formula: LinearInZ, floor: Floor) -> SmallLazyArgmax:
-    """Make the policy that pulls the highest centre + width · z."""
     return SmallLazyArgmax(
         formula=formula,
         floor=floor,

@@ -15,8 +15,6 @@ from ogi.core.problem import Problem
 
 
 class Scorer(Protocol):
-    """A scorer gives every arm a score at each step."""
-
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         """Write each arm's score at step t."""
 
@@ -61,13 +59,13 @@ def take_highest(scores: Floats, stream: Record) -> tuple[int, float]:
 
 @compiled_methods
 class Scoreboard(NamedTuple):
-    """This policy scores the arms once a step, and gives each play the highest that is left."""
+    """Policy that scores the arms once a step, and gives each play the highest that is left."""
 
     scorer: Scorer
     scores: Floats
     plays: int
     state: Record
-    winning_scores: Floats  # These are the scores of the step's plays, from the last backwards.
+    winning_scores: Floats  # The scores of the step's plays, from the last backwards.
 
     def reset(self, posteriors: Posteriors) -> None:
         pass
@@ -87,7 +85,7 @@ class Scoreboard(NamedTuple):
 
 @compiled_methods
 class EveryIndex(NamedTuple):
-    """This scores each arm by a formula."""
+    """Scorer of each arm by a formula."""
 
     formula: Formula
 
@@ -97,7 +95,6 @@ class EveryIndex(NamedTuple):
 
 
 def scoreboard(problem: Problem, scorer: Scorer) -> Scoreboard:
-    """Make the policy that pulls the scorer's highest."""
     return Scoreboard(
         scorer=scorer,
         scores=np.zeros(problem.arms),
