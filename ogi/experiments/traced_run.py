@@ -1,5 +1,6 @@
 """Find the run that a trace is asked for, and plays it."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,11 +15,13 @@ from ogi.core.engine.tracing import Trace, trace_built_in, trace_users
 from ogi.experiments.analysis.comparison import Comparison, matching_label
 from ogi.experiments.analysis.estimates import final_regrets
 from ogi.experiments.runner.conflicts import differences
+from ogi.experiments.runner.replay import replays_alike
+from ogi.experiments.runner.tasks import Task
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment, Study
 from ogi.experiments.store.manifest import MANIFEST, StoredSeries
-from ogi.experiments.store.stored import open_study
+from ogi.experiments.store.stored import StoredExperiment, open_study
 from ogi.experiments.user_code.function import UserFunction
 
 
@@ -55,8 +58,9 @@ def traced_run(study: Study, label: str | None, run: int | str, out: Path) -> Tr
             f"a run has {setting.pulls:,} pulls, and a trace's limit is {limits.TRACE_PULLS:,}"
         )
     series = _series(experiment, label)
+    stored_regret = None
     if canonical(run) == "worst":
-        run = _worst_run(experiment, series, out / study.name)
+        run, stored_regret = _worst_run(experiment, series, out / study.name)
     number = validated(run, count(0, limits.RUNS - 1), option("run"))
 
     simulation = replace(experiment, metrics=()).simulation(series)
@@ -66,6 +70,8 @@ def traced_run(study: Study, label: str | None, run: int | str, out: Path) -> Tr
             trace = trace_users(simulation, policy.start(), number)
     else:
         trace = trace_built_in(simulation, series.policy, number)
+    if stored_regret is not None and not math.isclose(trace.pulls["regret"][-1], stored_regret):
+        raise _stale(series, out / study.name)
     return TracedRun(experiment, series.label, number, trace)
 
 
@@ -79,6 +85,10 @@ def _series(experiment: Experiment, label: str | None) -> Series:
         return experiment.series[0]
     recorded = [_recorded(experiment, series) for series in experiment.series]
     match = matching_label(str(label), recorded)
+    # A point of a sweep is stored under a label that leaves out the swept parameter.
+    extended = [one for one in recorded if one.label.startswith(f"{label}, ")]
+    if match is None and len(extended) == 1:
+        match = extended[0]
     if match is None:
         raise OgiError(
             f"{option('policy')} must be a label of the spec; {suggestion(label or '', by_label)}"
@@ -86,18 +96,38 @@ def _series(experiment: Experiment, label: str | None) -> Series:
     return by_label[match.label]
 
 
-def _worst_run(experiment: Experiment, series: Series, folder: Path) -> int:
+def _worst_run(experiment: Experiment, series: Series, folder: Path) -> tuple[int, float]:
+    """Return the stored run with the most regret, and that regret."""
+    stored, kept = _stored_series(experiment, series, folder)
+    task = Task.whole(experiment, series)
+    has_users_code = task.is_users or experiment.world
+    if has_users_code and not replays_alike(task, stored, kept, was_edited=True):
+        raise _stale(series, folder)
+    comparison = Comparison(stored, [kept.label])
+    regrets = final_regrets(comparison, kept)
+    return int(np.flatnonzero(comparison.shared)[regrets.argmax()]), float(regrets.max())
+
+
+def _stored_series(
+    experiment: Experiment, series: Series, folder: Path
+) -> tuple[StoredExperiment, StoredSeries]:
+    """Find the series by its setting and parameters, since a sweep leaves some out of labels."""
     wanted = _recorded(experiment, series)
     points = open_study(folder).points if (folder / MANIFEST).exists() else []
     for _, stored in points:
         if Setting.from_manifest(stored.manifest.spec.setting.model_dump()) != experiment.setting:
             continue
-        for kept in stored.manifest.series:
-            if kept.label == series.label and kept.parts and not differences(kept, wanted):
-                comparison = Comparison(stored, [kept.label])
-                runs = np.flatnonzero(comparison.shared)
-                return int(runs[final_regrets(comparison, kept).argmax()])
+        for kept in sorted(stored.manifest.series, key=lambda kept: kept.label != series.label):
+            if kept.parts and not differences(kept, wanted):
+                return stored, kept
     raise OgiError(
         f"the worst run is found in stored results, but {folder} has none of '{series.label}' in "
         f"this setting; simulate first, or say where they are with {option('out')}"
+    )
+
+
+def _stale(series: Series, folder: Path) -> OgiError:
+    return OgiError(
+        f"the runs of '{series.label}' in {folder} no longer replay as they were stored, so their "
+        "worst is unknown. The policy, the world or their data have changed; simulate again"
     )

@@ -60,3 +60,29 @@ def test_the_worst_stored_run_of_a_point_of_a_sweep(cli):
     stored = ogi.load("results").regret.query("arms == 9 and policy == 'Thompson'")
     assert last["regret"] == stored.regret.max()
     assert Path("run.png").exists()
+
+
+def test_the_worst_run_in_a_sweep_over_a_parameter(cli):
+    path = write_spec(sweep={"policies.ogi.offset": [0, 500]})
+    cli("simulate", path)
+    stored = ogi.load("results").experiments[1].regret.query("policy == 'OGI(1)'")
+    command = ["trace", path, "--run", "worst", "--set", "policies.ogi.offset=500"]
+    for label in ("ogi", "OGI(1)"):
+        last = cli(*command, "--policy", label, "--format", "json").records[-1]
+        assert last["regret"] == stored.regret.max()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("arms.mean", "-arms.mean"), ("rng.random(arms)", "rng.random(arms) ** 2")]
+)
+def test_the_worst_run_is_refused_after_an_edit_that_matters(cli, old, new):
+    code = (
+        "def f(arms, t, rng): return arms.mean\ndef w(rng, arms, horizon): return rng.random(arms)"
+    )
+    Path("own.py").write_text(code)
+    path = write_spec(policies=["own.py:f"], world="own.py:w")
+    cli("simulate", path, "--jobs", 1)
+    Path("own.py").write_text(f"{code}  # A remark.")
+    assert cli("trace", path, "--run", "worst").status == 0
+    Path("own.py").write_text(code.replace(old, new))
+    assert cli("trace", path, "--run", "worst").refused("no longer replay")
