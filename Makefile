@@ -8,7 +8,7 @@ OTHERS := lai_robbins fixed_discount two_arms short_horizons open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
 	heavy_tails trial headlines renewal prompts fixed_means wrong_prior
 
-.PHONY: install test lint reproduce paper others gallery experiments examples bench
+.PHONY: install test test-slow lint reproduce paper others gallery experiments examples bench
 
 install: $(INSTALLED)
 
@@ -18,8 +18,14 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,dask]"
 	touch $@
 
+# A file's tests stay on one worker, so that two workers seldom compile the same loop.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(PYTEST) -m "not slow"
+
+test-slow: install
+	$(PYTEST) -m slow
 
 lint: install
 	$(BIN)/ruff check .

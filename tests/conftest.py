@@ -1,10 +1,12 @@
 import os
+import re
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from ogi.cli import main
 from ogi.common.words import as_flag, options_spelt
+from ogi.core.policies.registry import POLICIES
 from tests.support import Outcome
 
 os.environ["MPLBACKEND"] = "Agg"
@@ -36,3 +38,20 @@ def flags():
     """Messages spell their options as the terminal does."""
     with options_spelt(as_flag):
         yield
+
+
+# Each pair of a family and a policy takes seconds to compile. The quick tests play every policy
+# on Bernoulli arms, and these on the others.
+QUICK_POLICIES = {"gaussian": {"ogi", "thompson", "bayes_ucb"}, "poisson": {"ogi", "thompson"}}
+DEEP_LOOKAHEADS = re.compile(r"ogi\((3|inf)\)|lookahead")
+
+
+def pytest_collection_modifyitems(items):
+    """Mark the rest of the cross product as slow, by the names in each test's parameters."""
+    for item in items:
+        parameters = item.name.partition("[")[2]
+        words = set(re.findall(r"\w+", parameters))
+        for family in words & QUICK_POLICIES.keys():
+            other_policies = (words & POLICIES.keys()) - QUICK_POLICIES[family]
+            if other_policies or DEEP_LOOKAHEADS.search(parameters):
+                item.add_marker(pytest.mark.slow)

@@ -30,6 +30,7 @@ def rates(pairs):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(
     st.lists(
@@ -76,6 +77,7 @@ def decision_for(batch, remaining, **request):
     ).by_test[""]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("min_share", [0, 0.2])
 def test_lumps_deal_what_single_pulls_and_the_rehearsals_first_batch_deal(min_share):
     decision = decision_for(5000, 10**5, min_share=min_share)
@@ -118,6 +120,7 @@ def test_a_spec_gets_the_same_rule():
     assert arms.pulls[:6].tolist() == arms.pulls[6:].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scale", "shift"), [(1e-6, 0), (1e6, 0), (3, -500)])
 def test_the_units_of_gaussian_rewards_change_nothing(scale, shift):
     amounts = pd.DataFrame(

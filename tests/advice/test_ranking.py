@@ -38,6 +38,7 @@ def split(posteriors, asked, batch, noise_sd=1.0):
     return [record["pulls_next"] for record in sorted(records, key=lambda record: record["arm"])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lookahead", [1, 3, "inf"])
 @pytest.mark.parametrize(
     "distribution",

@@ -82,6 +82,7 @@ def test_arms_are_compared_within_days():
     assert advice(EXPORTS / "uneven_days.csv", no_periods=True).p_best["B"] > 0.95
 
 
+@pytest.mark.slow
 def test_a_sale_makes_nobody_sure_of_equal_arms_unless_the_days_are_pooled():
     assert measure("sale, equal arms", 8)["falsely sure"] == 0
     assert measure("sale, equal arms", 8, no_periods=True)["falsely sure"] > 0.7
@@ -149,6 +150,7 @@ def test_uneven_totals_get_a_word():
     assert "uneven" not in " ".join(ogi.next_batch(rates([80, 90], [8000, 9000]), 9).attrs["notes"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SMALL_TESTS)
 def test_intervals_cover_early_in_a_test(name):
     assert coverage(name, 150) > 0.92

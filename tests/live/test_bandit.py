@@ -14,7 +14,11 @@ from ogi.core.policies.registry import POLICIES
 from tests.plain.loop import rewards_of
 from tests.support import DATA, experiment, played
 
-EVERY_POLICY = [("bernoulli", {"name": name}) for name in POLICIES]
+QUICK = ("ogi", "thompson", "finite_horizon", "optimal")
+EVERY_POLICY = [
+    pytest.param("bernoulli", {"name": name}, marks=() if name in QUICK else pytest.mark.slow)
+    for name in POLICIES
+]
 OTHERS = [
     ("gaussian", {"name": "ogi"}),
     ("gaussian", {"name": "empirical_bayes"}),
@@ -68,6 +72,7 @@ def test_late_rewards_give_the_pulls_of_a_delayed_run():
     assert np.bincount(pulled).tolist() == outcome.pulls[0].tolist()
 
 
+@pytest.mark.slow
 def test_the_json_of_version_1_goes_on_in_a_new_process():
     """Never regenerate this file."""
     stored = json.loads((DATA / "bandit_1.json").read_text())

@@ -34,6 +34,7 @@ def compilations(work, **options):
     return int(done.stdout.split()[-1]), done.stdout
 
 
+@pytest.mark.slow
 def test_a_second_process_compiles_nothing_whatever_the_parameters():
     work = "ogi.simulate(dict(family='gaussian', horizon=9, runs=2, policies=[{}, 'thompson'], {}))"
     compilations(work.format("'ogi'", "arms=2"))
@@ -52,6 +53,7 @@ def package_copy(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_it_works_with_nowhere_to_cache(package_copy):
     (package_copy / "file").touch()
     for package in (package_copy / "ogi").rglob("__init__.py"):
@@ -69,6 +71,7 @@ def test_it_works_with_nowhere_to_cache(package_copy):
 INDEX = "print(ogi.gaussian_index(0, 1, 0.9))"
 
 
+@pytest.mark.slow
 def test_an_edit_is_never_served_from_the_cache_even_if_made_after_import(package_copy):
     edit = (
         "p = pathlib.Path('ogi/core/numerics/normal.py'); "
@@ -81,6 +84,7 @@ def test_an_edit_is_never_served_from_the_cache_even_if_made_after_import(packag
     assert float(old.split()[0]) == pytest.approx(0.901461596263) != float(new.split()[0])
 
 
+@pytest.mark.slow
 def test_the_cache_mends_itself_and_is_kept_apart_by_processor(package_copy):
     def cached():
         return sorted(package_copy.rglob("*.nb[ic]"))
@@ -124,6 +128,7 @@ def test_two_classes_may_each_have_a_method_of_one_name():
     assert call(_apply, Adder(Doubler())) == 7.0
 
 
+@pytest.mark.slow
 def test_an_untested_numba_uses_its_own_pipeline_and_pulls_the_same_arms():
     case = spec(family="gaussian", policies=["greedy"], batch=3)
     work = (

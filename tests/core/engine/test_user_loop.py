@@ -35,6 +35,7 @@ def thompson_by_hand(arms, t, rng):
 thompson_by_hand.counts_pending = False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rewrite", [lambda arms, t, rng: arms.sample(rng), thompson_by_hand])
 @pytest.mark.parametrize("batch", [1, 25])
 @pytest.mark.parametrize("family", FAMILIES)
@@ -153,6 +154,7 @@ def test_the_latest_known_pull(batch, delay):
     )
 
 
+@pytest.mark.slow
 def test_an_index_that_is_solved_in_full():
     row = paired("ogi", lambda arms, t, rng: arms.index(1 - 1 / (t + 100)), family="poisson")
     assert (row.difference, row.difference_se) == (0, 0)

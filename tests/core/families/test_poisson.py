@@ -30,6 +30,7 @@ def test_reference_indices(row):
         assert upper - lower < 2.1e-7 * sd
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shape", "rate"), [(1, 1), (0.05, 3), (6, 0.5), (2, 300), (90, 4), (0.7, 0.05)]
 )
@@ -52,6 +53,7 @@ def test_rare_successes_are_poisson_events(asked):
     assert bonuses[0] == pytest.approx(bonuses[1], rel=5e-3)
 
 
+@pytest.mark.slow
 def test_large_means_are_nearly_normal():
     """Here counts are skipped."""
     normal = ogi.gaussian_index(0, 1, remaining=4)

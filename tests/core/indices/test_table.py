@@ -66,6 +66,7 @@ LONG = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "first", "second", "remaining"),
     random_states("bernoulli", 20_000, 30)
@@ -82,6 +83,7 @@ def test_against_backward_induction(name, first, second, remaining):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ratio", [0.01, 1, 10])
 def test_huge_weights_reach_the_normal_limit(ratio):
     """There z depends on the pulls left over the weight alone.
@@ -116,6 +118,7 @@ def test_rare_successes_reach_the_poisson_limit(shape, ratio):
         assert table_z(name, shape, 10**9 / ratio, 10**9)[0] == pytest.approx(limit, abs=TOLERANCE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("alpha", "beta"), [(1, 300), (0.01, 50), (30, 70), (5, 5)])
 def test_the_longest_horizon_against_far_shorter_strides(alpha, beta):
     z, as_z = table_z("bernoulli", alpha, beta, 10**9)

@@ -88,6 +88,7 @@ def test_the_first_pull_favours_no_arm(play):
         )
 
 
+@pytest.mark.slow
 def test_edge_cases(play):
     shapes = [] if play.name == "optimal" else [{"arms": 1}, {"arms": 45}]
     for changes in EDGES[play.family] + shapes:
@@ -104,6 +105,7 @@ def test_batches(play):
     assert blind[0].equals(blind[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "policy", [policy for policy in VARIANTS if policy["name"] not in BERNOULLI_ONLY], ids=str
 )
@@ -150,6 +152,7 @@ def test_every_feature_works_or_is_refused_by_name(play, feature):
     assert results.arms.pulls.min() >= 9 or feature != "min_share"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", VARIANTS, ids=str)
 def test_several_plays_are_of_different_arms(policy):
     every_arm = spec(arms=2, plays=2, horizon=30, policies=[policy])

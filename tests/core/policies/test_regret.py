@@ -22,11 +22,13 @@ def final(policy, parameters=None, **changes):
     return ogi.simulate(spec(policies=[entry], checkpoints=1, **changes)).summary().iloc[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", reference("exact_regret.csv"), ids=str)
 def test_exact(row):
     assert agrees(final(row.policy, arms=2, horizon=row.horizon, runs=100_000), row.regret)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "row", reference("simulated_regret.csv") + reference("published_regret.csv"), ids=str
 )
@@ -72,6 +74,7 @@ def test_a_fixed_discount_turns_linear_and_doubling_does_not():
     assert means["doubling", 1000] / means["doubling", 500] < 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", reference("wider_regret.csv"), ids=str)
 def test_wider_settings(row):
     found = final(

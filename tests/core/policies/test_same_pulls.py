@@ -104,6 +104,7 @@ def test_short_runs(family, changes, name, parameters):
     assert_same_pulls(name, parameters, 6, 150, family=family, **changes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ogi", "bayes_ucb"])
 @pytest.mark.parametrize("family", SETTINGS)
 def test_long_runs_where_most_steps_compute_no_index(family, name):
@@ -119,6 +120,7 @@ BY_INDEX = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", [1, 30])
 @pytest.mark.parametrize("name", BY_INDEX)
 @pytest.mark.parametrize("family", SETTINGS)
@@ -140,6 +142,7 @@ def test_tabled_policies_pull_what_scoring_every_arm_from_the_same_tables_pulls(
     assert (fast.regret == scored.regret).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ogi", "bayes_ucb"])
 def test_large_batches_where_indices_are_carried_along_their_series(name):
     assert_same_pulls(

@@ -12,6 +12,7 @@ def final(results, metric):
     return results.curve(metric).groupby("policy", sort=False).last()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "row", reference("best_arm.csv"), ids=lambda row: f"{row.family} {row.policy}"
 )
@@ -24,6 +25,7 @@ def test_the_reference_values(row):
     assert agrees(final(results, "simple_regret").iloc[0], row.simple_regret, row.simple_regret_se)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "changes"), [("bernoulli", {}), ("gaussian", {"delay": 9}), ("poisson", {})]
 )

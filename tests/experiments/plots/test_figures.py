@@ -114,6 +114,7 @@ def test_a_figure_does_not_depend_on_how_the_processor_rounds_logarithms(cli, mo
     assert len(drawn) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes",
     [

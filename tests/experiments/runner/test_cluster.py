@@ -66,6 +66,7 @@ def cluster(tmp_path_factory):
         )
 
 
+@pytest.mark.slow
 def test_tables_equal_a_local_runs_though_a_worker_is_killed(cli, cluster):
     open_workers = [cluster.worker(), cluster.worker()]
     Path("mine.py").write_text(
@@ -113,6 +114,7 @@ def test_a_worker_with_another_version(cli, cluster, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_it_waits_for_workers_and_tells_of_a_lost_scheduler(cli, cluster):
     def lose_the_scheduler():
         wait_until(Path("results/small/regret").exists)
@@ -127,6 +129,7 @@ def test_it_waits_for_workers_and_tells_of_a_lost_scheduler(cli, cluster):
         )
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler(cli):
     assert cli("simulate", write_spec(), "--scheduler", free_address()).refused(
         "cannot reach a Dask scheduler"

@@ -54,6 +54,7 @@ def gone(children):
     return not any(map(alive, children))
 
 
+@pytest.mark.slow
 def test_the_same_command_finishes_after_ctrl_c_and_kills(cli):
     path = write_spec(runs=24_000, horizon=200, policies=["ogi", "ids"])
     cli("simulate", path, "--out", "fresh")
@@ -85,6 +86,7 @@ def test_ctrl_c_stops_one_very_long_run(cli):
         assert "Traceback" not in process.stderr.read()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
 def test_no_worker_process_is_left(cli, number):
     Path("mine.py").write_text(POLICY)
@@ -103,6 +105,7 @@ def test_no_worker_process_is_left(cli, number):
     assert same_tables("results/small", "fresh/small")
 
 
+@pytest.mark.slow
 def test_the_system_refuses_a_write(cli):
     import resource
 

@@ -52,6 +52,7 @@ def test_tasks_are_made_only_as_there_is_room_and_late_workers_get_theirs():
     assert (next(finished), pool.submitted) == ((2, 2), 502)
 
 
+@pytest.mark.slow
 def test_a_users_policy_on_processes_shows_progress_inside_a_task():
     def slow(arms, t, rng, width=1):
         time.sleep(0.015)

@@ -265,6 +265,7 @@ values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(
     st.dictionaries(st.sampled_from(WORDS[:12]), values, max_size=2),
     st.text(":-[]{}&*!,#'\n a1", max_size=8),

@@ -50,6 +50,7 @@ def test_an_overwrite_interrupted_in_the_first_spec_still_covers_the_second(
     assert still_old() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [1, 2, 3, 6, 9, 14])
 @pytest.mark.parametrize(
     ("flags", "kept"), [(["--overwrite"], []), (["--redo", "Thompson"], ["OGI(1)"] * 3)]

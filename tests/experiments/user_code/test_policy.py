@@ -172,6 +172,7 @@ def test_a_callable_is_judged_by_what_it_does(tmp_path, source, old, new):
         in_notebook(source.replace(old, new), tmp_path)
 
 
+@pytest.mark.slow
 def test_a_module_imported_inside_the_function_is_followed_to_the_workers(tmp_path, monkeypatch):
     def mine(arms, t, rng, width=1):
         import late_helper
@@ -240,6 +241,7 @@ def test_a_function_that_has_a_parameter_named_like_an_option_still_gets_it():
     )
 
 
+@pytest.mark.slow
 def test_a_script_resumes_its_own_callable(tmp_path):
     script = (
         f"{NOTEBOOK}import ogi, sys\nogi.simulate({spec()} | dict(policies=[Mine]), 'out', 2, "

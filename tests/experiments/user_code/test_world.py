@@ -24,6 +24,7 @@ def write(cli):
     )
 
 
+@pytest.mark.slow
 def test_all_policies_meet_one_world_whatever_the_workers_and_the_resuming(cli, write):
     path = write(
         policies=["thompson", "worlds.py:mine", {"name": "worlds.py:mine", "forgetting": 0.1}]
