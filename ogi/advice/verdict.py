@@ -37,7 +37,7 @@ class Verdict(Answer):
 
     @property
     def decision(self) -> str:
-        """ "stop" once more data would gain little, and until then "continue"."""
+        """Either "stop", once more data would gain little, or "continue"."""
         is_settled = self.leader["expected_loss"] <= self.tolerance * abs(self.leader["mean"])
         return "stop" if is_settled else "continue"
 

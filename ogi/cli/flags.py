@@ -1,4 +1,4 @@
-"""Commands share these flags, and get the rest from the groups in `ogi.options`."""
+"""Commands share these flags, and get the rest from the groups in `common/option_groups.py`."""
 
 import inspect
 from collections.abc import Callable

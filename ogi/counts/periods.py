@@ -1,4 +1,4 @@
-"""Keep each arm's counts by period, and turns running totals into such counts."""
+"""Keep each arm's counts by period, and turn running totals into such counts."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Read the numbers in each row, and finds the rows whose numbers cannot be right."""
+"""Read the numbers in each row, and find the rows whose numbers cannot be right."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -14,7 +14,7 @@ from ogi.core.families.registry import FAMILIES, distribution_named_by
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
-_LAWS = ("prior", "truth")
+_DISTRIBUTIONS = ("prior", "truth")
 _ONLY_IF_USED = ("world", "plays", "delay")
 
 
@@ -71,7 +71,7 @@ class Setting(Strict):
         record: dict[str, Any] = {key: value for key, value in self if key not in unused}
         distributions = {
             key: record[key] and [dict(distribution) for distribution in record[key]]
-            for key in _LAWS
+            for key in _DISTRIBUTIONS
         }
         return record | {"family": self.family.name} | distributions
 
@@ -84,7 +84,7 @@ class Setting(Strict):
                     distribution_named_by(distribution, family)(**distribution)
                     for distribution in record[key]
                 ]
-                for key in _LAWS
+                for key in _DISTRIBUTIONS
                 if record.get(key)
             }
             return cls.model_validate(record | distributions | {"family": family})

@@ -1,4 +1,4 @@
-"""Find the run that a trace is asked for, and plays it."""
+"""Find the run that a trace is asked for, and play it."""
 
 import math
 from dataclasses import dataclass, replace

@@ -95,7 +95,7 @@ def _given_prior(model: ArmsModel, link: Link, origin: float, unit: float) -> Li
 
 
 def _with_uncertain_sd(draws: Floats, degrees_of_freedom: float) -> Floats:
-    """Widen the draws as Student's distribution widens the normal one, keeping opposite pairs together."""
+    """Turn normal draws into Student's t, keeping antithetic pairs together."""
     pairs = len(draws) // 2
     orders = (0.5 + np.arange(pairs) * (math.sqrt(5.0) - 1.0) / 2.0) % 1.0
     scales = np.sqrt(

@@ -16,9 +16,7 @@ from ogi.inference.counts import Counts
 
 _SURPRISING_SDS = 4.0
 _POOLED_PULLS = 1000  # The pooled sd counts for this many of an arm's own pulls.
-_FEWEST_DEGREES_OF_FREEDOM = (
-    2.0  # Below this, Student's distribution has no mean, so no loss can be expected.
-)
+_FEWEST_DEGREES_OF_FREEDOM = 2.0  # With fewer, Student's t has no mean.
 
 
 class Noise(NamedTuple):

@@ -36,9 +36,7 @@ class ArmState(_Data):
     """One arm, with what is known of it."""
 
     name: StrictStr | StrictInt
-    prior: dict[
-        str, float
-    ]  # The distribution that was given, even if a fitted one has replaced it.
+    prior: dict[str, float]  # As given, even if a fitted prior has replaced it.
     noise_sd: Sd
     pulls: _Count = 0.0
     reward: float = 0.0

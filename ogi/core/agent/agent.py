@@ -13,7 +13,7 @@ from ogi.core.problem import Problem
 
 @compiled_methods
 class Agent(NamedTuple):
-    """An agent chooses arms and learns from their rewards.
+    """A policy with its learner and its random streams.
 
     Runs that are played side by side share one agent, which has a stream for each of them.
     """

@@ -25,7 +25,7 @@ _TALLY = fields(
 
 @compiled_methods
 class Environment(NamedTuple):
-    """An environment pays the reward of each pull, and tallies the pulls.
+    """The source of rewards, and the tally of pulls.
 
     Runs that are played side by side share one, which numbers their arms one run after another.
     """

@@ -13,7 +13,7 @@ from ogi.core.problem import Problem
 
 @compiled_methods
 class FeedbackBuffer(NamedTuple):
-    """A feedback buffer holds rewards back until the agent may know them.
+    """Queue of the rewards that the agent may not know yet.
 
     Its queue is a ring with room for the pulls of delay + 1 steps. Once a step ends, the head is
     the oldest.

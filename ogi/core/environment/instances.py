@@ -1,4 +1,4 @@
-"""An *instance* is one run's true means, and perhaps its rewards.
+"""Bandit instances: each run's true means, and perhaps its rewards.
 
 It is settled before the run is played.
 """

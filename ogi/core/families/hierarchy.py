@@ -38,7 +38,7 @@ class Hierarchy(Protocol):
 
 @compiled
 def pooled_counts(totals: Totals, prior_weight: float) -> tuple[float, float]:
-    """Sum the arms' pulls and rewards, each worth less as far as arms differ by more than chance."""
+    """Sum the arms' pulls and rewards, discounted for the variation between arms."""
     pulls = reward = 0.0
     for arm in range(len(totals.pulls)):
         worth = prior_weight / (prior_weight + totals.pulls[arm])

@@ -1,4 +1,4 @@
-"""Choose the charts of a study, and makes those of one experiment over time."""
+"""Choose the charts of a study, and make those of one experiment over time."""
 
 import warnings
 from collections.abc import Iterator, Mapping

@@ -1,1 +1,1 @@
-"""Cut experiments into tasks, and runs those on threads, processes or Dask."""
+"""Cut experiments into tasks, and run those on threads, processes or Dask."""

@@ -13,14 +13,14 @@ from ogi.experiments.user_code.function import OPAQUE_VALUE
 
 
 def refusal(folder: Path, changes: list[str], redoable: Collection[str] = ()) -> OgiError:
-    """Return the error that lists the changes, and the ways to go on."""
-    ways = [f"{option('overwrite', True)} to replace them all"]
+    """Return the error that lists the changes, and the options that would settle them."""
+    remedies = [f"{option('overwrite', True)} to replace them all"]
     if redoable:
-        ways.insert(0, f"{option('redo', list(redoable))} to replace only that")
+        remedies.insert(0, f"{option('redo', list(redoable))} to replace only that")
     lines = "".join(f"\n  {change}" for change in changes)
     return OgiError(
         f"{folder} holds results that differ from this request:{lines}\n"
-        f"Use {', '.join(ways)}, or another name ({option('set', {'name': 'NEW'})}) to keep both."
+        f"Use {', '.join(remedies)}, or another name ({option('set', {'name': 'NEW'})}) to keep both."
     )
 
 

@@ -1,4 +1,4 @@
-"""Carry stored runs over to a new request, or refuses to."""
+"""Carry stored runs over to a new request, or refuse to."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""Read and checks specs."""
+"""Read and check specs."""

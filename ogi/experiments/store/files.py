@@ -1,4 +1,4 @@
-"""Write, checks and removes ogi's own files, and no others."""
+"""Write, check and remove ogi's own files, and no others."""
 
 import hashlib
 import re

@@ -38,7 +38,7 @@ class Part(BaseModel):
 
 
 class StoredSeries(BaseModel):
-    """Record of one series, and lists its finished parts."""
+    """Record of one series, with its finished parts."""
 
     label: str
     name: str

@@ -1,1 +1,1 @@
-"""Load and runs the policies and worlds that users write in Python."""
+"""Load and run the policies and worlds that users write in Python."""

@@ -1,4 +1,4 @@
-"""Find a user's function, checks its parameters, and reports its faults."""
+"""Find a user's function, check its parameters, and report its faults."""
 
 import inspect
 import re

@@ -46,7 +46,7 @@ class NormalRewards(NamedTuple):
 
 @compiled_methods
 class NormalSampler(NamedTuple):
-    """Sampler of from normal posteriors, whose moments it keeps in plain arrays."""
+    """Sampler of normal posteriors, whose moments it keeps in plain arrays."""
 
     means: Floats
     sds: Floats
