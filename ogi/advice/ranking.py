@@ -17,8 +17,8 @@ from ogi.core.engine.allocation import allocate
 from ogi.core.families.family import ArmsModel
 from ogi.core.families.summaries import p_best_and_expected_loss, posterior_summary
 from ogi.core.indices.request import IndexRequest, index_request
-from ogi.core.policies.discounted import discounted_index
 from ogi.core.policies.finite_horizon import FiniteHorizon
+from ogi.core.policies.gittins import discounted_index
 from ogi.core.policies.selection.select import select
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem

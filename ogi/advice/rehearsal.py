@@ -16,9 +16,8 @@ from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.environment.instances import drawn_means
 from ogi.core.environment.outcome import Outcome
 from ogi.core.policies.config import PolicyConfig
-from ogi.core.policies.greedy import Greedy
+from ogi.core.policies.greedy import Greedy, Uniform
 from ogi.core.policies.thompson import Thompson
-from ogi.core.policies.uniform import Uniform
 from ogi.core.problem import Problem
 
 _FEWEST_RUNS = 50

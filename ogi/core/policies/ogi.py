@@ -22,7 +22,7 @@ from pydantic import PlainValidator
 
 from ogi.core.indices.exact import parse_lookahead
 from ogi.core.indices.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
-from ogi.core.policies.discounted import Discounted
+from ogi.core.policies.gittins import Discounted
 from ogi.core.problem import Problem
 
 

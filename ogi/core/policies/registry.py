@@ -1,19 +1,17 @@
 """The built-in policies are listed here, by the names that specs use."""
 
 from ogi.common.words import canonical
-from ogi.core.policies.bayes_ucb import BayesUcb
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.finite_horizon import EmpiricalBayes, FiniteHorizon
 from ogi.core.policies.gittins import Gittins, GittinsDoubling
 from ogi.core.policies.gittins_approx import GittinsApprox
-from ogi.core.policies.greedy import EpsilonGreedy, Greedy
+from ogi.core.policies.greedy import EpsilonGreedy, Greedy, Uniform
 from ogi.core.policies.ids.policy import Ids
 from ogi.core.policies.knowledge_gradient import KnowledgeGradient
 from ogi.core.policies.ogi import Ogi
 from ogi.core.policies.optimal import Optimal
 from ogi.core.policies.thompson import Thompson, TopTwo
-from ogi.core.policies.ucb import GpUcb, KlUcb, Moss, Ucb1, UcbTuned
-from ogi.core.policies.uniform import Uniform
+from ogi.core.policies.ucb import BayesUcb, GpUcb, KlUcb, Moss, Ucb1, UcbTuned
 
 POLICIES: dict[str, type[PolicyConfig]] = {
     "ogi": Ogi,

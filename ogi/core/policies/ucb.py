@@ -1,24 +1,48 @@
-"""Upper confidence bounds. All but GP-UCB ignore the prior.
+"""Upper confidence bounds. Only Bayes-UCB and GP-UCB use the prior.
 
-UCB1 and UCB1-Tuned: Auer, Cesa-Bianchi and Fischer (2002). KL-UCB: Garivier and Cappé (2011).
-MOSS: Audibert and Bubeck (2009). GP-UCB: Srinivas, Krause, Kakade and Seeger (2010), on independent
-arms and tuned as by Russo and Van Roy.
+Bayes-UCB: Kaufmann, Cappé and Garivier (2012). UCB1 and UCB1-Tuned: Auer, Cesa-Bianchi and Fischer
+(2002). KL-UCB: Garivier and Cappé (2011). MOSS: Audibert and Bubeck (2009). GP-UCB: Srinivas,
+Krause, Kakade and Seeger (2010), on independent arms and tuned as by Russo and Van Roy.
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.confidence import hoeffding_index
 from ogi.core.indices.floors import MeanFloor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.schedule import KlBudget
+from ogi.core.indices.schedule import KlBudget, TailChance
 from ogi.core.policies.config import Policy, PolicyConfig
-from ogi.core.policies.selection.select import select
+from ogi.core.policies.selection.select import large_batch_arms, select
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
+
+
+class BayesUcb(PolicyConfig):
+    """The highest posterior quantile of order 1 - 1/(max(t, 2) · ln(T)^c)."""
+
+    title = "Bayes-UCB"
+    needs = "quantile_index"
+    stored_if_changed = ("c",)
+    c: Annotated[float, Field(ge=0, le=10)] = 0.0
+
+    @property
+    def needs_horizon(self) -> bool:
+        return self.c > 0
+
+    def build(self, problem: Problem) -> Policy:
+        chance = TailChance(max(math.log(problem.steps[-1]), 1.0) ** -self.c)
+        return select(problem, problem.family.quantile_index(chance, large_batch_arms(problem)))
+
+    def scores_as_means(self, policy: Any, problem: Problem, scores: Floats) -> Floats:
+        return problem.family.quantile_index_as_means(scores)
+
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
+        return 25.0
 
 
 class Ucb1(PolicyConfig):

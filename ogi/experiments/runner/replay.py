@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ogi.core.engine.user_loop import block_size
-from ogi.experiments.runner.outcome_tables import tables_of
-from ogi.experiments.runner.tasks import Task
+from ogi.experiments.runner.tasks import Task, tables_of
 from ogi.experiments.store.manifest import Part, StoredSeries
 from ogi.experiments.store.stored import StoredExperiment
 

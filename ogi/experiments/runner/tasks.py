@@ -1,19 +1,22 @@
 """A task: some runs of one series. It needs nothing but itself, and returns a finished part."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ogi.common.errors import OgiError
 from ogi.core.engine.loop import play_runs
 from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.engine.user_loop import BlockSimulator, block_size
-from ogi.core.environment.outcome import Outcome, joined
-from ogi.experiments.runner.outcome_tables import rows_per_run, tables_of
+from ogi.core.environment.outcome import Outcome, joined, metric_of
+from ogi.core.metrics import METRICS
+from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment
-from ogi.experiments.store.parts import FinishedPart, encode
+from ogi.experiments.store.parts import FinishedPart, TableValues, encode
 from ogi.experiments.user_code.function import UserFunction
 
 _SHORTEST_SECONDS = 0.25
@@ -121,3 +124,30 @@ def cut_into_tasks(whole: Task, missing: list[range]) -> Iterator[Task]:
     for gap in sorted(missing, key=lambda gap: gap.start):
         for start in range(gap.start - gap.start % size, gap.stop, size):
             yield replace(whole, runs=range(max(start, gap.start), min(start + size, gap.stop)))
+
+
+def rows_per_run(setting: Setting, metrics: Collection[str]) -> int:
+    widths = [setting.arms if METRICS[name].is_by_arm else 1 for name in ("regret", *metrics)]
+    return setting.arms + len(setting.checkpoints) * sum(widths)
+
+
+def tables_of(
+    outcome: Outcome, setting: Setting, metrics: Collection[str]
+) -> dict[str, TableValues]:
+    """Lay out the arms at the horizon, the regret, and each of the metrics."""
+    arms = range(setting.arms)
+    at_horizon = {
+        "mean": outcome.means,
+        "pulls": outcome.pulls.astype(np.int64),
+        "reward": outcome.rewards,
+    }
+    if setting.stores_best_pulls:
+        at_horizon["best_pulls"] = outcome.best_pulls.astype(np.int64)
+    tables = {"arms": TableValues({"arm": arms}, at_horizon)}
+    pulls_between = np.diff(setting.checkpoints, prepend=0) * setting.plays
+    for name in ("regret", *metrics):
+        keys: dict[str, Sequence[int]] = {"t": setting.checkpoints}
+        if METRICS[name].is_by_arm:
+            keys["arm"] = arms
+        tables[name] = TableValues(keys, {name: metric_of(outcome, name, pulls_between)})
+    return tables

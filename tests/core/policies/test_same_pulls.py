@@ -8,8 +8,8 @@ import pytest
 from scipy import special
 
 from ogi import bernoulli_index
-from ogi.core.policies.bayes_ucb import BayesUcb
 from ogi.core.policies.ogi import Ogi
+from ogi.core.policies.ucb import BayesUcb
 from tests.plain import loop
 from tests.plain import policies as plain
 from tests.support import experiment, indices_at, played, problem_of
