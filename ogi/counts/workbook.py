@@ -63,7 +63,7 @@ def _grid(sheet: Any) -> list[list[Any]]:
 
 
 class _Repeated(NamedTuple):
-    """This stands under a merged number. It names an arm as that number does, but is no count."""
+    """A cell under a merged number. It names an arm as that number does, but is no count."""
 
     text: str
 

@@ -49,21 +49,21 @@ class _Curvature(NamedTuple):
     """The posterior's precision, with the effects integrated out of the levels' part."""
 
     means: Floats  # By fit, period and arm.
-    of_cells: Floats
-    of_effects: Floats  # Given the levels, the effects are independent.
-    of_levels: Floats
+    cross_block: Floats
+    effects_block: Floats  # Given the levels, the effects are independent.
+    levels_block: Floats
 
     @property
     def coupling(self) -> Floats:
         """How far each effect falls as each level rises."""
-        return self.of_cells / self.of_effects[:, None, :]
+        return self.cross_block / self.effects_block[:, None, :]
 
     def solve(self, by_level: Floats, by_effect: Floats) -> tuple[Floats, Floats]:
         """Multiply a vector by the posterior's covariance."""
         coupling = self.coupling
         reduced = by_level[..., None] - coupling @ by_effect[..., None]
-        levels: Any = np.linalg.solve(self.of_levels, reduced)[..., 0]
-        return levels, by_effect / self.of_effects - (levels[:, None, :] @ coupling)[:, 0]
+        levels: Any = np.linalg.solve(self.levels_block, reduced)[..., 0]
+        return levels, by_effect / self.effects_block - (levels[:, None, :] @ coupling)[:, 0]
 
 
 class Multilevel:
@@ -98,7 +98,7 @@ class Multilevel:
         for numbers in self._in_chunks(np.flatnonzero(ends > starts)):
             chunk = _Fits._make(field[numbers] for field in fits)
             curvature = self._curvature(chunk)
-            roots = np.linalg.inv(np.linalg.cholesky(curvature.of_levels))
+            roots = np.linalg.inv(np.linalg.cholesky(curvature.levels_block))
             coupling = curvature.coupling
             level_shifts, effect_shifts = self._mean_less_mode(curvature, roots)
             for place, number in enumerate(numbers):
@@ -107,7 +107,7 @@ class Multilevel:
                 levels[rows] = chunk.levels[place] + level_shifts[place] + moves
                 centres = chunk.effects[place] + effect_shifts[place]
                 effects[rows] = centres - moves @ coupling[place]
-                effects[rows] += normals[rows, periods:] / np.sqrt(curvature.of_effects[place])
+                effects[rows] += normals[rows, periods:] / np.sqrt(curvature.effects_block[place])
 
         effects = np.ascontiguousarray(effects.T) + self._prior.centre
         means = np.zeros_like(effects)
@@ -179,8 +179,10 @@ class Multilevel:
         likelihood = (reward * points - pulls * self._link.cumulant(points)).sum(axis=(1, 2))
         penalty = (fits.levels[:, None, :] @ precisions @ fits.levels[..., None])[:, 0, 0]
         penalty += (fits.effects**2 / variances).sum(axis=1)
-        narrowing = self._level_log_volumes[fits.drifts] + np.linalg.slogdet(curvature.of_levels)[1]
-        narrowing += np.log(variances * curvature.of_effects).sum(axis=1)
+        narrowing = (
+            self._level_log_volumes[fits.drifts] + np.linalg.slogdet(curvature.levels_block)[1]
+        )
+        narrowing += np.log(variances * curvature.effects_block).sum(axis=1)
         log_prior = self._prior.log_chances[fits.spreads] + np.log(_DRIFT_CHANCES[fits.drifts])
         fits.log_weights[:] = log_prior + likelihood - 0.5 * (penalty + narrowing)
 
@@ -189,22 +191,22 @@ class Multilevel:
 
     def _curvature(self, fits: _Fits) -> _Curvature:
         means = self._link.mean_at(self._points(fits))
-        of_cells = self._totals.pulls * self._link.variance(means)
-        of_effects = of_cells.sum(axis=1) + self._prior.spreads[fits.spreads, None] ** -2
-        of_levels = self._level_precisions[fits.drifts]
-        of_levels -= (of_cells / of_effects[:, None, :]) @ of_cells.transpose(0, 2, 1)
+        cross_block = self._totals.pulls * self._link.variance(means)
+        effects_block = cross_block.sum(axis=1) + self._prior.spreads[fits.spreads, None] ** -2
+        levels_block = self._level_precisions[fits.drifts]
+        levels_block -= (cross_block / effects_block[:, None, :]) @ cross_block.transpose(0, 2, 1)
         diagonal = np.arange(len(self._weights))
-        of_levels[:, diagonal, diagonal] += of_cells.sum(axis=2)
-        return _Curvature(means, of_cells, of_effects, of_levels)
+        levels_block[:, diagonal, diagonal] += cross_block.sum(axis=2)
+        return _Curvature(means, cross_block, effects_block, levels_block)
 
     def _mean_less_mode(self, curvature: _Curvature, roots: Floats) -> tuple[Floats, Floats]:
         """Return the first-order effect of skew, without which few events would give high means."""
-        of_levels = roots.transpose(0, 2, 1) @ roots
+        levels_block = roots.transpose(0, 2, 1) @ roots
         coupling = curvature.coupling
-        between = of_levels @ coupling
-        of_effects = 1.0 / curvature.of_effects + (coupling * between).sum(axis=1)
-        diagonal = np.diagonal(of_levels, axis1=1, axis2=2)
-        variances = diagonal[:, :, None] - 2.0 * between + of_effects[:, None, :]
+        between = levels_block @ coupling
+        effects_block = 1.0 / curvature.effects_block + (coupling * between).sum(axis=1)
+        diagonal = np.diagonal(levels_block, axis1=1, axis2=2)
+        variances = diagonal[:, :, None] - 2.0 * between + effects_block[:, None, :]
         # The expansion overshoots where a point is known only roughly.
         variances = variances.clip(0.0, 1.0)
         skew = -0.5 * self._totals.pulls * self._link.third_derivative(curvature.means) * variances

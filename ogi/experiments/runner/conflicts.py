@@ -17,10 +17,11 @@ def refusal(folder: Path, changes: list[str], redoable: Collection[str] = ()) ->
     remedies = [f"{option('overwrite', True)} to replace them all"]
     if redoable:
         remedies.insert(0, f"{option('redo', list(redoable))} to replace only that")
+    rename = option("set", {"name": "NEW"})
     lines = "".join(f"\n  {change}" for change in changes)
     return OgiError(
         f"{folder} holds results that differ from this request:{lines}\n"
-        f"Use {', '.join(remedies)}, or another name ({option('set', {'name': 'NEW'})}) to keep both."
+        f"Use {', '.join(remedies)}, or another name ({rename}) to keep both."
     )
 
 
