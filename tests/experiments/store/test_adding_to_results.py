@@ -10,7 +10,6 @@ import pytest
 
 import ogi
 from ogi.experiments.runner.tasks import Task
-from ogi.experiments.store import files
 from ogi.experiments.store.lock import locked
 from tests.support import same_tables, tables, write_spec
 
@@ -293,7 +292,7 @@ def test_a_file_that_another_program_holds_for_a_moment(simulate, monkeypatch):
         return replace(draft, path)
 
     monkeypatch.setattr(Path, "replace", held)
-    monkeypatch.setattr(files.time, "sleep", lambda seconds: None)
+    monkeypatch.setattr("ogi.common.files.time.sleep", lambda seconds: None)
     outcome = simulate()
     assert (outcome.status, "summary.csv is open elsewhere" in outcome.err) == (0, True)
     assert ogi.load(SMALL).summary().runs.tolist() == [40, 40]
