@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         poisson_bounds,
         poisson_index,
     )
+    from ogi.core.indices.any_posterior import optimistic_index
     from ogi.experiments.api import load, simulate, trace
     from ogi.experiments.results import Results
     from ogi.live.bandit import Bandit
@@ -33,6 +34,7 @@ __all__ = [
     "gaussian_index",
     "load",
     "next_batch",
+    "optimistic_index",
     "poisson_bounds",
     "poisson_index",
     "simulate",
@@ -46,6 +48,7 @@ _HOMES = {
     "ogi.experiments.api": ["load", "simulate", "trace"],
     "ogi.experiments.results": ["Results"],
     "ogi.core.engine.arms_view": ["Arms"],
+    "ogi.core.indices.any_posterior": ["optimistic_index"],
     "ogi.core.families.api": [
         "bernoulli_bounds",
         "bernoulli_index",
