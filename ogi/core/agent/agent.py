@@ -70,11 +70,13 @@ class Agent(NamedTuple):
             self.policy.update(learner.posteriors, arm)
 
 
-def agent_of(problem: Problem, policy: Policy, lanes: int = 1) -> Agent:
+def agent_of(
+    problem: Problem, policy: Policy, lanes: int = 1, keeps_spreads: bool = False
+) -> Agent:
     """Make an agent for this many runs side by side. It must be reset before it chooses."""
     return Agent(
         policy=policy,
-        learner=learner_of(problem, lanes),
+        learner=learner_of(problem, lanes, keeps_spreads),
         streams=records(lanes, STREAM),
         forced=forced_pulls_of(problem),
         steps_before=problem.steps[0] - 1,

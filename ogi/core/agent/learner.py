@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common.types import Integers, Record, Records
+from ogi.core.agent.spreads import SPREAD, add_to_spread, shrink_spread, sum_of_squares
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import compiled_methods, fields, inlined, records, struct, unsigned
 from ogi.core.families.distribution import for_each_arm
@@ -34,6 +35,7 @@ class Learner(NamedTuple):
 
     posteriors: Posteriors
     counts: Records
+    spreads: Records  # Of the received rewards. There are none unless something reads them.
     history: Totals
     counts_pending: bool
     retention: float  # A step leaves this share of the counts, which is 1 - forgetting.
@@ -50,6 +52,9 @@ class Learner(NamedTuple):
             counts.pending = 0.0
             counts.pending_received = 0.0
             _learn_received(counts)
+        for arm in range(len(self.spreads)):
+            shrink_spread(self.spreads[arm], 0.0)
+            self.spreads[arm].reports = 0.0
         self.refresh()
 
     def add_pending(self, arm: int, pulls: float) -> None:
@@ -65,6 +70,8 @@ class Learner(NamedTuple):
         counts.received_pulls += 1.0
         counts.received_reward += reward
         counts.pending_received += 1.0
+        if len(self.spreads):
+            add_to_spread(self.spreads[arm], 1.0, reward)
 
     def learn(self, arm: int) -> None:
         """Learn from the rewards that this arm has received."""
@@ -77,6 +84,8 @@ class Learner(NamedTuple):
         rarely_called()
         for arm in range(len(self.counts)):
             _learn_received(self.counts[arm])
+        for arm in range(len(self.spreads)):
+            self.spreads[arm].known_squares = sum_of_squares(self.spreads[arm])
         self.refresh()
 
     def forget(self) -> None:
@@ -88,6 +97,8 @@ class Learner(NamedTuple):
             counts.known_reward *= self.retention
             counts.received_pulls *= self.retention
             counts.received_reward *= self.retention
+        for arm in range(len(self.spreads)):
+            shrink_spread(self.spreads[arm], self.retention)
         self.refresh()
 
     def refresh(self) -> None:
@@ -131,7 +142,7 @@ def _refresh_belief(learner: Learner, arm: int) -> None:
         _count_pending_as_mean(learner.posteriors, arm, counts)
 
 
-def learner_of(problem: Problem, lanes: int) -> Learner:
+def learner_of(problem: Problem, lanes: int, keeps_spreads: bool) -> Learner:
     """Make a learner that has all the arms of this many runs."""
     arms = lanes * problem.arms
     prior = for_each_arm(problem.prior, arms)
@@ -139,6 +150,7 @@ def learner_of(problem: Problem, lanes: int) -> Learner:
     return Learner(
         posteriors=problem.family.posteriors(prior, np.tile(problem.noise_sd, lanes)),
         counts=records(arms, _COUNTS),
+        spreads=records(arms if keeps_spreads else 0, SPREAD),
         history=Totals(np.tile(history.pulls, lanes), np.tile(history.reward, lanes)),
         counts_pending=problem.shows_pending,
         retention=1.0 - problem.forgetting,

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ogi.common.types import Floats, Records
-from ogi.core.agent.learner import Learner, known_totals
+from ogi.common.types import Floats, Integers, Records
+from ogi.core.agent.learner import known_totals
+from ogi.core.agent.spreads import sum_of_squares
 from ogi.core.engine.arms_indices import BlockIndices
-from ogi.core.environment.feedback import Delivery
+from ogi.core.engine.simulation import RunState
+from ogi.core.environment.feedback import Delivery, batch_delivered
 from ogi.core.posteriors import set_all_totals
 from ogi.core.problem import Problem
 
@@ -26,13 +28,17 @@ def _read_only(values: Any, kind: type = float) -> Any:
 class ArmsSource:
     """What lasts through the steps of a block, for each step's `Arms` to read."""
 
-    def __init__(self, problem: Problem, learner: Learner, means: Floats, sds: Floats) -> None:
+    def __init__(self, problem: Problem, state: RunState, means: Floats, sds: Floats) -> None:
+        learner = state.agent.learner
         self.problem = problem
         self.beliefs = np.asarray(learner.posteriors.beliefs).reshape(-1, problem.arms)
         self.means = means.reshape(self.beliefs.shape)
         self.sds = sds.reshape(self.beliefs.shape)
         self.indices = BlockIndices(problem, learner.posteriors)
         self.last_known: Delivery | None = None
+        self.counts = np.asarray(learner.counts).reshape(self.beliefs.shape)
+        self._spreads = np.asarray(learner.spreads).reshape(self.beliefs.shape)
+        self._feedback = state.environment.feedback
         self._learner = learner
         self._known_beliefs: Records = None
         self._known_since = -1
@@ -57,6 +63,31 @@ class ArmsSource:
             self._known_since = last_change
         return self._known_beliefs
 
+    def known_squares(self) -> Floats:
+        if self.problem.batch > 1:
+            return self._spreads["known_squares"]
+        return sum_of_squares(self._spreads)
+
+    def new_pulls(self, t: int) -> Delivery:
+        """Return the pulls whose rewards became known just before step t, with a row for each run."""
+        problem = self.problem
+        runs = len(self.beliefs)
+        has_ended_batch = t > 1 and (t - 1) % problem.batch == 0
+        if not has_ended_batch or t - 1 <= problem.delay:
+            return Delivery(
+                np.full((runs, problem.plays), -1), np.full((runs, problem.plays), np.nan)
+            )
+        arms, rewards = (
+            values.reshape(-1, runs, problem.plays).swapaxes(0, 1).reshape(runs, -1)
+            for values in batch_delivered(self._feedback, t - 1)
+        )
+        was_dropped = np.isnan(rewards)  # Its arm has been renewed.
+        arms = np.where(was_dropped, -1, arms % problem.arms)
+        if not was_dropped.any():
+            return Delivery(arms, rewards)
+        order = np.argsort(was_dropped, kind="stable")
+        return Delivery(np.take_along_axis(arms, order, 1), np.take_along_axis(rewards, order, 1))
+
 
 class Arms:
     """The posteriors of a block of runs at one step, as a policy is given them.
@@ -64,7 +95,7 @@ class Arms:
     Arrays are read-only.
 
     A pull whose reward is not yet known counts as a reward equal to the posterior mean, except in
-    `sample`.
+    `sample` and in the `known_*` sums. Forgetting and renewals apply to those sums too.
 
     Attributes:
         mean, sd: Of each posterior, as (runs, arms).
@@ -94,6 +125,38 @@ class Arms:
     def reward(self) -> Floats:
         """The sum of each arm's rewards."""
         return _read_only(self._source.beliefs["reward"])
+
+    @cached_property
+    def known_pulls(self) -> Floats:
+        """How many rewards each arm has received."""
+        return _read_only(self._source.counts["known_pulls"])
+
+    @cached_property
+    def known_reward(self) -> Floats:
+        """The sum of those rewards."""
+        return _read_only(self._source.counts["known_reward"])
+
+    @cached_property
+    def known_squares(self) -> Floats:
+        """The sum of their squares."""
+        return _read_only(self._source.known_squares())
+
+    @cached_property
+    def new_arms(self) -> Integers:
+        """The arm of every reward received since the last step, oldest first, as (runs, k).
+
+        k can change from step to step. Unused places come last, and hold -1.
+        """
+        return _read_only(self._new_pulls.arms, int)
+
+    @cached_property
+    def new_rewards(self) -> Floats:
+        """The rewards of `new_arms`. Unused places hold NaN."""
+        return _read_only(self._new_pulls.rewards)
+
+    @cached_property
+    def _new_pulls(self) -> Delivery:
+        return self._source.new_pulls(self._t)
 
     @cached_property
     def last_arm(self) -> Any:

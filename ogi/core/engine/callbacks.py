@@ -10,6 +10,7 @@ import numpy as np
 from ogi.common.types import Mask
 from ogi.core.agent.learner import Learner
 from ogi.core.agent.prior_fitter import PriorFitter
+from ogi.core.agent.spreads import shrink_spread
 from ogi.core.compiler.jit import kernel
 from ogi.core.engine.simulation import RunState
 from ogi.core.environment.feedback import FeedbackBuffer
@@ -43,6 +44,8 @@ def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None
             counts.known_pulls = counts.known_reward = 0.0
             counts.received_pulls = counts.received_reward = 0.0
             counts.pending = counts.pending_received = 0.0
+            if len(learner.spreads):
+                shrink_spread(learner.spreads[arm], 0.0)
     for place in range(len(feedback.queued_arms)):
         if is_renewed[feedback.queued_arms[place]]:
             feedback.queued_rewards[place] = math.nan

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ogi.common import limits
 from ogi.core.agent.agent import Agent, agent_of
 from ogi.core.environment.environment import Environment, environment_of
+from ogi.core.environment.feedback import feedback_of
 from ogi.core.environment.instances import InstanceSampler
 from ogi.core.environment.outcome import Outcome, empty_outcome
 from ogi.core.policies.config import Policy
@@ -37,14 +38,16 @@ class Simulation:
     runs_at_once: int = limits.RUNS  # How many runs fit in memory.
     is_watched: bool = False  # If so, every pull goes through the queue, where it can be read.
 
-    def start(self, policy: Policy, runs: range, lanes: int = 1) -> RunState:
+    def start(
+        self, policy: Policy, runs: range, lanes: int = 1, is_users: bool = False
+    ) -> RunState:
         """Prepare to play these runs, `lanes` of them side by side."""
         instances = self.instances(runs)
-        environment = environment_of(self.problem, instances, lanes)
+        feedback = feedback_of(self.problem, lanes, keeps_batch=is_users)
         if self.is_watched:
-            queued = environment.feedback._replace(is_instant=False)
-            environment = environment._replace(feedback=queued)
-        agent = agent_of(self.problem, policy, lanes)
+            feedback = feedback._replace(is_instant=False)
+        environment = environment_of(self.problem, instances, feedback, lanes)
+        agent = agent_of(self.problem, policy, lanes, keeps_spreads=is_users)
         outcome = empty_outcome(instances, agent.learner, len(self.checkpoints), self.metrics)
         return RunState(agent, environment, outcome)
 

@@ -14,6 +14,7 @@ import numpy as np
 from ogi.common.errors import BadReturn
 from ogi.common.types import Floats
 from ogi.core.agent.forced_pulls import NOT_FORCED
+from ogi.core.agent.spreads import add_to_spread
 from ogi.core.compiler.jit import call, compiled_methods, kernel, unsigned
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
@@ -71,6 +72,7 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
             reward = environment.pull(arm, t)
             if feedback.is_instant:
                 agent.observe(arm, reward)
+                add_to_spread(agent.learner.spreads[arm], 1.0, reward)
                 feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
             else:
                 feedback.hold(agent.learner, arm, reward, t)
@@ -125,8 +127,8 @@ class BlockSimulator:
         lanes = block_size(simulation)
         runs = range(number * lanes, (number + 1) * lanes)
         moments: Any = Moments(np.zeros(lanes * problem.arms), np.zeros(lanes * problem.arms))
-        self.state = simulation.start(moments, runs, lanes)
-        self._source = ArmsSource(problem, self.state.agent.learner, moments.means, moments.sds)
+        self.state = simulation.start(moments, runs, lanes, is_users=True)
+        self._source = ArmsSource(problem, self.state, moments.means, moments.sds)
         self.callbacks = callbacks_of(problem, self.state, lambda: 0)
         self._checkpoints = {t: position for position, t in enumerate(simulation.checkpoints)}
         seeds = np.random.SeedSequence(simulation.seed, spawn_key=(number,))

@@ -10,7 +10,7 @@ import numpy as np
 from ogi.common.types import Record, Records
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import compiled, compiled_methods, fields, inlined, records
-from ogi.core.environment.feedback import FeedbackBuffer, feedback_of
+from ogi.core.environment.feedback import FeedbackBuffer
 from ogi.core.environment.instances import Instances
 from ogi.core.families.family import Rewards
 from ogi.core.numerics.streams import REWARDS, STREAM, start_stream
@@ -108,7 +108,9 @@ def regret_and_best_pulls(instances: Instances, tally: Record, t: int) -> tuple[
     return (tally.pulls - t) * gap, tally.pulls
 
 
-def environment_of(problem: Problem, instances: Instances, lanes: int = 1) -> Environment:
+def environment_of(
+    problem: Problem, instances: Instances, feedback: FeedbackBuffer, lanes: int
+) -> Environment:
     """Make an environment for this many runs side by side.
 
     It must be reset before the first pull.
@@ -117,7 +119,7 @@ def environment_of(problem: Problem, instances: Instances, lanes: int = 1) -> En
         instances=instances,
         depends_on_step=instances.means.shape[1] > 1 or instances.rewards.shape[1] > 0,
         rewards=problem.family.rewards(np.tile(problem.noise_sd, lanes)),
-        feedback=feedback_of(problem, lanes),
+        feedback=feedback,
         tallies=records(lanes * problem.arms, _TALLY),
         streams=records(lanes * problem.arms, STREAM),
     )

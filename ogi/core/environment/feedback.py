@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common import limits
+from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Integers, Record
 from ogi.core.agent.learner import Learner
 from ogi.core.compiler.jit import compiled_methods, struct, unsigned
@@ -15,14 +17,15 @@ from ogi.core.problem import Problem
 class FeedbackBuffer(NamedTuple):
     """Queue of the rewards that the agent may not know yet.
 
-    Its queue is a ring with room for the pulls of delay + 1 steps. Once a step ends, the head is
-    the oldest.
+    The queue is a ring, whose head is the oldest pull once a step ends. It holds the steps of the
+    delay, and at least one step whose rewards have been handed over.
     """
 
     is_instant: bool
     batch: int
     delay: int
     pulls_per_step: int
+    lag: int  # How many places after the head the pulls that are due stand.
     queued_arms: Integers
     queued_rewards: Floats
     state: Record
@@ -56,8 +59,11 @@ class FeedbackBuffer(NamedTuple):
     def end_step(self, learner: Learner, t: int) -> None:
         """Hand over the rewards whose delay has passed, and end the batch if it is full."""
         if t > self.delay:
+            first = self.state.head + self.lag
+            if first >= len(self.queued_arms):
+                first -= len(self.queued_arms)
             for play in range(self.pulls_per_step):
-                place = unsigned(self.state.head + play)
+                place = unsigned(first + play)
                 arm = unsigned(self.queued_arms[place])
                 if math.isnan(self.queued_rewards[place]):
                     continue  # The arm has been renewed since.
@@ -73,24 +79,32 @@ class FeedbackBuffer(NamedTuple):
             learner.forget()
 
 
-def feedback_of(problem: Problem, lanes: int) -> FeedbackBuffer:
-    """Make an empty buffer for this many runs side by side."""
+def feedback_of(problem: Problem, lanes: int, keeps_batch: bool) -> FeedbackBuffer:
+    """Make an empty buffer for this many runs side by side.
+
+    With `keeps_batch`, a whole batch can still be read after it is handed over, if it fits.
+    """
     delay = min(problem.delay, problem.horizon)
     pulls_per_step = lanes * problem.plays
+    kept_steps = 1
+    is_delivered = problem.batch < problem.horizon
+    if keeps_batch and is_delivered and problem.batch * pulls_per_step <= limits.PENDING_PULLS:
+        kept_steps = problem.batch
     has_single_pulls = problem.batch == 1 and problem.plays == 1
     return FeedbackBuffer(
         is_instant=has_single_pulls and delay == 0 and not problem.forgetting,
         batch=problem.batch,
         delay=delay,
         pulls_per_step=pulls_per_step,
-        queued_arms=np.zeros((delay + 1) * pulls_per_step, np.int64),
-        queued_rewards=np.zeros((delay + 1) * pulls_per_step),
+        lag=(kept_steps - 1) * pulls_per_step,
+        queued_arms=np.zeros((delay + kept_steps) * pulls_per_step, np.int64),
+        queued_rewards=np.zeros((delay + kept_steps) * pulls_per_step),
         state=struct(head="i8", pulls_in_step="i8", steps_in_batch="i8"),
     )
 
 
 class Delivery(NamedTuple):
-    """The pulls of one step with their rewards, lane by lane and play by play."""
+    """Pulls with their rewards. The last axis goes lane by lane, and play by play."""
 
     arms: Integers
     rewards: Floats
@@ -103,6 +117,20 @@ def last_delivered(feedback: FeedbackBuffer, t: int) -> Delivery:
 
 def last_pulled(feedback: FeedbackBuffer, t: int) -> Delivery:
     """Return a copy of the pulls of step t, which the queue holds until their delay has passed."""
-    start = (t - 1) % (feedback.delay + 1) * feedback.pulls_per_step
+    start = (t - 1) * feedback.pulls_per_step % len(feedback.queued_arms)
     places = slice(start, start + feedback.pulls_per_step)
     return Delivery(feedback.queued_arms[places].copy(), feedback.queued_rewards[places].copy())
+
+
+def batch_delivered(feedback: FeedbackBuffer, t: int) -> Delivery:
+    """Return what the batch that ended at step t handed over, with a row for each step."""
+    if feedback.lag < (feedback.batch - 1) * feedback.pulls_per_step:
+        raise OgiError(
+            "a batch's rewards are kept only if batch · plays · the runs of a block is at most "
+            f"{limits.PENDING_PULLS:,}; read arms.known_pulls and arms.known_reward instead"
+        )
+    steps = np.arange(t - feedback.batch, t) - feedback.delay
+    steps = steps[steps >= 0]
+    arms = feedback.queued_arms.reshape(-1, feedback.pulls_per_step)
+    rewards = feedback.queued_rewards.reshape(arms.shape)
+    return Delivery(arms[steps % len(arms)], rewards[steps % len(arms)])
