@@ -9,7 +9,7 @@ import numpy as np
 
 from ogi.common.types import Mask
 from ogi.core.agent.learner import Learner
-from ogi.core.agent.prior_fitter import PriorFitter
+from ogi.core.agent.refitter import Refitter
 from ogi.core.agent.spreads import shrink_spread
 from ogi.core.compiler.jit import kernel
 from ogi.core.engine.simulation import RunState
@@ -33,7 +33,7 @@ def callbacks_of(problem: Problem, state: RunState, first_row: Callable[[], int]
     if state.environment.instances.renewed.any():
         callbacks.append(Renewals(state, first_row))
     if problem.fits_prior:
-        callbacks.append(PriorFitter(problem, state.agent.learner))
+        callbacks.append(Refitter(problem, state.agent.learner))
     return callbacks
 
 

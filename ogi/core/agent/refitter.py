@@ -25,7 +25,7 @@ def _fit_priors(
     learner.refresh()
 
 
-class PriorFitter:
+class Refitter:
     """Callback that fits the prior. It is compiled apart, so that it needs no loop of its own."""
 
     def __init__(self, problem: Problem, learner: Learner) -> None:
