@@ -18,7 +18,7 @@ class Problem:
 
     family: Family
     prior: Parameters
-    noise_sd: Floats  # Of each arm.
+    noise_sd: Floats  # Of each arm, as the agent assumes it.
     history: Totals  # Before the first step.
     horizon: int
     batch: int = 1
@@ -29,12 +29,17 @@ class Problem:
     counts_pending: bool = True
     min_share: float = 0.0
     fits_prior: bool = False  # Whether the prior is fitted again as the counts grow.
-    refit: float = 1.0  # It is fitted again once the known pulls have grown by this factor.
+    fits_noise: bool = False  # Whether the noise sds are estimated from the rewards.
+    refit: float = 1.0  # Both are fitted again once the known pulls have grown by this factor.
     is_live: bool = False  # A live bandit's rewards may come at any time, and in any order.
 
     @property
     def arms(self) -> int:
         return len(self.noise_sd)
+
+    @property
+    def refits(self) -> bool:
+        return self.fits_prior or self.fits_noise
 
     @cached_property
     def steps(self) -> range:

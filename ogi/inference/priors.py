@@ -9,13 +9,13 @@ from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats
 from ogi.common.words import listed, option
+from ogi.core.agent.spreads import cautious_variance
 from ogi.core.families.distribution import Distribution, Parameters, parameters_of
 from ogi.core.families.family import ArmsModel
 from ogi.core.posteriors import no_totals
 from ogi.inference.counts import Counts
 
 _SURPRISING_SDS = 4.0
-_POOLED_PULLS = 1000  # The pooled sd counts for this many of an arm's own pulls.
 _FEWEST_DEGREES_OF_FREEDOM = 2.0  # With fewer, Student's t has no mean.
 
 
@@ -53,25 +53,16 @@ def noise_of(counts: Counts, given: list[float] | None) -> Noise:
 
 
 def cautious_noise(counts: Counts, given: list[float] | None) -> Noise:
-    """Return sds that allow for being estimated.
-
-    An arm that has not yet had a large reward shows too small an sd. So none is taken to be much
-    below the pooled sd until it has had many pulls.
-    """
+    """Return sds that allow for being estimated."""
     noise = noise_of(counts, given)
     if given or counts.sds is None:
         return noise
     degrees_of_freedom = np.maximum(counts.totals.pulls - 1.0, 0.0)
-    if not degrees_of_freedom[
-        counts.sds > 0
-    ].any():  # Sds beside single pulls must come from elsewhere.
-        return noise
+    if not degrees_of_freedom[counts.sds > 0].any():
+        return noise  # Sds beside single pulls must come from elsewhere.
     variances = counts.sds**2
     pooled = np.average(variances, weights=degrees_of_freedom)
-    blended = (degrees_of_freedom * variances + _POOLED_PULLS * pooled) / (
-        degrees_of_freedom + _POOLED_PULLS
-    )
-    sds = np.sqrt(np.maximum(variances, blended))
+    sds = np.sqrt(cautious_variance(variances, degrees_of_freedom, pooled))
     return Noise(
         sds, noise.warnings, max(float(degrees_of_freedom.sum()), _FEWEST_DEGREES_OF_FREEDOM)
     )

@@ -33,7 +33,7 @@ class Agent(NamedTuple):
     def choose(self, t: int) -> int:
         """Return the arm to pull at step t. Each play of a step gets another arm."""
         self.inform_policy()
-        arm = self.forced.forced_arm(t)
+        arm = self.forced.take_forced_arm(t, 0)
         if arm == NOT_FORCED:
             posteriors = self.learner.posteriors
             arm = self.policy.choose(posteriors, self.steps_before + t, self.streams[0])
@@ -76,8 +76,8 @@ def agent_of(
     """Make an agent for this many runs side by side. It must be reset before it chooses."""
     return Agent(
         policy=policy,
-        learner=learner_of(problem, lanes, keeps_spreads),
+        learner=learner_of(problem, lanes, keeps_spreads or problem.fits_noise),
         streams=records(lanes, STREAM),
-        forced=forced_pulls_of(problem),
+        forced=forced_pulls_of(problem, lanes),
         steps_before=problem.steps[0] - 1,
     )

@@ -1,11 +1,15 @@
-"""Forced pulls give every arm a least share of each batch.
+"""Pulls that take the arms in turn, whatever the policy would choose.
 
-Those pulls come first, in turn, and the policy chooses the rest.
+They give every arm a least share at the start of each batch. They also make all the pulls of an
+agent that fits its noise sds, until it has an estimate of them.
 """
 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from ogi.common.types import Integers
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.problem import Problem
 
@@ -14,18 +18,22 @@ NOT_FORCED = -1
 
 @compiled_methods
 class ForcedPulls(NamedTuple):
-    """How many pulls at the start of a batch are forced."""
-
+    is_used: bool
+    turns: Integers  # For each lane, the next arm until its noise is estimated, then NOT_FORCED.
     arms: int
     batch: int
     in_whole_batch: int
     last_whole_step: int
     in_short_batch: int  # The horizon may cut the last batch short.
 
-    def forced_arm(self, t: int) -> int:
-        """Return the arm that must be pulled at step t, or NOT_FORCED."""
-        if not self.in_whole_batch:
+    def take_forced_arm(self, t: int, lane: int) -> int:
+        """Return the arm that this pull of step t must take, or NOT_FORCED."""
+        if not self.is_used:
             return NOT_FORCED
+        turn = self.turns[lane]
+        if turn != NOT_FORCED:
+            self.turns[lane] = (turn + 1) % self.arms
+            return turn
         position = (t - 1) % self.batch
         if t <= self.last_whole_step:
             forced = self.in_whole_batch
@@ -41,12 +49,24 @@ def least_pulls(problem: Problem, batch: int) -> int:
     return min(math.ceil(problem.min_share * batch - 1e-9), batch // problem.arms)
 
 
-def forced_pulls_of(problem: Problem) -> ForcedPulls:
+def forced_pulls_of(problem: Problem, lanes: int) -> ForcedPulls:
     short_batch = problem.horizon % problem.batch
     return ForcedPulls(
+        is_used=problem.fits_noise or problem.min_share > 0.0,
+        turns=np.full(lanes, 0 if problem.fits_noise else NOT_FORCED, np.int64),
         arms=problem.arms,
         batch=problem.batch,
         in_whole_batch=problem.arms * least_pulls(problem, problem.batch),
         last_whole_step=problem.horizon - short_batch,
         in_short_batch=problem.arms * least_pulls(problem, short_batch),
     )
+
+
+def is_taking_turns(forced: ForcedPulls) -> bool:
+    """Tell whether any lane still awaits an estimate of its noise."""
+    return forced.is_used and bool(forced.turns.max() != NOT_FORCED)
+
+
+def is_forced(forced: ForcedPulls, t: int, lane: int) -> bool:
+    """Tell whether step t will be forced, without taking a turn."""
+    return forced._replace(turns=forced.turns.copy()).take_forced_arm(t, lane) != NOT_FORCED

@@ -1,54 +1,93 @@
-"""Fit an agent's prior to its own counts, again and again as they grow."""
+"""Fit an agent's prior and its noise sds to its own counts, again and again as they grow."""
 
 import math
 from functools import partial
+from typing import NamedTuple
 
+import numpy as np
+
+from ogi.common.types import Floats
+from ogi.core.agent.agent import Agent
+from ogi.core.agent.forced_pulls import is_taking_turns
 from ogi.core.agent.learner import Learner
+from ogi.core.agent.noise import FittedNoise, KnownNoise
 from ogi.core.compiler.jit import kernel
 from ogi.core.families.hierarchy import Hierarchy, fit
 from ogi.core.posteriors import Totals, no_totals
 from ogi.core.problem import Problem
 
 
-def _fit_priors(
-    hierarchy: Hierarchy, learner: Learner, totals: Totals, arms: int, is_start: bool
-) -> None:
-    for arm in range(len(totals.pulls)):
-        counts = learner.counts[arm]
-        totals.pulls[arm] = learner.history.pulls[arm] if is_start else counts.known_pulls
-        totals.reward[arm] = learner.history.reward[arm] if is_start else counts.known_reward
-    for start in range(0, len(totals.pulls), arms):
-        of_lane = Totals(totals.pulls[start : start + arms], totals.reward[start : start + arms])
-        first, second = fit(hierarchy, of_lane)
-        for arm in range(start, start + arms):
-            learner.posteriors.set_prior(arm, first, second)
+class _Model(NamedTuple):
+    hierarchy: Hierarchy
+    noise: KnownNoise | FittedNoise
+    fits_prior: bool
+    priors: Floats  # By parameter and arm: as given, or as last fitted.
+    totals: Totals  # Room for one lane's counts.
+
+
+def _refit(model: _Model, learner: Learner, is_start: bool, is_due: bool) -> None:
+    hierarchy, noise, fits_prior, priors, totals = model
+    arms = len(totals.pulls)
+    for lane in range(len(learner.counts) // arms):
+        if not noise.fit(hierarchy, learner, lane, is_start, is_due):
+            continue
+        first_arm = lane * arms
+        if fits_prior:
+            for arm in range(arms):
+                counts = learner.counts[first_arm + arm]
+                totals.pulls[arm] = learner.history.pulls[arm] if is_start else counts.known_pulls
+                totals.reward[arm] = (
+                    learner.history.reward[arm] if is_start else counts.known_reward
+                )
+            fitted = fit(hierarchy, totals)
+            for arm in range(arms):
+                priors[0, arm], priors[1, arm] = fitted
+        for arm in range(arms):
+            learner.posteriors.set_prior(first_arm + arm, priors[0, arm], priors[1, arm])
     learner.refresh()
 
 
 class Refitter:
-    """Callback that fits the prior. It is compiled apart, so that it needs no loop of its own."""
+    """Callback that refits. It is compiled apart, so that it needs no loop of its own."""
 
-    def __init__(self, problem: Problem, learner: Learner) -> None:
+    def __init__(self, problem: Problem, agent: Agent) -> None:
         self._problem = problem
+        self._forced = agent.forced
         self._history_pulls = float(problem.history.pulls.sum())
         self._pulls_at_last_fit = 0.0
+        self.priors = np.array(problem.prior, float)
+        self.noise_sds = np.tile(problem.noise_sd, (len(agent.streams), 1))
+        noise: KnownNoise | FittedNoise = KnownNoise()
+        if problem.fits_noise:
+            noise = FittedNoise(self.noise_sds, agent.forced.turns)
         hierarchy = problem.family.hierarchy(problem.noise_sd)
-        arguments = hierarchy, learner, no_totals(len(learner.counts)), problem.arms
-        self._fit = partial(kernel(_fit_priors, *arguments, True), *arguments)
+        model = _Model(hierarchy, noise, problem.fits_prior, self.priors, no_totals(problem.arms))
+        self._refit = partial(
+            kernel(_refit, model, agent.learner, True, True), model, agent.learner
+        )
+
+    def refit(self, is_due: bool) -> None:
+        """Refit if that is due, and in any lane whose noise can now be estimated at last."""
+        if is_due or is_taking_turns(self._forced):
+            self._refit(False, is_due)
 
     def after_step(self, t: int) -> None:
-        """Fit the prior if that is due after t steps of a run."""
+        if t % self._problem.batch:
+            return
         pulls = self._known_pulls(t)
-        has_grown = pulls >= self._problem.refit * self._pulls_at_last_fit
-        is_due = has_grown and t % self._problem.batch == 0
-        if t == 0 or is_due:
-            self._fit(t == 0)
+        is_due = t == 0 or pulls >= self._problem.refit * self._pulls_at_last_fit
+        if t == 0:
+            self._refit(True, True)
+        else:
+            self.refit(is_due)
+        if is_due:
             self._pulls_at_last_fit = pulls
 
     def next_step(self, t: int) -> int:
-        """Return a step beyond t, before which no fit is due."""
         problem = self._problem
         more_pulls = problem.refit * self._pulls_at_last_fit - self._known_pulls(t)
+        if is_taking_turns(self._forced):
+            more_pulls = 0.0
         earliest = t + max(int(more_pulls / problem.plays), 1)
         return math.ceil(earliest / problem.batch) * problem.batch
 

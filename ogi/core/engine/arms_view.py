@@ -69,7 +69,7 @@ class ArmsSource:
         return sum_of_squares(self._spreads)
 
     def new_pulls(self, t: int) -> Delivery:
-        """Return the pulls whose rewards became known just before step t, with a row for each run."""
+        """Return the pulls whose rewards became known just before step t, a row for each run."""
         problem = self.problem
         runs = len(self.beliefs)
         has_ended_batch = t > 1 and (t - 1) % problem.batch == 0

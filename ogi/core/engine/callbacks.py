@@ -32,8 +32,8 @@ def callbacks_of(problem: Problem, state: RunState, first_row: Callable[[], int]
     callbacks: list[Callback] = []
     if state.environment.instances.renewed.any():
         callbacks.append(Renewals(state, first_row))
-    if problem.fits_prior:
-        callbacks.append(Refitter(problem, state.agent.learner))
+    if problem.refits:
+        callbacks.append(Refitter(problem, state.agent))
     return callbacks
 
 

@@ -5,7 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from ogi.common import limits
+from ogi.common.types import Floats
 from ogi.core.agent.agent import Agent, agent_of
 from ogi.core.environment.environment import Environment, environment_of
 from ogi.core.environment.feedback import feedback_of
@@ -32,6 +35,7 @@ class Simulation:
 
     problem: Problem
     instances: InstanceSampler
+    true_noise_sd: Floats | None = None  # By default, what the agent assumes.
     seed: int
     checkpoints: Sequence[int]
     metrics: Collection[str] = ()
@@ -44,9 +48,11 @@ class Simulation:
         """Prepare to play these runs, `lanes` of them side by side."""
         instances = self.instances(runs)
         feedback = feedback_of(self.problem, lanes, keeps_batch=is_users)
-        if self.is_watched:
+        if self.is_watched or self.problem.fits_noise:  # Only queued rewards reach the spreads.
             feedback = feedback._replace(is_instant=False)
-        environment = environment_of(self.problem, instances, feedback, lanes)
+        noise_sd = self.problem.noise_sd if self.true_noise_sd is None else self.true_noise_sd
+        rewards = self.problem.family.rewards(np.tile(noise_sd, lanes))
+        environment = environment_of(instances, rewards, feedback, lanes)
         agent = agent_of(self.problem, policy, lanes, keeps_spreads=is_users)
         outcome = empty_outcome(instances, agent.learner, len(self.checkpoints), self.metrics)
         return RunState(agent, environment, outcome)
@@ -57,7 +63,7 @@ def seconds_per_run(problem: Problem, nanoseconds_per_pull: float) -> float:
     if problem.forgetting:
         nanoseconds_per_pull += 10.0 * problem.arms
     seconds = 1e-9 * problem.horizon * problem.plays * nanoseconds_per_pull
-    if problem.fits_prior:
+    if problem.refits:
         fits = problem.horizon / problem.batch
         if problem.refit > 1.0:
             fits = min(fits, 1.0 + math.log(problem.horizon, problem.refit))

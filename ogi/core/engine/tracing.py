@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ogi.common.types import Floats, Integers, Records
-from ogi.core.agent.forced_pulls import NOT_FORCED
+from ogi.core.agent.forced_pulls import is_forced
 from ogi.core.agent.learner import Learner
 from ogi.core.compiler.jit import call, kernel
 from ogi.core.engine.loop import Simulator
@@ -104,12 +104,13 @@ def _watch(problem: Problem, simulator: Simulator | BlockSimulator, step: Step, 
         for callback in simulator.callbacks:
             callback.after_step(t - 1)
         before = beliefs.copy()
+        is_chosen = not is_forced(agent.forced, t, lane)
         scores_of = step(t)
         pulled = last_pulled(environment.feedback, t)
         chosen = arms[t - 1] = pulled.arms[plays] - first_arm
         rewards[t - 1] = pulled.rewards[plays]
         of_pulled[t - 1] = before[chosen]
-        if agent.forced.forced_arm(t) == NOT_FORCED:
+        if is_chosen:
             scores[t - 1] = scores_of(chosen)
         if t in snapshots:
             snapshots[t] = before

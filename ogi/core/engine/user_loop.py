@@ -62,10 +62,9 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
         return False
 
     feedback = environment.feedback
-    forced_arm = agent.forced.forced_arm(t)
     for lane in range(lanes):
         for _play in range(plays):
-            choice = forced_arm
+            choice = agent.forced.take_forced_arm(t, lane)
             if choice == NOT_FORCED:
                 choice, _score = take_highest(scores[lane], agent.streams[lane])
             arm = unsigned(lane * arms + choice)

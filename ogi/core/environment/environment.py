@@ -5,8 +5,6 @@ It pays rewards, and counts what the pulls cost.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ogi.common.types import Record, Records
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import compiled, compiled_methods, fields, inlined, records
@@ -14,7 +12,6 @@ from ogi.core.environment.feedback import FeedbackBuffer
 from ogi.core.environment.instances import Instances
 from ogi.core.families.family import Rewards
 from ogi.core.numerics.streams import REWARDS, STREAM, start_stream
-from ogi.core.problem import Problem
 
 # For each arm: where it stands among the instances, its true mean, and its sums over the run so
 # far. `best_pulls` and `regret` are kept only if the means change.
@@ -109,17 +106,18 @@ def regret_and_best_pulls(instances: Instances, tally: Record, t: int) -> tuple[
 
 
 def environment_of(
-    problem: Problem, instances: Instances, feedback: FeedbackBuffer, lanes: int
+    instances: Instances, rewards: Rewards, feedback: FeedbackBuffer, lanes: int
 ) -> Environment:
     """Make an environment for this many runs side by side.
 
     It must be reset before the first pull.
     """
+    arms = lanes * instances.means.shape[2]
     return Environment(
         instances=instances,
         depends_on_step=instances.means.shape[1] > 1 or instances.rewards.shape[1] > 0,
-        rewards=problem.family.rewards(np.tile(problem.noise_sd, lanes)),
+        rewards=rewards,
         feedback=feedback,
-        tallies=records(lanes * problem.arms, _TALLY),
-        streams=records(lanes * problem.arms, STREAM),
+        tallies=records(arms, _TALLY),
+        streams=records(arms, STREAM),
     )

@@ -171,7 +171,9 @@ def _interpolated(reader: TableIndex, posteriors: Posteriors, arm: int, odds: fl
     if place.odds != odds:
         _find_slices(reader.table, odds, place)
     coordinates = posteriors.coordinates(arm)
-    if (seen.slice, seen.first, seen.second) != (place.first, *coordinates):
+    scale = posteriors.reward_scale(arm)
+    if (seen.slice, seen.scale, seen.first, seen.second) != (place.first, scale, *coordinates):
+        seen.scale = scale
         seen.slice = place.first
         seen.first, seen.second = coordinates
         seen.sd = posteriors.posterior_sd(arm)
@@ -190,7 +192,7 @@ def table_reader(
         schedule=schedule,
         last_step=last_step,
         place=struct(odds="f8", first="i8", count="i8", weights="4f8"),
-        seen=records(arms, fields(slice="i8", first="f8", second="f8", sd="f8")),
+        seen=records(arms, fields(slice="i8", scale="f8", first="f8", second="f8", sd="f8")),
         log_zs=np.zeros((arms, 4)),
     )
 

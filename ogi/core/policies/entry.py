@@ -3,24 +3,36 @@
 Its *parameters* are the policy's own. Its *options* apply to any policy, a user's included.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Protocol
+from typing import Annotated, Any, ClassVar, Protocol
+
+import numpy as np
+from pydantic import WrapValidator
 
 from ogi.common.document import Document, Keys
 from ogi.common.errors import suggestion
-from ogi.common.validation import Share, between, typed
-from ogi.common.words import in_words
+from ogi.common.validation import Sd, Share, between, typed
+from ogi.common.words import canonical, in_words
 from ogi.core.families.distribution import parameters_of
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.registry import POLICIES
 from ogi.core.problem import Problem, share_refusal
 
 FITTED = "fitted"
+_REFIT_OF_NOISE = 1.3
+
+
+def _or_fitted(value: Any, as_number: Callable[[Any], float]) -> float | str:
+    return FITTED if canonical(value) == FITTED else as_number(value)
+
+
 _KINDS = {
     "forgetting": between(0, 1),
     "counts_pending": bool,
     "min_share": Share,
     "refit": between(1, 1000),
+    "noise_sd": Annotated[Sd, WrapValidator(_or_fitted)],
 }
 OPTIONS = ("prior", *_KINDS)
 
@@ -40,12 +52,27 @@ class Options:
 
     given: dict[str, Any]  # A prior is FITTED, or a list of distributions.
 
+    def defaults(self, policy: HasDefaults) -> dict[str, Any]:
+        """Return the values of the options that have one even when they are not given."""
+        fits_noise = self.given.get("noise_sd") == FITTED
+        return {
+            "forgetting": 0.0,
+            "min_share": 0.0,
+            "counts_pending": policy.counts_pending,
+            "refit": _REFIT_OF_NOISE if fits_noise else policy.refit,
+        }
+
     def applied_to(self, problem: Problem, policy: HasDefaults) -> Problem:
         """Return the problem as the policy sees it under these options."""
-        changes: dict[str, Any] = {"counts_pending": policy.counts_pending, "refit": policy.refit}
-        changes |= self.given
-        prior = changes.pop("prior", FITTED if policy.refit > 1.0 else None)
+        defaults = self.defaults(policy)
+        changes = defaults | self.given
+        prior = changes.pop("prior", FITTED if defaults["refit"] > 1.0 else None)
+        noise_sd = changes.pop("noise_sd", None)
         problem = replace(problem, **changes)
+        if noise_sd == FITTED:
+            problem = replace(problem, noise_sd=np.ones(problem.arms), fits_noise=True)
+        elif noise_sd:
+            problem = replace(problem, noise_sd=np.full(problem.arms, noise_sd))
         if prior == FITTED:
             return problem.with_fitted_prior()
         if prior:
@@ -62,15 +89,12 @@ class Options:
                 return "it fits its own prior, so it takes none; finite_horizon takes one"
             if "prior" in self.given and not policy.uses_prior:
                 return "it ignores the prior, so it takes none"
+        if "noise_sd" in self.given and not problem.family.has_noise_sd:
+            return f"noise_sd does not apply to {problem.family.title} arms"
         return _options_refusal(problem)
 
     def to_manifest(self, policy: HasDefaults) -> dict[str, Any]:
-        idle = {
-            "forgetting": 0.0,
-            "min_share": 0.0,
-            "counts_pending": policy.counts_pending,
-            "refit": policy.refit,
-        }
+        idle = self.defaults(policy)
         changed = {key: value for key, value in self.given.items() if value != idle.get(key)}
         return {
             key: [dict(distribution) for distribution in value]
@@ -118,7 +142,7 @@ def _options_refusal(problem: Problem) -> str | None:
     refusal = share_refusal(problem, "min_share")
     if refusal:
         return refusal
-    if problem.refit > 1.0 and not problem.fits_prior:
+    if problem.refit > 1.0 and not problem.refits:
         return "refit says how often the prior is fitted, so it needs prior: fitted"
     if problem.min_share and (problem.plays > 1 or problem.batch < problem.arms):
         return (

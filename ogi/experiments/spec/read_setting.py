@@ -22,6 +22,7 @@ from ogi.common.validation import (
 from ogi.common.words import canonical
 from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, names_file, read_distributions, shared
+from ogi.core.policies.entry import FITTED
 from ogi.experiments.setting import Setting
 from ogi.experiments.user_code.function import WORLD_ARGUMENTS, user_function
 from ogi.experiments.user_code.world import World, checked_world
@@ -50,7 +51,7 @@ def read_setting(document: Document) -> Setting | None:
     known_problems = len(document.problems)
     family = FAMILIES.get(read_key(document, "family", _Family))
     horizon = read_key(document, "horizon", _Step)
-    noise_sd = _one_or_each(document, "noise_sd", Sd) or [1.0]
+    noise_sd = _true_noise_sd(document)
     means = _one_or_each(document, "means", between(*family.reward_range) if family else float)
     prior = truth = None
     if family:
@@ -113,6 +114,17 @@ def read_world(document: Document, setting: Setting) -> World | None:
 def _one_or_each(document: Document, key: str, kind: Any) -> list[Any] | None:
     items = entries(document, (key,), document.values.get(key))
     return [typed(document, keys, item, kind) for keys, item in items] or None
+
+
+def _true_noise_sd(document: Document) -> list[Any]:
+    if canonical(document.values.get("noise_sd")) == FITTED:
+        document.complain(
+            ("noise_sd",),
+            "here noise_sd is the arms' true sd; for a policy to estimate it, "
+            "write {name: ogi, noise_sd: fitted}",
+        )
+        return [1.0]
+    return _one_or_each(document, "noise_sd", Sd) or [1.0]
 
 
 def _arm_count(document: Document, lists: dict[str, list[Any] | None]) -> Any:

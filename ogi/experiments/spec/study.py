@@ -73,6 +73,7 @@ class Experiment:
         return Simulation(
             problem=series.problem(setting),
             instances=self._instance_sampler(),
+            true_noise_sd=setting.problem().noise_sd,
             seed=setting.seed,
             checkpoints=setting.checkpoints,
             metrics=self.metrics,

@@ -1,6 +1,5 @@
 """The rest of ogi reaches Gaussian arms through this class."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -92,7 +91,7 @@ class Gaussian(Family):
         return {"pulls": counts}, Totals(counts.astype(float), counts * prior.mean)
 
     def hierarchy(self, noise_sd: Floats) -> NormalHierarchy:
-        return NormalHierarchy(noise_sd**2, math.sqrt(np.mean(noise_sd**2)))
+        return NormalHierarchy(noise_sd**2, np.sqrt(np.mean(noise_sd**2, keepdims=True)))
 
     def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
         return 0.5 * ((other - means) / noise_sd) ** 2

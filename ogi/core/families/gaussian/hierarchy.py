@@ -12,22 +12,28 @@ from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.families.distribution import Parameters
 from ogi.core.families.gaussian.posteriors import NormalParameters
+from ogi.core.families.hierarchy import total_of
 from ogi.core.posteriors import Totals
 
 
 @compiled_methods
 class NormalHierarchy(NamedTuple):
     noise_variance: Floats
-    typical_sd: float
+    typical_sd: Floats  # One value, in an array so that it can change.
     median_spread: float = 0.15
     log_spread_sd: float = 1.5
 
+    def set_noise(self, sds: Floats) -> None:
+        for arm in range(len(sds)):
+            self.noise_variance[arm] = sds[arm] * sds[arm]
+        self.typical_sd[0] = math.sqrt(total_of(self.noise_variance) / len(sds))
+
     def prior_with(self, centre: float, spread: float) -> tuple[float, float]:
-        return centre, spread * self.typical_sd
+        return centre, spread * self.typical_sd[0]
 
     def variance_per_pull(self, spread: float, arm: int, pulls: float) -> float:
         """Return the variance of the arm's summed reward, divided by its pulls."""
-        prior_sd = spread * self.typical_sd
+        prior_sd = spread * self.typical_sd[0]
         return self.noise_variance[arm] + pulls * prior_sd * prior_sd
 
     def log_evidence(self, centre: float, spread: float, totals: Totals) -> float:

@@ -21,6 +21,10 @@ class NormalParameters(NamedTuple):
 class NormalPosteriors(NamedTuple):
     beliefs: Records
 
+    def set_noise(self, arm: int, sd: float) -> None:
+        """Give the arm another noise sd. Its prior must then be set again."""
+        self.beliefs[arm].noise_sd = sd
+
     def set_prior(self, arm: int, mean: float, sd: float) -> None:
         belief = self.beliefs[arm]
         belief.prior_mean = mean
