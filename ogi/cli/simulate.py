@@ -115,3 +115,5 @@ def trace(
         say(f"{traced.experiment.title}: {traced.label}, run {traced.run}")
     styles = dict.fromkeys(["reward", "regret", "mean", "sd", "score"], ".5g")
     show(Table(as_records(traced.columns), styles=styles), form)
+    for text in traced.notes:
+        note(text)

@@ -89,7 +89,7 @@ def trace(
 
     Returns:
         The columns `t`, `arm`, `reward`, the `regret` so far, and that arm's `mean`, `sd` and
-        `score` when it was chosen. `attrs["run"]` is the run's number.
+        `score` when it was chosen. Its `attrs` hold the number of the "run", and any "notes".
 
     Example:
         >>> spec = {"family": "bernoulli", "means": [0, 1], "horizon": 9, "policies": ["ogi"]}
@@ -103,7 +103,7 @@ def trace(
 
         draw_to(plot, partial(trace_figure, traced))
     frame = pd.DataFrame(traced.columns)
-    frame.attrs["run"] = traced.run
+    frame.attrs = {"run": traced.run, "notes": traced.notes}
     return frame
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,12 @@ from ogi.common.errors import OgiError, suggestion
 from ogi.common.tables import Columns
 from ogi.common.validation import count, validated
 from ogi.common.words import canonical, option
-from ogi.core.engine.tracing import Trace, trace_built_in, trace_users
+from ogi.core.engine.tracing import Trace, block_to_trace, trace_built_in, trace_users
 from ogi.experiments.analysis.comparison import Comparison, matching_label
 from ogi.experiments.analysis.estimates import final_regrets
 from ogi.experiments.runner.conflicts import differences
 from ogi.experiments.runner.replay import replays_alike
-from ogi.experiments.runner.tasks import Task
+from ogi.experiments.runner.tasks import Task, place_of_fault
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment, Study
@@ -33,6 +34,7 @@ class TracedRun:
     label: str
     run: int
     trace: Trace
+    notes: list[str]
 
     @property
     def columns(self) -> Columns:
@@ -64,15 +66,21 @@ def traced_run(study: Study, label: str | None, run: int | str, out: Path) -> Tr
     number = validated(run, count(0, limits.RUNS - 1), option("run"))
 
     simulation = replace(experiment, metrics=()).simulation(series)
+    notes = []
     if isinstance(series.policy, UserFunction):
         policy = series.policy.versions_to_play(in_place=True)[0]
-        with policy.blamed():
-            trace = trace_users(simulation, policy.start(), number)
+        block = block_to_trace(simulation, number)
+        with policy.blamed(partial(place_of_fault, experiment, block)):
+            trace = trace_users(simulation.problem, block, policy.start(), number)
+        notes.append(
+            f"The mean and sd are those of the spec's {setting.family.title} model, "
+            "and not of any model that this policy keeps."
+        )
     else:
         trace = trace_built_in(simulation, series.policy, number)
     if stored_regret is not None and not math.isclose(trace.pulls["regret"][-1], stored_regret):
         raise _stale(series, out / study.name)
-    return TracedRun(experiment, series.label, number, trace)
+    return TracedRun(experiment, series.label, number, trace, notes)
 
 
 def _recorded(experiment: Experiment, series: Series) -> StoredSeries:

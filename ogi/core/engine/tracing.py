@@ -75,15 +75,20 @@ def trace_built_in(simulation: Simulation, config: PolicyConfig, run: int) -> Tr
     return _watch(problem, simulator, step, lane=0)
 
 
-def trace_users(simulation: Simulation, policy: Callable[..., Any], run: int) -> Trace:
-    """Trace a run of a user's policy. Its block is played too, since they share `rng`."""
-    number, lane = divmod(run, block_size(simulation))
-    simulator = BlockSimulator(replace(simulation, is_watched=True), number)
+def block_to_trace(simulation: Simulation, run: int) -> BlockSimulator:
+    """Return the run's whole block, since its runs share `rng`."""
+    return BlockSimulator(replace(simulation, is_watched=True), run // block_size(simulation))
+
+
+def trace_users(
+    problem: Problem, block: BlockSimulator, policy: Callable[..., Any], run: int
+) -> Trace:
+    lane = run - block.runs.start
 
     def step(t: int) -> Callable[[Integers], Floats]:
-        return np.array(simulator.step(policy, t)[lane], float).take
+        return np.array(block.step(policy, t)[lane], float).take
 
-    return _watch(simulation.problem, simulator, step, lane)
+    return _watch(problem, block, step, lane)
 
 
 def _watch(problem: Problem, simulator: Simulator | BlockSimulator, step: Step, lane: int) -> Trace:

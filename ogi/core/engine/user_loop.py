@@ -102,16 +102,13 @@ def _record(pinned: Pinned, checkpoint: int, t: int) -> None:
         record(outcome, instances, tallies, beliefs, counts, checkpoint, t)
 
 
-def _copy_scores(returned: Any, scores: Floats, t: int, plays: int) -> None:
+def _copy_scores(returned: Any, scores: Floats, plays: int) -> None:
     array = np.asarray(returned)
     if array.dtype.kind not in "biuf" or (array is not returned and np.ma.is_masked(returned)):
-        raise BadReturn(
-            f"returned {returned!r:.40} at step {t}; it must return an array of real scores"
-        )
+        raise BadReturn(f"returned {returned!r:.40}; it must return an array of real scores")
     if array.shape != scores.shape:
         raise BadReturn(
-            f"returned shape {array.shape} at step {t}; "
-            f"scores must be (runs, arms), here {scores.shape}"
+            f"returned shape {array.shape}; scores must be (runs, arms), here {scores.shape}"
         )
     scores[:] = array
     if plays > 1:  # Minus infinity marks an arm that the step has already played.
@@ -124,7 +121,8 @@ class BlockSimulator:
     def __init__(self, simulation: Simulation, number: int) -> None:
         problem = self._problem = simulation.problem
         lanes = block_size(simulation)
-        runs = range(number * lanes, (number + 1) * lanes)
+        self.t = 0  # The step that is being played.
+        runs = self.runs = range(number * lanes, (number + 1) * lanes)
         moments: Any = Moments(np.zeros(lanes * problem.arms), np.zeros(lanes * problem.arms))
         self.state = simulation.start(moments, runs, lanes, is_users=True)
         self._source = ArmsSource(problem, self.state, moments.means, moments.sds)
@@ -140,6 +138,7 @@ class BlockSimulator:
 
     def step(self, policy: Callable[..., Any], t: int) -> Any:
         """Play step t in every lane, and return the scores that the policy gave."""
+        self.t = t
         problem = self._problem
         agent, environment, _ = self.state
         for callback in self.callbacks:
@@ -148,10 +147,10 @@ class BlockSimulator:
             call(_inform_policy, self._pinned)
             self._source.forget_known_beliefs()
         scores = policy(Arms(self._source, t), t, self._rng)
-        _copy_scores(scores, self._scores, t, problem.plays)
+        _copy_scores(scores, self._scores, problem.plays)
         if not self._play_step(self._pinned, self._scores, problem.plays, t):
             _, arm = np.argwhere(np.isnan(self._scores))[0]
-            raise BadReturn(f"returned a NaN score for arm {arm} at step {t}")
+            raise BadReturn(f"returned a NaN score for arm {arm}")
         if t > problem.delay and t % problem.batch == 0:
             self._source.last_known = last_delivered(environment.feedback, t)
         if t in self._checkpoints:

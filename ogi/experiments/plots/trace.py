@@ -30,6 +30,7 @@ def trace_figure(traced: TracedRun) -> Figure:
         f"{describe_setting(setting, 1, ['runs'])}. Each band is the 95% interval of an arm's "
         "belief, and the dashed line of its colour is its true mean."
     )
+    caption = " ".join([caption, *traced.notes])
     rows = len(arms) + (len(arms) < setting.arms)
     heights = [2.8, 0.25 + 0.17 * rows, 1.0]
     figure = new_figure(f"{traced.label}, run {traced.run:,}", caption, 7.0, sum(heights) + 0.5)

@@ -4,10 +4,12 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ogi.common.errors import OgiError
+from ogi.common.words import swept_words
 from ogi.core.engine.loop import play_runs
 from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.engine.user_loop import BlockSimulator, block_size
@@ -98,12 +100,23 @@ class Task:
                 with suppress(Exception):  # It may rely on starting afresh.
                     BlockSimulator(simulation, number).play(version.start(), heartbeat)
             block = BlockSimulator(simulation, number)
-            with policy.blamed():
+            with policy.blamed(partial(place_of_fault, self.experiment, block)):
                 outcome, block_seconds = block.play(for_results.start(), heartbeat)
             outcomes.append(outcome)
             seconds += block_seconds
         first_row = self.runs.start % size
         return joined(outcomes, slice(first_row, first_row + len(self.runs))), seconds
+
+
+def place_of_fault(experiment: Experiment, block: BlockSimulator) -> str:
+    """Return the end of a message about a user's policy: its step, runs and sweep point."""
+    runs = block.runs
+    if runs.start < experiment.runs:
+        runs = runs[: experiment.runs - runs.start]
+    words = f"step {block.t:,} of runs {runs[0]:,} to {runs[-1]:,}" if block.t else "the start"
+    if experiment.point:
+        words += f", with {swept_words(experiment.point)}"
+    return f" (at {words})"
 
 
 def cut_into_tasks(whole: Task, missing: list[range]) -> Iterator[Task]:

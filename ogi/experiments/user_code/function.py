@@ -132,12 +132,12 @@ class UserFunction:
         return target, parameters
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Report a fault at the deepest line that is the user's."""
+    def blamed(self, when: Callable[[], str] = str) -> Iterator[None]:
+        """Report a fault at the deepest line that is the user's. `when` ends the message."""
         try:
             yield
         except BadReturn as error:
-            raise OgiError(f"{self._at(*self.home)} {error}") from None
+            raise OgiError(f"{self._at(*self.home)} {error}{when()}") from None
         except (Exception, SystemExit) as error:
             frames = []
             for frame, line in traceback.walk_tb(error.__traceback__):
@@ -146,8 +146,9 @@ class UserFunction:
                     frames.append((users_file, line, frame.f_code.co_name))
             if not frames and isinstance(error, OgiError):
                 raise
+            cause = f"{type(error).__name__}: {error}{when()}"
             file, line = frames[-1][:2] if frames else self.home
-            fault = OgiError(f"{self._at(file, line)} raised {type(error).__name__}: {error}")
+            fault = OgiError(f"{self._at(file, line)} raised {cause}")
             fault.users_frames = frames
             raise fault from error
 

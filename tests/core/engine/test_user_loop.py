@@ -111,11 +111,11 @@ def test_a_random_policy_does_not_depend_on_the_number_of_runs():
 @pytest.mark.parametrize(
     ("policy", "cause"),
     [
-        (lambda arms, t, rng: arms.mean[0], r"returned shape \(3,\) at step 1"),
+        (lambda arms, t, rng: arms.mean[0], r"returned shape \(3,\).*at step 1 "),
         (lambda arms, t, rng: arms.mean.argmax(axis=1), r"returned shape \(256,\)"),
         (
             lambda arms, t, rng: np.where(t == 7, np.nan, arms.mean),
-            "returned a NaN score for arm 0 at step 7",
+            r"returned a NaN score for arm 0 \(at step 7 ",
         ),
         (lambda arms, t, rng: None, "returned None"),
         (lambda arms, t, rng: arms.mean.fill(0), "raised ValueError: .*read-only"),
@@ -158,3 +158,17 @@ def test_the_latest_known_pull(batch, delay):
 def test_an_index_that_is_solved_in_full():
     row = paired("ogi", lambda arms, t, rng: arms.index(1 - 1 / (t + 100)), family="poisson")
     assert (row.difference, row.difference_se) == (0, 0)
+
+
+def test_a_fault_names_its_step_its_runs_and_its_point_of_the_sweep():
+    def fragile(arms, t, rng):
+        return arms.mean * (1 // (t != 60))
+
+    with pytest.raises(ogi.OgiError, match=r"zero \(at step 60 of runs 0 to 39, with horizon 70\)"):
+        ogi.simulate(spec(policies=[fragile], sweep={"horizon": [50, 70]}), jobs=1)
+
+
+def test_a_trace_says_whose_beliefs_it_shows():
+    (note,) = ogi.trace(spec(policies=[thompson_by_hand])).attrs["notes"]
+    assert "spec's Bernoulli model" in note
+    assert ogi.trace(spec(policies=["ogi"])).attrs["notes"] == []
