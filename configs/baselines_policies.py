@@ -1,0 +1,130 @@
+"""Common baselines for Bernoulli arms, written as users' policies.
+
+Each gets the posteriors of many runs at once, and returns a score for each run and arm. The arm
+with the highest score is pulled, and ties are broken at random. Below, n is an arm's pulls, μ its
+average reward, K the number of arms and T the horizon.
+"""
+
+from collections import deque
+
+import numpy as np
+from scipy import special
+
+
+def averages(arms):
+    return arms.known_reward / np.maximum(arms.known_pulls, 1e-300)
+
+
+def untried_first(arms, scores):
+    return np.where(arms.known_pulls == 0, np.inf, scores)
+
+
+def imed(arms, t, rng):
+    """Pull the arm with the least n · KL(μ ‖ the best μ) + ln n.
+
+    Honda and Takemura (2015), "Non-asymptotic analysis of a new bandit algorithm for semi-bounded
+    rewards".
+    """
+    pulls = np.maximum(arms.known_pulls, 1e-300)
+    average = averages(arms)
+    best = average.max(axis=1, keepdims=True)
+    divergence = special.rel_entr(average, best) + special.rel_entr(1 - average, 1 - best)
+    return untried_first(arms, -(pulls * divergence + np.log(pulls)))
+
+
+def perturbed_history(arms, t, rng, a=1.1):
+    """Add ⌈a · n⌉ fair coin flips to each arm's rewards, and pull the highest average.
+
+    Kveton, Szepesvári, Ghavamzadeh and Boutilier (2019), "Perturbed-history exploration in
+    stochastic multi-armed bandits".
+    """
+    flips = np.ceil(a * arms.known_pulls).astype(int)
+    rewards = arms.known_reward + rng.binomial(flips, 0.5)
+    return untried_first(arms, rewards / np.maximum(arms.known_pulls + flips, 1e-300))
+
+
+class ExploreThenCommit:
+    """Pull each arm m times, and then keep to the arm whose average was highest.
+
+    Lattimore and Szepesvári (2020), "Bandit Algorithms", chapter 6.
+    """
+
+    def __init__(self, m=10):
+        self.m = m
+        self.final_scores = None
+
+    def __call__(self, arms, t, rng):
+        if self.final_scores is None:
+            if (arms.pulls < self.m).any():
+                return -arms.pulls
+            tie_breaks = 1e-9 * rng.random(arms.mean.shape)
+            self.final_scores = averages(arms) + tie_breaks
+        return self.final_scores
+
+
+class Exp3:
+    """Draw an arm with probability (1 - γ) · softmax(γ · G / K) + γ / K.
+
+    G sums an arm's rewards, each divided by the probability with which the arm was drawn. By
+    default γ = sqrt(K ln K / ((e - 1) · T)). It needs one play a step, and no renewals.
+
+    Auer, Cesa-Bianchi, Freund and Schapire (2002), "The nonstochastic multiarmed bandit problem".
+    """
+
+    def __init__(self, gamma=None):
+        self.gamma = gamma
+        self.gains = None
+        self.awaited = deque()  # The probabilities of the steps whose rewards have not come yet.
+
+    def __call__(self, arms, t, rng):
+        runs, count = arms.mean.shape
+        if t == 1:
+            self.gains = np.zeros((runs, count))
+        for pulled, rewards in zip(arms.new_arms.T, arms.new_rewards.T, strict=True):
+            if pulled[0] >= 0:
+                cells = np.arange(runs), pulled
+                self.gains[cells] += rewards / self.awaited.popleft()[cells]
+
+        gamma = self.gamma or min(1, np.sqrt(count * np.log(count) / ((np.e - 1) * arms.horizon)))
+        chances = (1 - gamma) * special.softmax(gamma * self.gains / count, axis=1) + gamma / count
+        self.awaited.append(chances)
+        return np.log(chances) + rng.gumbel(size=chances.shape)  # The highest is a draw from them.
+
+
+class SuccessiveElimination:
+    """Pull the remaining arms in turn, and drop any whose μ + r is below another's μ - r.
+
+    The radius r = sqrt(ln(4 K n² / δ) / (2 n)) is Hoeffding's bound, so the best arm is dropped
+    with a probability below δ.
+
+    Even-Dar, Mannor and Mansour (2006), "Action elimination and stopping conditions for the
+    multi-armed bandit and reinforcement learning problems".
+    """
+
+    def __init__(self, delta=0.05):
+        self.delta = delta
+        self.remains = True
+
+    def __call__(self, arms, t, rng):
+        count = arms.mean.shape[1]
+        pulls = np.maximum(arms.known_pulls, 1)
+        radius = np.sqrt(np.log(4 * count * pulls**2 / self.delta) / (2 * pulls))
+        average = averages(arms)
+        lower_bounds = np.where(self.remains, average - radius, -np.inf)
+        self.remains &= average + radius >= lower_bounds.max(axis=1, keepdims=True)
+        return np.where(self.remains, -arms.pulls, -np.inf)
+
+
+def irs_fh(arms, t, rng):
+    """Draw each mean and then T - t rewards from it, and pull the highest resulting posterior mean.
+
+    It starts as Thompson sampling and ends as greedy.
+
+    Min, Maglaras and Moallemi (2019), "Thompson sampling with information relaxation penalties".
+    """
+    steps_left = arms.horizon - t
+    successes = rng.binomial(steps_left, arms.sample(rng))
+    return (arms.alpha + successes) / (arms.alpha + arms.beta + steps_left)
+
+
+irs_fh.counts_pending = False  # As in Thompson sampling, a pending pull changes nothing.
