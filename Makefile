@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 PAPER := gaussian_long bernoulli_long gaussian_short bernoulli_short
 OTHERS := lai_robbins fixed_discount two_arms short_horizons open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
-	heavy_tails trial headlines renewal prompts fixed_means wrong_prior
+	heavy_tails trial headlines renewal prompts fixed_means wrong_prior baselines unknown_variance exponential revenue
 
 .PHONY: install test test-slow lint reproduce paper others gallery experiments examples bench
 
