@@ -115,3 +115,12 @@ def wait_until(condition, seconds=45):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
+
+
+def play(bandit, steps, seed=0):
+    rng = np.random.default_rng(seed)
+    arms = []
+    for _ in range(steps):
+        arms.append(bandit.choose())
+        bandit.update(arms[-1], rng.random() < 0.4)
+    return arms

@@ -20,7 +20,15 @@ from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import Given
 from ogi.live.arguments import arm_name, first_state
-from ogi.live.state import ArmState, BanditState, problem_and_policy, read_state
+from ogi.live.state import (
+    MOST_COUNTS,
+    ArmState,
+    BanditState,
+    check_totals,
+    past_the_horizon,
+    problem_and_policy,
+    read_state,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,11 +86,19 @@ class Bandit:
             self._begin_step()
             return self._names[self._agent.choose(self._steps)]
 
-    def update(self, arm: str | int, reward: float) -> None:
-        """Learn the reward of a pending pull, or of one that the bandit did not choose."""
+    def update(self, arm: str | int, reward: float, pulls: int | None = None) -> None:
+        """Learn the reward of a pending pull, or of one that the bandit did not choose.
+
+        Args:
+            pulls: If given, `reward` is the total of this many pulls, and pending pulls are left
+                alone. With 0, it is a late reward for a pull that was already reported as 0.
+        """
         with self._lock:
             place = self._place_of(arm)
-            reward = self._checked_reward(reward)
+            if pulls is not None:
+                self._add_total(place, reward, pulls)
+                return
+            reward = self._checked_reward(reward, *self._problem.family.reward_range)
             if not self._agent.pending[place]:
                 self._begin_step()
                 self._agent.add_pending(place, 1.0)
@@ -206,8 +222,8 @@ class Bandit:
     def _begin_step(self) -> None:
         """Do what the simulator does between two steps."""
         problem = self._problem
-        if self._steps == problem.horizon and not self._config.needs_whole_counts:
-            self._load(self._saved().model_copy(update={"horizon": 2 * problem.horizon}))
+        if self._steps >= problem.horizon:
+            self._load(past_the_horizon(self._saved()))
         if problem.forgetting:
             self._agent.forget()
         if problem.fits_prior and self._rewards >= problem.refit * self._state.rewards_at_last_fit:
@@ -218,6 +234,25 @@ class Bandit:
             self._state.rewards_at_last_fit = self._rewards
         self._steps += 1
 
+    def _add_total(self, place: int, total: Any, pulls: Any) -> None:
+        family = self._problem.family
+        if isinstance(pulls, bool | str):
+            raise OgiError(f"pulls must be a whole number, not {pulls!r:.40}")
+        pulls = validated(pulls, count(0, MOST_COUNTS), "pulls")
+        low, high = family.reward_range
+        total = self._checked_reward(total, low, high if family.has_noise_sd else MOST_COUNTS)
+        counts = self._agent.counts[place]
+        all_pulls = counts["known_pulls"] + pulls
+        if self._problem.forgetting and all_pulls and total <= high * max(pulls, 1):
+            # The pull that a late reward belongs to may be partly forgotten.
+            total = min(total, high * all_pulls - counts["known_reward"])
+        check_totals(family, self._names[place], all_pulls, counts["known_reward"] + total)
+        if self._steps + pulls > MOST_COUNTS:
+            raise OgiError(f"a bandit can count {MOST_COUNTS:,} pulls at most")
+        self._agent.add_total(place, float(pulls), total)
+        self._steps += pulls
+        self._rewards += pulls
+
     def _place_of(self, arm: Any) -> int:
         try:
             return self._places[arm]
@@ -225,10 +260,8 @@ class Bandit:
             known = suggestion(str(arm), map(str, self._names))
             raise OgiError(f"there is no arm {arm!r:.40}; {known}") from None
 
-    def _checked_reward(self, reward: Any) -> float:
-        family = self._problem.family
-        low, high = family.reward_range
-        is_whole = self._config.needs_whole_counts or not family.takes_fractions
+    def _checked_reward(self, reward: Any, low: float, high: float) -> float:
+        is_whole = self._config.needs_whole_counts or not self._problem.family.takes_fractions
         is_number = isinstance(reward, float | int | Real | np.bool_)
         if not (is_number and low <= reward <= high) or (is_whole and reward % 1):
             kind = "whole number" if is_whole else "number"

@@ -18,13 +18,15 @@ from ogi.core.families.family import Family
 from ogi.core.families.registry import family_named
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.entry import FITTED, OPTIONS, Options, read_options, read_parameters
+from ogi.core.policies.optimal import LONGEST_HORIZON
 from ogi.core.policies.registry import POLICIES, policy_name
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
 VERSION = 1
+MOST_COUNTS = 10**12
 _ENDLESS = 10**13  # The horizon of a policy that needs none.
-_Count = Annotated[float, Field(ge=0, le=1e18)]
+_Count = Annotated[float, Field(ge=0, le=2 * _ENDLESS)]
 _Word = Annotated[str, Field(pattern=r"^[0-9a-f]{1,16}$")]  # Not every JSON reader keeps 64 bits.
 
 
@@ -40,7 +42,7 @@ class ArmState(_Data):
     noise_sd: Sd
     pulls: _Count = 0.0
     reward: float = 0.0
-    pending: Annotated[int, Field(ge=0, le=10**15)] = 0
+    pending: Annotated[int, Field(ge=0, le=2 * _ENDLESS)] = 0
 
 
 class BanditState(_Data):
@@ -137,3 +139,15 @@ def check_totals(family: Family, name: str | int, pulls: float, reward: float) -
     low, high = family.reward_range
     if not low * pulls <= reward <= high * pulls * (1.0 + 1e-9):
         raise OgiError(f"the arm {name!r} cannot have earned {reward:g} in {pulls:g} pulls")
+
+
+def past_the_horizon(state: BanditState) -> BanditState:
+    """Return the state with its horizon doubled until a step is left."""
+    steps = min(state.steps, _ENDLESS - 1)
+    horizon = state.horizon
+    while horizon and horizon <= steps:
+        horizon = min(2 * horizon, _ENDLESS)
+    policy = state.policy
+    if horizon and horizon > LONGEST_HORIZON and read_policy(policy)[1].needs_whole_counts:
+        policy = policy | {"name": "finite_horizon"}  # The optimal table would be too large.
+    return state.model_copy(update={"steps": steps, "horizon": horizon, "policy": policy})

@@ -12,7 +12,7 @@ import pytest
 import ogi
 from ogi.core.policies.registry import POLICIES
 from tests.plain.loop import rewards_of
-from tests.support import DATA, experiment, played
+from tests.support import DATA, experiment, play, played
 
 QUICK = ("ogi", "thompson", "finite_horizon", "optimal")
 EVERY_POLICY = [
@@ -25,15 +25,6 @@ OTHERS = [
     ("poisson", {"name": "thompson", "forgetting": 0.05}),
     ("bernoulli", {"name": "ogi", "prior": "fitted"}),
 ]
-
-
-def play(bandit, steps, seed=0):
-    rng = np.random.default_rng(seed)
-    arms = []
-    for _ in range(steps):
-        arms.append(bandit.choose())
-        bandit.update(arms[-1], rng.random() < 0.4)
-    return arms
 
 
 @pytest.mark.parametrize(("family", "policy"), EVERY_POLICY + OTHERS, ids=str)
@@ -190,3 +181,14 @@ def test_a_new_arm_has_the_prior_and_the_noise_sd_that_it_is_given():
 def test_bandits_pickled_by_0_3_0_go_on_as_they_did():
     for bandit, choices in pickle.loads((DATA / "bandits_1.pickle").read_bytes()):
         assert play(bandit, 60, seed=1) == choices
+
+
+def test_the_optimal_policy_doubles_its_horizon_and_then_plans_by_index():
+    bandit = ogi.Bandit(2, "optimal", horizon=10, seed=0)
+    bandit.update(0, 6, pulls=10)
+    assert bandit.choose() == 1  # Greedy would keep to the mean of 7/12.
+    assert json.loads(bandit.to_json())["horizon"] == 20
+    bandit.cancel(1)
+    bandit.update(0, 240, pulls=400)
+    assert bandit.choose() == 1
+    assert "finite_horizon" in repr(bandit)

@@ -39,6 +39,14 @@ def add_to_spread(spread: Record, pulls: float, reward: float) -> None:
 
 
 @inlined
+def replace_zero_in_spread(spread: Record, reward: float) -> None:
+    """Turn one reward of 0 into this reward."""
+    if spread.pulls:
+        spread.total += reward
+        spread.squares = max(spread.squares + reward * (reward - 2.0 * spread.origin), 0.0)
+
+
+@inlined
 def shrink_spread(spread: Record, share: float) -> None:
     """Keep this share of the sums."""
     spread.pulls *= share

@@ -9,6 +9,7 @@ import numpy as np
 from ogi.common.types import Floats
 from ogi.core.agent.agent import agent_of
 from ogi.core.agent.learner import known_totals
+from ogi.core.agent.spreads import add_to_spread, replace_zero_in_spread
 from ogi.core.compiler.jit import call, kernel, records
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.numerics.streams import CHOICES, STREAM, start_stream
@@ -31,6 +32,18 @@ def _update(pinned: Pinned, arm: int, reward: float) -> None:
 def _add_pending(pinned_learner: Pinned, arm: int, pulls: float) -> None:
     learner = value_of(pinned_learner)
     learner.add_pending(arm, pulls)
+    learner.learn(arm)
+
+
+def _add_total(pinned_learner: Pinned, arm: int, pulls: float, reward: float) -> None:
+    learner = value_of(pinned_learner)
+    learner.counts[arm].received_pulls += pulls
+    learner.counts[arm].received_reward += reward
+    if len(learner.spreads):
+        if pulls:
+            add_to_spread(learner.spreads[arm], pulls, reward)
+        else:
+            replace_zero_in_spread(learner.spreads[arm], reward)
     learner.learn(arm)
 
 
@@ -67,6 +80,7 @@ class LiveAgent:
         counts["known_reward"] = counts["received_reward"] = known.reward
         counts["pending"] = pending
         self.pending = counts["pending"]
+        self.counts = counts
 
         agent = pin(self._agent)
         self.choose = _bound(_choose, agent, 1)
@@ -74,6 +88,7 @@ class LiveAgent:
         # These need no policy, so they are compiled once for each family.
         learner = pin(self._agent.learner)
         self.add_pending = _bound(_add_pending, learner, 0, 0.0)
+        self.add_total = _bound(_add_total, learner, 0, 0.0, 0.0)
         self.forget = _bound(_forget, learner)
         self.set_priors = _bound(_set_priors, learner, *problem.prior)
         self.set_priors(*problem.prior)
