@@ -1,7 +1,7 @@
 """A bandit for a loop or a service of your own."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from threading import Lock
@@ -12,6 +12,7 @@ import numpy as np
 from ogi.common import limits
 from ogi.common.errors import OgiError, suggestion
 from ogi.common.tables import Columns
+from ogi.common.types import Integers
 from ogi.common.validation import Sd, count, validated
 from ogi.common.words import counted
 from ogi.core.engine.live import LiveAgent, first_stream
@@ -80,11 +81,19 @@ class Bandit:
     def arms(self) -> list[str | int]:
         return list(self._names)
 
-    def choose(self) -> Any:
-        """Return the arm to pull. That pull is pending until you update or cancel it."""
+    def choose(self, among: Iterable[str | int] | None = None) -> Any:
+        """Return the arm to pull. That pull is pending until you update or cancel it.
+
+        Args:
+            among: The arms that are available for this pull. By default they all are.
+        """
         with self._lock:
+            if among is None:
+                self._begin_step()
+                return self._names[self._agent.choose(self._steps)]
+            places = self._places_of(among)
             self._begin_step()
-            return self._names[self._agent.choose(self._steps)]
+            return self._names[self._agent.choose_among(self._steps, places)]
 
     def update(self, arm: str | int, reward: float, pulls: int | None = None) -> None:
         """Learn the reward of a pending pull, or of one that the bandit did not choose.
@@ -259,6 +268,17 @@ class Bandit:
         except (KeyError, TypeError):
             known = suggestion(str(arm), map(str, self._names))
             raise OgiError(f"there is no arm {arm!r:.40}; {known}") from None
+
+    def _places_of(self, among: Any) -> Integers:
+        if self._config.needs_every_arm:
+            name = self._state.policy["name"]
+            raise OgiError(f"{name} weighs all the arms against each other, so it takes no `among`")
+        if isinstance(among, str) or not isinstance(among, Iterable):
+            raise OgiError(f"`among` must be a list of arms, not {among!r:.40}")
+        places = set(map(self._place_of, among))
+        if not places:
+            raise OgiError("`among` must have at least one arm")
+        return np.array(sorted(places), np.int64)
 
     def _checked_reward(self, reward: Any, low: float, high: float) -> float:
         is_whole = self._config.needs_whole_counts or not self._problem.family.takes_fractions

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ogi.common.types import Records
+from ogi.common.types import Integers, Records
 from ogi.core.agent.forced_pulls import NOT_FORCED, ForcedPulls, forced_pulls_of
 from ogi.core.agent.learner import Learner, learner_of
 from ogi.core.compiler.jit import compiled_methods, records, unsigned
@@ -38,6 +38,17 @@ class Agent(NamedTuple):
             posteriors = self.learner.posteriors
             arm = self.policy.choose(posteriors, self.steps_before + t, self.streams[0])
         return unsigned(arm)
+
+    def choose_among(self, t: int, among: Integers) -> int:
+        """Return one of these arms, which are in rising order."""
+        self.inform_policy()
+        arm = self.forced.take_turn_among(among)
+        if arm == NOT_FORCED:
+            posteriors = self.learner.posteriors
+            arm = self.policy.choose_among(
+                posteriors, self.steps_before + t, self.streams[0], among
+            )
+        return arm
 
     def add_pending(self, arm: int, pulls: float) -> None:
         """Count pulls whose rewards are still to come."""

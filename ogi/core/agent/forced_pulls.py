@@ -43,6 +43,18 @@ class ForcedPulls(NamedTuple):
             return position % self.arms
         return NOT_FORCED
 
+    def take_turn_among(self, among: Integers) -> int:
+        """Return the first of these arms whose turn comes, or NOT_FORCED."""
+        turn = self.turns[0]
+        if turn == NOT_FORCED:
+            return NOT_FORCED
+        place = 0
+        while place < len(among) and among[place] < turn:
+            place += 1
+        arm = among[place % len(among)]
+        self.turns[0] = (arm + 1) % self.arms
+        return arm
+
 
 def least_pulls(problem: Problem, batch: int) -> int:
     """Return how many pulls each arm is sure of, in a batch of this size."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ogi.common.types import Floats
+from ogi.common.types import Floats, Integers
 from ogi.core.agent.agent import agent_of
 from ogi.core.agent.learner import known_totals
 from ogi.core.agent.spreads import add_to_spread, replace_zero_in_spread
@@ -21,6 +21,13 @@ from ogi.core.problem import Problem
 def _choose(pinned: Pinned, t: int) -> int:
     agent = value_of(pinned)
     arm = agent.choose(t)
+    agent.add_pending(arm, 1.0)
+    return arm
+
+
+def _choose_among(pinned: Pinned, t: int, among: Integers) -> int:
+    agent = value_of(pinned)
+    arm = agent.choose_among(t, among)
     agent.add_pending(arm, 1.0)
     return arm
 
@@ -84,6 +91,8 @@ class LiveAgent:
 
         agent = pin(self._agent)
         self.choose = _bound(_choose, agent, 1)
+        if hasattr(policy, "choose_among"):
+            self.choose_among = _bound(_choose_among, agent, 1, np.zeros(1, np.int64))
         self.update = _bound(_update, agent, 0, 0.0)
         # These need no policy, so they are compiled once for each family.
         learner = pin(self._agent.learner)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar, Protocol
 
-from ogi.common.types import Floats, Record
+from ogi.common.types import Floats, Integers, Record
 from ogi.common.validation import Strict
 from ogi.common.words import in_words
 from ogi.core.posteriors import Posteriors
@@ -18,6 +18,9 @@ class Policy(Protocol):
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         """Return the arm to pull. Each of a step's plays must get another arm."""
+
+    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
+        """Return one of these arms, which are in rising order. Only a live bandit asks this."""
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         """The belief about this arm has changed."""
@@ -35,6 +38,7 @@ class PolicyConfig(Strict):
     # If it pulls the highest of an index that only pending pulls move.
     ignores_step_in_batch: ClassVar[bool] = False
     uses_prior: ClassVar[bool] = True
+    needs_every_arm: ClassVar[bool] = False  # If so, its policy has no `choose_among`.
     has_scores: ClassVar[bool] = True  # Whether it scores every arm and pulls the highest.
     # Whether its plan counts whole rewards of the same arms, with no pull pending.
     needs_whole_counts: ClassVar[bool] = False

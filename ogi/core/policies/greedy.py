@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ogi.common.types import Floats, Record
+from ogi.common.types import Floats, Integers, Record
 from ogi.common.validation import Share
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.floors import MeanFloor
@@ -80,6 +80,9 @@ class AnyArm(NamedTuple):
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         return pick(stream, self.arm_count)
+
+    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
+        return among[pick(stream, len(among))]
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         pass

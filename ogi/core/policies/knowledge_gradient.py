@@ -16,7 +16,7 @@ class KnowledgeGradientScores(NamedTuple):
     """Each score is the mean, plus what one more reward is worth over the steps left."""
 
     last_step: int
-    needs_all: bool  # With one play, an arm whose score cannot reach the best mean needs no score.
+    needs_all: bool  # If not, an arm whose score cannot reach the best mean needs no score.
 
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         best = second = -math.inf
@@ -43,4 +43,5 @@ class KnowledgeGradient(PolicyConfig):
         return True
 
     def build(self, problem: Problem) -> Policy:
-        return scoreboard(problem, KnowledgeGradientScores(problem.steps[-1], problem.plays > 1))
+        needs_all = problem.plays > 1 or problem.is_live
+        return scoreboard(problem, KnowledgeGradientScores(problem.steps[-1], needs_all))

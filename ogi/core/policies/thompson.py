@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi.common.types import Floats, Record
+from ogi.common.types import Floats, Integers, Record
 from ogi.common.validation import Share
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.families.family import Sampler
 from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig
-from ogi.core.policies.selection.scoreboard import Scoreboard, highest, scoreboard
+from ogi.core.policies.selection.scoreboard import Scoreboard, highest, highest_among, scoreboard
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
@@ -29,6 +29,9 @@ class ThompsonPolicy(NamedTuple):
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         return self.board.choose(posteriors, t, stream)
+
+    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
+        return self.board.choose_among(posteriors, t, stream, among)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         self.sampler.prepare(posteriors, arm)
@@ -67,7 +70,16 @@ class TopTwoPolicy(NamedTuple):
         leader = self.thompson.choose(posteriors, t, stream)
         if uniform(stream) < self.beta:
             return leader
-        # A signed square ranks the arms as their z scores do, and needs no root.
+        return highest(self.challenges(leader), stream)
+
+    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
+        leader = self.thompson.choose_among(posteriors, t, stream, among)
+        if uniform(stream) < self.beta:
+            return leader
+        return highest_among(self.challenges(leader), stream, among)
+
+    def challenges(self, leader: int) -> Floats:
+        """Score each arm by its signed squared z against the leader, which needs no root."""
         scores = self.thompson.board.scores
         mean = self.means[leader]
         variance = self.variances[leader]
@@ -75,7 +87,7 @@ class TopTwoPolicy(NamedTuple):
             gap = self.means[arm] - mean
             scores[arm] = gap * abs(gap) / (self.variances[arm] + variance)
         scores[leader] = -math.inf
-        return highest(scores, stream)
+        return scores
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         self.thompson.update(posteriors, arm)

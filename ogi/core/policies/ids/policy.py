@@ -157,6 +157,7 @@ class Ids(PolicyConfig):
 
     title = "IDS"
     has_scores = False
+    needs_every_arm = True
     counts_pending = False
     information: _Information | None = None
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.common.types import Integers, Record, Records
+from ogi.common.types import Floats, Integers, Record, Records
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import (
     compiled,
@@ -38,6 +38,7 @@ from ogi.core.policies.selection.ceilings import (
     set_ceiling,
     withdraw,
 )
+from ogi.core.policies.selection.scoreboard import highest_among
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
@@ -67,6 +68,7 @@ class LazyArgmax(NamedTuple):
     tree: Records
     arms: Records
     tied: Integers
+    scores: Floats
 
     def reset(self, posteriors: Posteriors) -> None:
         self.state.leader = self.state.floored = _NOBODY
@@ -87,6 +89,11 @@ class LazyArgmax(NamedTuple):
             return leader
         return _resolve(self, posteriors, t, stream)
 
+    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
+        for place in range(len(among)):
+            self.scores[among[place]] = self.formula.index_of(posteriors, among[place], t)
+        return highest_among(self.scores, stream, among)
+
     def update(self, posteriors: Posteriors, arm: int) -> None:
         if arm != self.state.floored:
             _forget_bounds(self.state, self.tree, self.arms, arm)
@@ -106,6 +113,7 @@ def lazy_argmax(problem: Problem, index: Index) -> LazyArgmax:
         tree=empty_tree(problem.arms),
         arms=records(problem.arms, _ARM_STATE),
         tied=np.zeros(problem.arms, np.int64),
+        scores=np.zeros(problem.arms),
     )
 
 

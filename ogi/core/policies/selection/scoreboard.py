@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ogi.common.types import Floats, Record
+from ogi.common.types import Floats, Integers, Record
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import compiled, compiled_methods, inlined, struct, unsigned
 from ogi.core.indices.index import Formula
@@ -57,6 +57,14 @@ def take_highest(scores: Floats, stream: Record) -> tuple[int, float]:
     return arm, score
 
 
+@inlined
+def highest_among(scores: Floats, stream: Record, among: Integers) -> int:
+    """Return the best of these arms, which are in rising order. It overwrites the scores."""
+    for place in range(len(among)):
+        scores[place] = scores[among[place]]
+    return among[highest(scores[: len(among)], stream)]
+
+
 @compiled_methods
 class Scoreboard(NamedTuple):
     """Policy that scores the arms once a step, and gives each play the highest that is left."""
@@ -78,6 +86,10 @@ class Scoreboard(NamedTuple):
         arm, score = take_highest(self.scores, stream)
         self.winning_scores[unsigned(self.state.plays_left)] = score
         return arm
+
+    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
+        self.scorer.fill_scores(posteriors, t, stream, self.scores)
+        return highest_among(self.scores, stream, among)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         pass
