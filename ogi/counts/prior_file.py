@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,12 @@ from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.option_groups import FileOptions
 from ogi.common.validation import check_keys, dotted, typed
 from ogi.common.words import options_spelt
+from ogi.core.families.distribution import Distribution
 from ogi.core.families.family import Family
 from ogi.core.families.registry import read_distribution
 from ogi.counts.reader import read_counts
+from ogi.counts.sources import name_of
+from ogi.inference.counts import Counts
 from ogi.inference.priors import model_of, noise_of, prior_warnings
 
 
@@ -37,42 +40,71 @@ def _file_options(document: Document, keys: Keys, entry: dict[str, Any]) -> File
     return typed(document, keys, given, FileOptions)
 
 
-def read_prior_file(
-    document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
-) -> list[Any] | None:
-    """Return each arm's posterior given a file's counts, or None after complaining."""
+class PriorFile(NamedTuple):
+    name: str
+    counts: Counts
+    base: Distribution | None  # The prior before the counts, if one was given.
+
+
+def read_prior_counts(
+    document: Document, keys: Keys, value: Any, family: Family
+) -> PriorFile | None:
+    """Read a path, a DataFrame or the long form with a `file`. Return None after complaining."""
     entry = dict(value) if isinstance(value, dict) else {"file": value}
-    path = document.folder / str(entry.pop("file"))
+    source = entry.pop("file")
+    if not hasattr(source, "columns"):
+        source = document.folder / str(source)
     options = _file_options(document, keys, entry)
     distribution = read_distribution(document, keys, entry, family, False)
-    if options is None or distribution is None or None in noise_sd:
+    if options is None or distribution is None:
         return None
-    given_distribution = distribution if entry else None
     try:
         with options_spelt(_as_spec_key):
-            file = read_counts(path, options.pooled(), [family])
-        counts = file.tests[""]
-        noise = noise_of(counts, noise_sd)
-        model = model_of(counts, given_distribution, noise.sds)
+            file = read_counts(source, options.pooled(), [family])
     except OgiError as error:
         document.complain(keys, f"{dotted(keys)}: {error}")
         return None
+    prior_file = PriorFile(name_of(source), file.tests[""], distribution if entry else None)
+    warn_of(prior_file, *file.warnings)
+    return prior_file
 
-    for doubt in [
-        *file.warnings,
-        *noise.warnings,
-        *prior_warnings(model, counts.names, given_distribution),
-    ]:
-        warnings.warn(f"{path}: {doubt}", OgiWarning, stacklevel=2)
-    earlier_names = document.arm_names
-    if earlier_names != counts.names and sorted(earlier_names) == sorted(counts.names):
-        document.complain(
-            keys, f"{path} lists the arms in another order than the spec's other file"
-        )
-    document.arm_names = earlier_names or counts.names
 
+def warn_of(file: PriorFile, *doubts: str) -> None:
+    for doubt in doubts:
+        warnings.warn(f"{file.name}: {doubt}", OgiWarning, stacklevel=2)
+
+
+def posteriors_of(
+    document: Document, keys: Keys, file: PriorFile, noise_sd: list[Any]
+) -> list[Any] | None:
+    """Return each arm's posterior given the file's counts, or None after complaining."""
+    try:
+        noise = noise_of(file.counts, noise_sd)
+        model = model_of(file.counts, file.base, noise.sds)
+    except OgiError as error:
+        document.complain(keys, f"{dotted(keys)}: {error}")
+        return None
+    warn_of(file, *noise.warnings, *prior_warnings(model, file.counts.names, file.base))
+    kind = model.family.distribution
     distributions = []
     for parameters in np.transpose(model.posterior_parameters()).tolist():
-        by_name = dict(zip(family.distribution.model_fields, parameters, strict=True))
-        distributions.append(typed(document, keys, by_name, family.distribution))
+        by_name = dict(zip(kind.model_fields, parameters, strict=True))
+        distributions.append(typed(document, keys, by_name, kind))
     return distributions
+
+
+def read_prior_file(
+    document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
+) -> list[Any] | None:
+    """Return a spec's priors from a file, whose order is that of the spec's arms."""
+    file = read_prior_counts(document, keys, value, family)
+    if file is None or None in noise_sd:
+        return None
+    names = file.counts.names
+    earlier_names = document.arm_names
+    if earlier_names != names and sorted(earlier_names) == sorted(names):
+        document.complain(
+            keys, f"{file.name} lists the arms in another order than the spec's other file"
+        )
+    document.arm_names = earlier_names or names
+    return posteriors_of(document, keys, file, noise_sd)

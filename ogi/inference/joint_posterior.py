@@ -37,9 +37,9 @@ class Posterior:
         self.lower_is_better = lower_is_better
         self.is_fitted = given_prior(counts, given.distribution) is None
         noise = cautious_noise(counts, given.noise_sd)
-        self._degrees_of_freedom = noise.degrees_of_freedom
+        self._degrees_of_freedom = min(noise.degrees_of_freedom, given.degrees_of_freedom)
         self.is_conjugate = (
-            not self.is_fitted and not counts.periods and noise.degrees_of_freedom == math.inf
+            not self.is_fitted and not counts.periods and self._degrees_of_freedom == math.inf
         )
 
         # This model pools the periods, and takes its prior and its sds as known.

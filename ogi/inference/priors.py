@@ -126,3 +126,4 @@ class Given(NamedTuple):
 
     distribution: Distribution | None
     noise_sd: list[float] | None
+    degrees_of_freedom: float = math.inf  # Of that noise sd, if it is itself an estimate.

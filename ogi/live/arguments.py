@@ -8,13 +8,14 @@ import numpy as np
 
 from ogi.common import limits
 from ogi.common.document import Document, plain_values
-from ogi.common.errors import OgiError
+from ogi.common.errors import OgiError, warn
 from ogi.common.validation import Sd, count, validated
 from ogi.common.words import canonical
 from ogi.core.families.distribution import Distribution, parameters_of
 from ogi.core.families.family import Family
 from ogi.core.families.registry import family_named, names_file, read_distributions
-from ogi.core.policies.entry import FITTED
+from ogi.core.policies.config import PolicyConfig
+from ogi.core.policies.entry import FITTED, Options
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 from ogi.live.state import ArmState, BanditState, read_policy
@@ -35,20 +36,27 @@ def first_state(
     names = _names(arms)
     family = family_named(family_name)
     entry = _entry(policy)
-    if isinstance(prior, str) and canonical(prior) == FITTED:
-        entry["prior"] = FITTED
-        prior = None
-    noise_sds = _noise_sds(plain_values(noise_sd), family, len(names))
-    priors = _priors(plain_values(prior), family, noise_sds)
-    if canonical(entry.get("prior")) == FITTED:
-        entry["prior"] = FITTED
-    elif "prior" in entry:
-        priors = entry["prior"] = _priors(entry["prior"], family, noise_sds)
     name, config, options = read_policy(entry)
+    if horizon is None and config.needs_horizon:
+        raise OgiError(f"{name} plans for a number of steps, so it needs `horizon`")
+    prior, noise_sd, stored = _beliefs(config, options, plain_values(prior), plain_values(noise_sd))
+    fits_prior = "prior" in stored or config.refit > 1.0
+
+    noise_sds = _noise_sds(noise_sd, family, len(names))
+    priors = _priors(None if _is_file(prior) else prior, family, len(names))
+    states = [
+        ArmState(name=arm, prior=dict(distribution), noise_sd=sd)
+        for arm, distribution, sd in zip(names, priors, noise_sds, strict=True)
+    ]
+    if _is_file(prior):
+        from ogi.live.from_file import arms_from_file  # It loads the spreadsheet reader.
+
+        states = arms_from_file(
+            states, prior, family, counts_are_data=fits_prior or "noise_sd" in stored
+        )
+
     if horizon is not None:
         horizon = validated(horizon, count(1, limits.HORIZON), "horizon")
-    elif config.needs_horizon:
-        raise OgiError(f"{name} plans for a number of steps, so it needs `horizon`")
     problem = Problem(
         family=family,
         prior=parameters_of(priors, len(names)),
@@ -56,21 +64,55 @@ def first_state(
         history=no_totals(len(names)),
         horizon=horizon or 1,
     )
-    refusal = options.refusal(options.applied_to(problem, config), config)
-    if refusal:
-        raise OgiError(f"{name} cannot play this bandit: {refusal}")
+    if prior is not None and not _is_file(prior):
+        refusal = Options({"prior": priors}).refusal(problem, config)
+        if refusal and prior is options.given.get("prior"):
+            raise OgiError(f"{name} cannot play this bandit: {refusal}")
+        if fits_prior:
+            warn(f"{name} fits its prior here, so `prior` is not used; give earlier counts instead")
     config = config.resolved(problem)
-    stored_options = {key: value for key, value in options.given.items() if value is not priors}
     return BanditState(
         family=family.name,
-        policy={"name": name} | config.recorded_parameters() | stored_options,
+        policy={"name": name} | config.recorded_parameters() | stored,
         horizon=horizon if config.needs_horizon else None,
-        arms=[
-            ArmState(name=arm, prior=dict(own_prior), noise_sd=sd)
-            for arm, own_prior, sd in zip(names, priors, noise_sds, strict=True)
-        ],
+        arms=states,
         stream=[f"{word:x}" for word in stream],
+        rewards=sum(arm.pulls for arm in states),
+        turn=0 if "noise_sd" in stored else None,
     )
+
+
+def _is_fitted(value: Any) -> bool:
+    return isinstance(value, str) and canonical(value) == FITTED
+
+
+def _is_file(prior: Any) -> bool:
+    return names_file(prior) or hasattr(prior, "columns")
+
+
+def _beliefs(
+    config: PolicyConfig, options: Options, prior: Any, noise_sd: Any
+) -> tuple[Any, Any, dict[str, Any]]:
+    """Return the prior and the noise sd that belong to the arms, and the options that remain.
+
+    As in a spec, a policy's own prior and noise sd replace the general ones.
+    """
+    stored = dict(options.given)
+    own_prior = stored.pop("prior", None)
+    noise_sd = stored.pop("noise_sd", noise_sd)
+    if _is_fitted(own_prior):
+        stored["prior"] = FITTED
+    elif own_prior is not None:
+        prior = own_prior
+    if _is_fitted(prior):
+        stored["prior"] = FITTED
+        prior = None
+    if _is_fitted(noise_sd):
+        stored["noise_sd"] = FITTED
+        noise_sd = None
+        if config.uses_prior and (prior is None or _is_file(prior)):
+            stored["prior"] = FITTED
+    return prior, noise_sd, stored
 
 
 def _entry(policy: Any) -> dict[str, Any]:
@@ -104,18 +146,11 @@ def _noise_sds(noise_sd: Any, family: Family, arms: int) -> list[float]:
     return _for_each_arm([validated(sd, Sd, "noise_sd") for sd in noise_sd], "noise_sd", arms)
 
 
-def _priors(prior: Any, family: Family, noise_sds: list[float]) -> list[Distribution]:
+def _priors(prior: Any, family: Family, arms: int) -> list[Distribution]:
     document = Document({})
-    if names_file(prior):
-        from ogi.counts.prior_file import read_prior_file  # It loads the spreadsheet reader.
-
-        priors = read_prior_file(document, ("prior",), prior, family, noise_sds)
-    else:
-        priors = read_distributions(document, ("prior",), prior, family) or [family.distribution()]
-        if not isinstance(prior, list):
-            priors *= len(noise_sds)
+    priors = read_distributions(document, ("prior",), prior, family) or [family.distribution()]
     document.raise_problems()
-    return _for_each_arm(priors or [], "prior", len(noise_sds))
+    return _for_each_arm(priors if isinstance(prior, list) else priors * arms, "prior", arms)
 
 
 def _is_count(arms: Any) -> bool:
@@ -139,3 +174,34 @@ def arm_name(name: Any) -> str | int:
     if isinstance(name, str):
         return str(name)
     raise OgiError(f"an arm's name must be text or a whole number, not {name!r:.40}")
+
+
+def new_arm(state: BanditState, problem: Problem, name: Any, prior: Any, noise_sd: Any) -> ArmState:
+    """Return the state of an arm that joins a bandit."""
+    family = problem.family
+    if noise_sd is not None and not family.has_noise_sd:
+        raise OgiError(f"`noise_sd` does not apply to {family.title} arms")
+    noise_sds = [arm.noise_sd for arm in state.arms]
+    if problem.fits_noise:
+        if noise_sd is not None and not _is_fitted(noise_sd):
+            raise OgiError("this bandit fits its noise sds, so a new arm takes none")
+        noise_sd = float(np.median(noise_sds))  # Until the next fit.
+    elif noise_sd is None:
+        noise_sd = _shared(noise_sds, "noise_sd")
+    has_own_prior = prior is not None
+    if not has_own_prior:
+        base_priors = [arm.prior for arm in state.arms if not arm.has_own_prior]
+        priors = base_priors or [arm.prior for arm in state.arms]
+        prior = priors[0] if problem.fits_prior else _shared(priors, "prior")
+    return ArmState(
+        name=arm_name(name),
+        prior=dict(validated(prior, family.distribution, "prior")),
+        has_own_prior=has_own_prior,
+        noise_sd=validated(noise_sd, Sd, "noise_sd"),
+    )
+
+
+def _shared(values: list[Any], name: str) -> Any:
+    if any(value != values[0] for value in values):
+        raise OgiError(f"the arms differ in `{name}`, so a new arm needs its own")
+    return values[0]

@@ -1,8 +1,8 @@
 """A bandit for a loop or a service of your own."""
 
+import math
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from numbers import Real
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -11,25 +11,23 @@ import numpy as np
 
 from ogi.common import limits
 from ogi.common.errors import OgiError, suggestion
-from ogi.common.tables import Columns
 from ogi.common.types import Integers
-from ogi.common.validation import Sd, count, validated
+from ogi.common.validation import count, validated
 from ogi.common.words import counted
-from ogi.core.engine.live import LiveAgent, first_stream
-from ogi.core.posteriors import Totals
-from ogi.inference.counts import Counts
-from ogi.inference.joint_posterior import Posterior
-from ogi.inference.priors import Given
-from ogi.live.arguments import arm_name, first_state
+from ogi.core.agent.forced_pulls import NOT_FORCED
+from ogi.core.engine.live import first_stream
+from ogi.core.families.family import ArmsModel
+from ogi.live.arguments import first_state, new_arm
 from ogi.live.state import (
     MOST_COUNTS,
-    ArmState,
     BanditState,
     check_totals,
     past_the_horizon,
     problem_and_policy,
     read_state,
 )
+from ogi.live.summary import compile_summary, posterior_columns
+from ogi.live.transfer import agent_in, updated_from
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +41,10 @@ class Bandit:
     Args:
         arms: Their names, or how many there are.
         policy: A name, or a dict with parameters and options, as in a spec.
-        family, prior, noise_sd: As in a spec. The prior may also be "fitted".
+        family: "bernoulli", "gaussian" or "poisson".
+        prior: As in a spec, or "fitted". A file or a DataFrame of earlier counts is matched to the
+            arms by name.
+        noise_sd: The sd of one Gaussian reward, a list with one for each arm, or "fitted".
         horizon: The steps that you expect, for a policy that plans for them. It doubles when
             passed.
         seed, run: With these, it chooses as that run of a simulation does, given the same rewards.
@@ -74,8 +75,7 @@ class Bandit:
             validated(seed, count(0, 2**63 - 1), "seed"),
             validated(run, count(0, limits.RUNS), "run"),
         )
-        self._lock = Lock()
-        self._load(first_state(arms, policy, family, prior, noise_sd, horizon, stream))
+        self._start(first_state(arms, policy, family, prior, noise_sd, horizon, stream))
 
     @property
     def arms(self) -> list[str | int]:
@@ -92,7 +92,7 @@ class Bandit:
                 self._begin_step()
                 return self._names[self._agent.choose(self._steps)]
             places = self._places_of(among)
-            self._begin_step()
+            self._begin_step(places)
             return self._names[self._agent.choose_among(self._steps, places)]
 
     def update(self, arm: str | int, reward: float, pulls: int | None = None) -> None:
@@ -123,23 +123,15 @@ class Bandit:
             self._agent.add_pending(place, -1.0)
 
     def add_arm(self, name: str | int, prior: Any = None, noise_sd: float | None = None) -> None:
-        """Add an arm. It needs a prior or a noise sd only if the other arms do not share one."""
+        """Add an arm.
+
+        It needs a prior or a noise sd only if the other arms do not share one. A prior that is
+        given stays in force even if the others' is fitted.
+        """
         with self._lock:
             state = self._saved()
-            family = self._problem.family
-            if noise_sd is not None and not family.has_noise_sd:
-                raise OgiError(f"`noise_sd` does not apply to {family.title} arms")
-            if prior is None:
-                prior = _shared([arm.prior for arm in state.arms], "prior")
-            if noise_sd is None:
-                noise_sd = _shared([arm.noise_sd for arm in state.arms], "noise_sd")
-            distribution = validated(prior, family.distribution, "prior")
-            new = ArmState(
-                name=arm_name(name),
-                prior=dict(distribution),
-                noise_sd=validated(noise_sd, Sd, "noise_sd"),
-            )
-            self._load(state.model_copy(update={"arms": [*state.arms, new]}))
+            state.arms.append(new_arm(state, self._problem, name, prior, noise_sd))
+            self._load(state)
 
     def remove_arm(self, arm: str | int) -> None:
         """Remove an arm, with its pending pulls."""
@@ -154,40 +146,43 @@ class Bandit:
         """Return a row for each arm, from the rewards that are known.
 
         The columns are `arm`, `pulls`, `pending`, `mean`, `interval_low`, `interval_high`, `p_best`
-        and `expected_loss`. They assume that the arms' means do not change over time.
+        and `expected_loss`. They assume that the arms' means do not change over time. The last five
+        are NaN while a fitted noise sd has no estimate yet.
         """
         import pandas as pd
 
         with self._lock:
+            agent = self._agent
             problem = self._problem
-            known = self._agent.known
-            columns: Columns = {
+            prior = problem.prior._make(agent.priors.copy())
+            model = ArmsModel(problem.family, prior, agent.known, agent.noise_sds.copy())
+            counts = {
                 "arm": self.arms,
-                "pulls": known.pulls,
-                "pending": self._agent.pending.astype(int),
+                "pulls": model.totals.pulls,
+                "pending": agent.pending.astype(int),
             }
-        counts = Counts(
-            family=problem.family,
-            names=list(map(str, columns["arm"])),
-            totals=known,
-            posteriors=None if problem.fits_prior else problem.prior,
+            has_own_priors = any(arm.has_own_prior for arm in self._state.arms)
+            has_scale = agent.turns[0] == NOT_FORCED
+            degrees_of_freedom = math.inf
+            if problem.fits_noise:
+                degrees_of_freedom = agent.spreads["degrees_of_freedom"].sum()
+        columns = posterior_columns(
+            model, problem.fits_prior and not has_own_priors, degrees_of_freedom
         )
-        posterior = Posterior(counts, Given(None, problem.noise_sd.tolist()), lower_is_better=False)
-        return pd.DataFrame(columns | posterior.summary)
+        return pd.DataFrame(counts | (columns if has_scale else dict.fromkeys(columns, math.nan)))
 
     def to_json(self) -> str:
         """Return all of the bandit's state, its random stream included."""
         with self._lock:
             # A restored policy starts without what this one has remembered, so this one does too.
-            self._agent.set_priors(*self._problem.prior)
+            self._agent.refresh()
             return self._saved().model_dump_json()
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Bandit":
         """Restore a bandit, which goes on as the one that was saved does."""
         bandit = cls.__new__(cls)
-        bandit._lock = Lock()
-        bandit._load(read_state(text))
+        bandit._start(read_state(text))
         return bandit
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -198,16 +193,15 @@ class Bandit:
         steps = counted(self._steps, "step")
         return f"<ogi.Bandit: {self._state.policy['name']} on {arms}, after {steps}>"
 
+    def _start(self, state: BanditState) -> None:
+        self._lock = Lock()
+        self._load(state)
+
     def _load(self, state: BanditState) -> None:
         """Take on a state. If it is refused, nothing has changed."""
         problem, config = problem_and_policy(state)
-        counts = np.array([(arm.pulls, arm.reward, arm.pending) for arm in state.arms])
-        pulls, reward, pending = counts.T
-        stream = [int(word, 16) for word in state.stream]
-        policy = config.build(problem)
-        self._agent = LiveAgent(problem, policy, Totals(pulls, reward), pending, stream)
-        if problem.fits_prior:  # This compiles the fit.
-            problem.family.fitted_prior(Totals(pulls + 1.0, reward), problem.noise_sd)
+        self._agent = agent_in(state, problem, config)
+        compile_summary(problem.family, problem.fits_prior)
         self._state = state
         self._problem = problem
         self._config = config
@@ -215,33 +209,32 @@ class Bandit:
         self._places = {name: place for place, name in enumerate(self._names)}
         self._steps = state.steps
         self._rewards = state.rewards
+        self._next_pause = problem.horizon
 
     def _saved(self) -> BanditState:
-        counts = zip(self._state.arms, *self._agent.known, self._agent.pending, strict=True)
-        arms = [
-            arm.model_copy(
-                update={"pulls": float(pulls), "reward": float(reward), "pending": int(pending)}
-            )
-            for arm, pulls, reward, pending in counts
-        ]
-        stream = [f"{word:x}" for word in self._agent.stream]
-        changes = {"arms": arms, "stream": stream, "steps": self._steps, "rewards": self._rewards}
-        return self._state.model_copy(update=changes)
+        state = self._state.model_copy(update={"steps": self._steps, "rewards": self._rewards})
+        return updated_from(self._agent, state, self._problem)
 
-    def _begin_step(self) -> None:
+    def _begin_step(self, among: Integers | slice = slice(None)) -> None:
         """Do what the simulator does between two steps."""
-        problem = self._problem
-        if self._steps >= problem.horizon:
-            self._load(past_the_horizon(self._saved()))
-        if problem.forgetting:
-            self._agent.forget()
-        if problem.fits_prior and self._rewards >= problem.refit * self._state.rewards_at_last_fit:
-            prior = problem.family.fitted_prior(self._agent.known, problem.noise_sd)
-            self._agent.set_priors(*prior)
-            self._problem = replace(self._problem, prior=prior)
-            self._state.fitted_prior = (float(prior[0][0]), float(prior[1][0]))
-            self._state.rewards_at_last_fit = self._rewards
+        if self._steps >= self._next_pause:
+            self._check_model_and_horizon()
+        agent = self._agent
+        if self._problem.forgetting:
+            agent.forget()
+        if agent.refitter:
+            if agent.turns[0] != NOT_FORCED:
+                agent.refitter.is_available[:] = False
+                agent.refitter.is_available[among] = True
+            is_due = self._rewards >= self._problem.refit * self._state.rewards_at_last_fit
+            agent.refitter.refit(is_due)
+            if is_due:
+                self._state.rewards_at_last_fit = self._rewards
         self._steps += 1
+
+    def _check_model_and_horizon(self) -> None:
+        if self._steps >= self._problem.horizon:
+            self._load(past_the_horizon(self._saved()))
 
     def _add_total(self, place: int, total: Any, pulls: Any) -> None:
         family = self._problem.family
@@ -267,6 +260,10 @@ class Bandit:
             return self._places[arm]
         except (KeyError, TypeError):
             known = suggestion(str(arm), map(str, self._names))
+            for name in self._names:
+                if str(name) == str(arm):
+                    kind = "text" if isinstance(name, str) else "whole number"
+                    known = f"that arm's name is the {kind} {name!r}"
             raise OgiError(f"there is no arm {arm!r:.40}; {known}") from None
 
     def _places_of(self, among: Any) -> Integers:
@@ -289,9 +286,3 @@ class Bandit:
                 f"a reward must be a {kind} from {low:g} to {high:g}, not {reward!r:.40}"
             )
         return float(reward)
-
-
-def _shared(values: list[Any], name: str) -> Any:
-    if any(value != values[0] for value in values):
-        raise OgiError(f"the arms differ in `{name}`, so a new arm needs its own")
-    return values[0]

@@ -7,13 +7,23 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StrictStr, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+    ValidationError,
+    field_serializer,
+    field_validator,
+)
 
 from ogi.common import limits
 from ogi.common.document import Document
 from ogi.common.errors import OgiError, refuse_unknown
-from ogi.common.validation import Sd, dotted, validated
-from ogi.core.families.distribution import for_each_arm, parameters_of
+from ogi.common.validation import Reward, Sd, dotted, validated
+from ogi.core.families.distribution import Parameters, for_each_arm, parameters_of
 from ogi.core.families.family import Family
 from ogi.core.families.registry import family_named
 from ogi.core.policies.config import PolicyConfig
@@ -23,9 +33,12 @@ from ogi.core.policies.registry import POLICIES, policy_name
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
-VERSION = 1
+VERSION = 2  # Version 1 lacks the fields that have a default of None or False.
 MOST_COUNTS = 10**12
 _ENDLESS = 10**13  # The horizon of a policy that needs none.
+# A fitted prior may go well beyond the limits of a given one.
+_FITTED_SHAPES = 1e-20, 1e30
+_FITTED_SDS = 1e-40, 1e40
 _Count = Annotated[float, Field(ge=0, le=2 * _ENDLESS)]
 _Word = Annotated[str, Field(pattern=r"^[0-9a-f]{1,16}$")]  # Not every JSON reader keeps 64 bits.
 
@@ -34,15 +47,45 @@ class _Data(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+_Sum = Annotated[float, Field(ge=-1e100, le=1e100)]
+
+
+class SpreadState(_Data):
+    """A Gaussian arm's sums of squares, as `core/agent/spreads.py` keeps them."""
+
+    origin: Reward
+    pulls: _Count
+    total: _Sum
+    squares: Annotated[float, Field(ge=0, le=1e100)]
+    degrees_of_freedom: _Count
+    reports: _Count
+
+
 class ArmState(_Data):
     """One arm, with what is known of it."""
 
     name: StrictStr | StrictInt
     prior: dict[str, float]  # As given, even if a fitted prior has replaced it.
-    noise_sd: Sd
+    has_own_prior: bool = False  # If so, no fitted prior replaces it.
+    noise_sd: Sd  # As given, or as last fitted.
     pulls: _Count = 0.0
     reward: float = 0.0
     pending: Annotated[int, Field(ge=0, le=2 * _ENDLESS)] = 0
+    spread: SpreadState | None = None
+
+    @field_serializer("name", when_used="json")
+    def _write_name(self, name: str | int) -> Any:
+        """JavaScript would round a large whole number, so that is written as its digits."""
+        if isinstance(name, int) and abs(name) >= 2**53:
+            return {"integer": str(name)}
+        return name
+
+    @field_validator("name", mode="before")
+    @classmethod
+    def _read_name(cls, name: Any) -> Any:
+        if isinstance(name, dict) and isinstance(name.get("integer"), str):
+            return int(name["integer"])
+        return name
 
 
 class BanditState(_Data):
@@ -58,6 +101,7 @@ class BanditState(_Data):
     rewards: _Count = 0.0  # This many have been learnt, on removed arms too.
     rewards_at_last_fit: _Count = 0.0
     fitted_prior: tuple[float, float] | None = None
+    turn: Annotated[int, Field(ge=0, le=limits.ARMS)] | None = None  # Until the noise is estimated.
 
 
 def read_state(text: str | bytes) -> BanditState:
@@ -73,7 +117,7 @@ def read_state(text: str | bytes) -> BanditState:
             f"this bandit has version {version}, and this ogi reads up to {VERSION}; upgrade ogi"
         )
     try:
-        return BanditState.model_validate(content)
+        return BanditState.model_validate(content | {"version": VERSION})
     except ValidationError as failure:
         first = failure.errors()[0]
         raise OgiError(
@@ -104,14 +148,18 @@ def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
     names = [arm.name for arm in state.arms]
     if len(set(names)) < len(names):
         raise OgiError(f"two arms have the name {Counter(names).most_common(1)[0][0]!r}")
-    if state.policy.get("prior", FITTED) != FITTED:
-        raise OgiError("a bandit's priors belong to its arms")
+    if any(state.policy.get(key, FITTED) != FITTED for key in ("prior", "noise_sd")):
+        raise OgiError("a bandit's priors and noise sds belong to its arms")
     name, config, options = read_policy(state.policy)
+    if config.needs_horizon and state.horizon is None:
+        raise OgiError(f"{name} plans for a number of steps, so it needs `horizon`")
     family = family_named(state.family)
     for arm in state.arms:
         check_totals(family, arm.name, arm.pulls, arm.reward)
+        if config.needs_whole_counts and (arm.pulls % 1 or arm.reward % 1):
+            raise OgiError(f"{name} needs whole counts, which the arm {arm.name!r} does not have")
     priors = [validated(arm.prior, family.distribution, "prior") for arm in state.arms]
-    problem = Problem(
+    given = Problem(
         family=family,
         prior=parameters_of(priors, len(names)),
         noise_sd=np.array([arm.noise_sd for arm in state.arms]),
@@ -119,25 +167,40 @@ def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
         horizon=state.horizon or _ENDLESS,
         is_live=True,
     )
-    problem = options.applied_to(problem, config)
+    problem = options.applied_to(given, config)
     refusal = options.refusal(problem, config)
     if refusal:
         raise OgiError(f"{name} cannot play this bandit: {refusal}")
     if config.needs_whole_counts:
         problem = replace(problem, counts_pending=False)
-    if state.fitted_prior:
-        first, second = state.fitted_prior
-        if second <= 0.0 or (first <= 0.0 and family.reward_range[0] >= 0.0):
-            raise OgiError(f"{state.fitted_prior} are not the parameters of a prior")
-        prior = for_each_arm(family.distribution.parameters(*state.fitted_prior), len(names))
-        problem = replace(problem, prior=prior)
-    return problem, config
+
+    # Unlike in a spec, a fitted noise sd alone leaves the arms' own priors in force.
+    fits_prior = "prior" in state.policy or config.refit > 1.0
+    prior = given.prior
+    if fits_prior:
+        has_own_prior = [arm.has_own_prior for arm in state.arms]
+        prior = prior._make(np.where(has_own_prior, prior, _fitted_prior(state, problem)))
+    return replace(problem, prior=prior, noise_sd=given.noise_sd, fits_prior=fits_prior), config
+
+
+def _fitted_prior(state: BanditState, problem: Problem) -> Parameters:
+    if state.fitted_prior is None:
+        return problem.prior
+    first, second = state.fitted_prior
+    lowest, highest = _FITTED_SHAPES
+    is_valid = lowest <= min(first, second) and max(first, second) <= highest
+    if problem.family.has_noise_sd:
+        is_valid = abs(first) <= _FITTED_SDS[1] and _FITTED_SDS[0] <= second <= _FITTED_SDS[1]
+    if not is_valid:
+        raise OgiError(f"{state.fitted_prior} are not the parameters of a prior")
+    return for_each_arm(problem.family.distribution.parameters(first, second), problem.arms)
 
 
 def check_totals(family: Family, name: str | int, pulls: float, reward: float) -> None:
     """Refuse a summed reward that so many pulls cannot have paid."""
     low, high = family.reward_range
-    if not low * pulls <= reward <= high * pulls * (1.0 + 1e-9):
+    most_pulls = pulls * (1.0 + 1e-9) + 1e-300  # Forgetting rounds the two, and underflows.
+    if not low * most_pulls <= reward <= high * most_pulls:
         raise OgiError(f"the arm {name!r} cannot have earned {reward:g} in {pulls:g} pulls")
 
 

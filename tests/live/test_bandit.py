@@ -22,6 +22,9 @@ EVERY_POLICY = [
 OTHERS = [
     ("gaussian", {"name": "ogi"}),
     ("gaussian", {"name": "empirical_bayes"}),
+    ("gaussian", {"name": "ogi", "noise_sd": "fitted"}),
+    ("gaussian", {"name": "ogi", "noise_sd": "fitted", "prior": {"sd": 3}, "forgetting": 0.01}),
+    ("gaussian", {"name": "ogi", "noise_sd": 2}),
     ("poisson", {"name": "thompson", "forgetting": 0.05}),
     ("bernoulli", {"name": "ogi", "prior": "fitted"}),
 ]
@@ -145,7 +148,7 @@ def test_bad_arguments(arguments, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "upgrade ogi"),
+        ({"version": 3}, "upgrade ogi"),
         ({"arms": []}, "damaged at arms"),
         ({"policy": {"name": "mine.py:f"}}, "there is no policy"),
         ({"policy": {"name": "ogi", "prior": "counts.csv"}}, "belong to its arms"),

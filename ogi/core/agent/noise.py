@@ -7,14 +7,14 @@ are pulled in turn (`forced_pulls.py`), so that no pull depends on the units of 
 import math
 from typing import Any, NamedTuple
 
-from ogi.common.types import Floats, Integers, Records
+from ogi.common.types import Floats, Integers, Mask, Records
 from ogi.core.agent.forced_pulls import NOT_FORCED
 from ogi.core.agent.learner import Learner
 from ogi.core.agent.spreads import cautious_variance, squared_deviations
 from ogi.core.compiler.jit import compiled, compiled_methods
 
 _FEWEST_REWARDS = 3
-_SMALLEST_VARIANCE = 1e-60
+_SD_RANGE = 1e-30, 1e30  # The same as for an sd that is given.
 
 
 @compiled_methods
@@ -31,6 +31,7 @@ class KnownNoise(NamedTuple):
 class FittedNoise(NamedTuple):
     sds: Floats  # By lane and arm. They are 1 until the first estimate.
     turns: Integers  # Shared with the agent's forced pulls.
+    is_available: Mask  # The first estimate does not wait for an arm that cannot be pulled.
 
     def fit(
         self, hierarchy: Any, learner: Learner, lane: int, is_start: bool, is_due: bool
@@ -40,12 +41,13 @@ class FittedNoise(NamedTuple):
         first_arm = lane * len(sds)
         spreads = learner.spreads[first_arm : first_arm + len(sds)]
         pooled = _pooled_variance(spreads)
-        has_varied = pooled >= _SMALLEST_VARIANCE and not is_start
+        has_varied = pooled > 0.0 and not is_start
         if is_start:
             self.turns[lane] = 0
             for arm in range(len(sds)):
                 sds[arm] = 1.0
-        if self.turns[lane] != NOT_FORCED and has_varied and _has_enough_rewards(spreads):
+        is_waiting = self.turns[lane] != NOT_FORCED
+        if is_waiting and has_varied and _has_enough_rewards(spreads, self.is_available):
             self.turns[lane] = NOT_FORCED
             is_due = True
         if not is_due:
@@ -66,14 +68,16 @@ def _estimate(sds: Floats, spreads: Records, pooled: float) -> None:
         own = 0.0
         if degrees_of_freedom:
             own = squared_deviations(spreads[arm]) / degrees_of_freedom
-        sds[arm] = math.sqrt(cautious_variance(own, degrees_of_freedom, pooled))
+        variance = cautious_variance(own, degrees_of_freedom, pooled)
+        sds[arm] = min(max(math.sqrt(variance), _SD_RANGE[0]), _SD_RANGE[1])
 
 
 @compiled
-def _has_enough_rewards(spreads: Records) -> bool:
+def _has_enough_rewards(spreads: Records, is_available: Mask) -> bool:
     fewest = math.inf
     for arm in range(len(spreads)):
-        fewest = min(fewest, spreads[arm].reports)
+        if is_available[arm]:
+            fewest = min(fewest, spreads[arm].reports)
     return fewest >= _FEWEST_REWARDS
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ogi.common.types import Floats
+from ogi.common.types import Floats, Mask
 from ogi.core.agent.agent import Agent
 from ogi.core.agent.forced_pulls import is_taking_turns
 from ogi.core.agent.learner import Learner
@@ -21,12 +21,13 @@ class _Model(NamedTuple):
     hierarchy: Hierarchy
     noise: KnownNoise | FittedNoise
     fits_prior: bool
+    has_own_prior: Mask
     priors: Floats  # By parameter and arm: as given, or as last fitted.
     totals: Totals  # Room for one lane's counts.
 
 
 def _refit(model: _Model, learner: Learner, is_start: bool, is_due: bool) -> None:
-    hierarchy, noise, fits_prior, priors, totals = model
+    hierarchy, noise, fits_prior, has_own_prior, priors, totals = model
     arms = len(totals.pulls)
     for lane in range(len(learner.counts) // arms):
         if not noise.fit(hierarchy, learner, lane, is_start, is_due):
@@ -41,7 +42,8 @@ def _refit(model: _Model, learner: Learner, is_start: bool, is_due: bool) -> Non
                 )
             fitted = fit(hierarchy, totals)
             for arm in range(arms):
-                priors[0, arm], priors[1, arm] = fitted
+                if not has_own_prior[arm]:
+                    priors[0, arm], priors[1, arm] = fitted
         for arm in range(arms):
             learner.posteriors.set_prior(first_arm + arm, priors[0, arm], priors[1, arm])
     learner.refresh()
@@ -57,11 +59,17 @@ class Refitter:
         self._pulls_at_last_fit = 0.0
         self.priors = np.array(problem.prior, float)
         self.noise_sds = np.tile(problem.noise_sd, (len(agent.streams), 1))
+        # A live bandit changes these two.
+        self.has_own_prior = np.zeros(problem.arms, bool)
+        self.is_available = np.ones(problem.arms, bool)
         noise: KnownNoise | FittedNoise = KnownNoise()
         if problem.fits_noise:
-            noise = FittedNoise(self.noise_sds, agent.forced.turns)
+            noise = FittedNoise(self.noise_sds, agent.forced.turns, self.is_available)
         hierarchy = problem.family.hierarchy(problem.noise_sd)
-        model = _Model(hierarchy, noise, problem.fits_prior, self.priors, no_totals(problem.arms))
+        totals = no_totals(problem.arms)
+        model = _Model(
+            hierarchy, noise, problem.fits_prior, self.has_own_prior, self.priors, totals
+        )
         self._refit = partial(
             kernel(_refit, model, agent.learner, True, True), model, agent.learner
         )

@@ -9,6 +9,7 @@ import numpy as np
 from ogi.common.types import Floats, Integers
 from ogi.core.agent.agent import agent_of
 from ogi.core.agent.learner import known_totals
+from ogi.core.agent.refitter import Refitter
 from ogi.core.agent.spreads import add_to_spread, replace_zero_in_spread
 from ogi.core.compiler.jit import call, kernel, records
 from ogi.core.compiler.pinning import Pinned, pin, value_of
@@ -58,10 +59,10 @@ def _forget(pinned_learner: Pinned) -> None:
     value_of(pinned_learner).forget()
 
 
-def _set_priors(pinned_learner: Pinned, first: Floats, second: Floats) -> None:
+def _refresh(pinned_learner: Pinned, priors: Floats) -> None:
     learner = value_of(pinned_learner)
-    for arm in range(len(first)):
-        learner.posteriors.set_prior(arm, first[arm], second[arm])
+    for arm in range(len(learner.counts)):
+        learner.posteriors.set_prior(arm, priors[0, arm], priors[1, arm])
     learner.refresh()
 
 
@@ -72,22 +73,17 @@ def _bound(function: Callable[..., Any], pinned: Pinned, *example: Any) -> Calla
 class LiveAgent:
     """A live agent compiles all of its code when it is made, so that no later call waits."""
 
-    def __init__(
-        self,
-        problem: Problem,
-        policy: Policy,
-        known: Totals,
-        pending: Floats,
-        stream: Sequence[int],
-    ) -> None:
-        self._agent = agent_of(problem, policy)
+    def __init__(self, problem: Problem, policy: Policy, stream: Sequence[int]) -> None:
+        """The caller may then fill in `counts`, `spreads` and `turns`, and must call `refresh`."""
+        self._agent = agent_of(problem, policy, keeps_spreads=problem.family.has_noise_sd)
         self._agent.streams[0] = tuple(stream)
-        counts = np.asarray(self._agent.learner.counts)
-        counts["known_pulls"] = counts["received_pulls"] = known.pulls
-        counts["known_reward"] = counts["received_reward"] = known.reward
-        counts["pending"] = pending
-        self.pending = counts["pending"]
-        self.counts = counts
+        self.counts = np.asarray(self._agent.learner.counts)
+        self.pending = self.counts["pending"]
+        self.spreads = np.asarray(self._agent.learner.spreads)
+        self.turns = self._agent.forced.turns
+        self.refitter = Refitter(problem, self._agent) if problem.refits else None
+        self.priors = self.refitter.priors if self.refitter else np.array(problem.prior)
+        self.noise_sds = self.refitter.noise_sds[0] if self.refitter else problem.noise_sd
 
         agent = pin(self._agent)
         self.choose = _bound(_choose, agent, 1)
@@ -99,8 +95,7 @@ class LiveAgent:
         self.add_pending = _bound(_add_pending, learner, 0, 0.0)
         self.add_total = _bound(_add_total, learner, 0, 0.0, 0.0)
         self.forget = _bound(_forget, learner)
-        self.set_priors = _bound(_set_priors, learner, *problem.prior)
-        self.set_priors(*problem.prior)
+        self.refresh = partial(_bound(_refresh, learner, self.priors), self.priors)
 
     @property
     def known(self) -> Totals:

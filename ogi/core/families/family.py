@@ -110,7 +110,7 @@ class Family(ABC):
         return for_each_arm(self.distribution.parameters(*parameters), len(noise_sd))
 
     @abstractmethod
-    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+    def divergence(self, means: Floats, other: float | Floats, noise_sd: Floats) -> Floats:
         """Return KL(a reward with each of these means ‖ a reward with the other mean)."""
 
     @abstractmethod

@@ -123,7 +123,7 @@ def read_options(document: Document, keys: Keys, values: dict[str, Any]) -> Opti
         for name, value in values.items()
         if value is not None
     }
-    return None if None in given.values() else Options(given)
+    return None if any(value is None for value in given.values()) else Options(given)
 
 
 def read_parameters(

@@ -104,7 +104,7 @@ class Bernoulli(Family):
     def hierarchy(self, noise_sd: Floats) -> BetaHierarchy:
         return BetaHierarchy()
 
-    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+    def divergence(self, means: Floats, other: float | Floats, noise_sd: Floats) -> Floats:
         return special.rel_entr(means, other) + special.rel_entr(1.0 - means, 1.0 - other)
 
     def natural_density(self, prior: Parameters, q: Floats, noise_sd: float) -> Floats:

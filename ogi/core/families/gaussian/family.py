@@ -93,7 +93,7 @@ class Gaussian(Family):
     def hierarchy(self, noise_sd: Floats) -> NormalHierarchy:
         return NormalHierarchy(noise_sd**2, np.sqrt(np.mean(noise_sd**2, keepdims=True)))
 
-    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+    def divergence(self, means: Floats, other: float | Floats, noise_sd: Floats) -> Floats:
         return 0.5 * ((other - means) / noise_sd) ** 2
 
     def natural_density(self, prior: Parameters, q: Floats, noise_sd: float) -> Floats:

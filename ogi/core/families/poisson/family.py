@@ -99,7 +99,7 @@ class Poisson(Family):
     def hierarchy(self, noise_sd: Floats) -> GammaHierarchy:
         return GammaHierarchy()
 
-    def divergence(self, means: Floats, other: float, noise_sd: Floats) -> Floats:
+    def divergence(self, means: Floats, other: float | Floats, noise_sd: Floats) -> Floats:
         return special.kl_div(means, other)
 
     def natural_density(self, prior: Parameters, q: Floats, noise_sd: float) -> Floats:

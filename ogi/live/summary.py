@@ -1,0 +1,39 @@
+"""The columns of `Bandit.summary`."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from ogi.common.tables import Columns
+from ogi.core.families.distribution import parameters_of
+from ogi.core.families.family import ArmsModel, Family
+from ogi.core.posteriors import no_totals
+from ogi.inference.counts import Counts
+from ogi.inference.joint_posterior import Posterior
+from ogi.inference.priors import Given
+
+
+def posterior_columns(
+    model: ArmsModel, is_prior_fitted: bool, degrees_of_freedom: float
+) -> Columns:
+    """Return the means, intervals, P(best) and losses, given the noise sds' degrees of freedom."""
+    counts = Counts(
+        family=model.family,
+        names=[""] * len(model.noise_sd),
+        totals=model.totals,
+        posteriors=None if is_prior_fitted else model.prior,
+    )
+    # The multilevel model takes a given prior only if all the arms share it.
+    if not is_prior_fitted and np.ptp(model.prior, axis=1).any():
+        degrees_of_freedom = math.inf
+    given = Given(None, model.noise_sd.tolist(), max(degrees_of_freedom, 2.0))
+    return Posterior(counts, given, lower_is_better=False).summary
+
+
+@cache
+def compile_summary(family: Family, is_prior_fitted: bool) -> None:
+    """Compile what a summary needs, so that the first one does not wait."""
+    prior = parameters_of([family.distribution()], 2)
+    totals = no_totals(2)._replace(pulls=np.ones(2))
+    posterior_columns(ArmsModel(family, prior, totals, np.ones(2)), is_prior_fitted, math.inf)
