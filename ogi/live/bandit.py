@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from threading import Lock
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ogi.common import limits
-from ogi.common.errors import OgiError, suggestion
+from ogi.common.errors import OgiError, OgiWarning, suggestion
 from ogi.common.types import Integers
 from ogi.common.validation import count, validated
 from ogi.common.words import counted
@@ -18,6 +19,7 @@ from ogi.core.agent.forced_pulls import NOT_FORCED
 from ogi.core.engine.live import first_stream
 from ogi.core.families.family import ArmsModel
 from ogi.live.arguments import first_state, new_arm
+from ogi.live.diagnostics import Diagnostics
 from ogi.live.state import (
     MOST_COUNTS,
     BanditState,
@@ -195,6 +197,7 @@ class Bandit:
 
     def _start(self, state: BanditState) -> None:
         self._lock = Lock()
+        self._diagnostics = Diagnostics(state.steps)
         self._load(state)
 
     def _load(self, state: BanditState) -> None:
@@ -209,7 +212,7 @@ class Bandit:
         self._places = {name: place for place, name in enumerate(self._names)}
         self._steps = state.steps
         self._rewards = state.rewards
-        self._next_pause = problem.horizon
+        self._next_pause = min(problem.horizon, self._diagnostics.next_step)
 
     def _saved(self) -> BanditState:
         state = self._state.model_copy(update={"steps": self._steps, "rewards": self._rewards})
@@ -235,6 +238,14 @@ class Bandit:
     def _check_model_and_horizon(self) -> None:
         if self._steps >= self._problem.horizon:
             self._load(past_the_horizon(self._saved()))
+        diagnostics = self._diagnostics
+        if self._steps >= diagnostics.next_step:
+            uses_prior = self._config.uses_prior
+            for text in diagnostics.new_warnings(
+                self._problem, self._agent, uses_prior, self._steps
+            ):
+                warnings.warn(text, OgiWarning, stacklevel=4)
+        self._next_pause = min(self._problem.horizon, diagnostics.next_step)
 
     def _add_total(self, place: int, total: Any, pulls: Any) -> None:
         family = self._problem.family

@@ -1,0 +1,99 @@
+"""Signs that a live bandit's rewards break its model, each with its remedy.
+
+The thresholds are set so that a right model passes all of a run's checks with a chance well above
+99%. `tests/benchmarks/service.py` measures that.
+"""
+
+import numpy as np
+
+from ogi.common.types import Floats, Records
+from ogi.core.engine.live import LiveAgent
+from ogi.core.posteriors import no_totals
+from ogi.core.problem import Problem
+
+_FIRST_GAP = 64
+_LONGEST_GAP = 10_000
+_PRIOR_TAIL = 1e-4  # Shared among the arms.
+_LOG_SURPRISE = 12.0  # By Chernoff's bound, chance gives n · KL this large once in e^12 times.
+_MANY_PENDING = 500
+_FEWEST_REWARDS = 10
+
+
+class Diagnostics:
+    """Checks that grow rarer as the bandit runs. Each warning is given once."""
+
+    def __init__(self, steps: int) -> None:
+        self._first_step = steps
+        self.next_step = steps + _FIRST_GAP
+        self._given: set[str] = set()
+        self._last_known = 0.0
+        self._last_pending = 0.0
+
+    def new_warnings(
+        self, problem: Problem, agent: LiveAgent, uses_prior: bool, steps: int
+    ) -> list[str]:
+        self.next_step = steps + min(max((steps - self._first_step) // 2, _FIRST_GAP), _LONGEST_GAP)
+        found = {"pending": self._pile_up(problem, agent)}
+        if uses_prior and not problem.fits_prior:
+            found["prior"] = _contradicted_prior(problem, agent)
+        if problem.family.has_noise_sd and not problem.fits_noise:
+            found["noise"] = _contradicted_noise(agent.spreads, problem.noise_sd)
+        new = {kind: text for kind, text in found.items() if text and kind not in self._given}
+        self._given |= new.keys()
+        return list(new.values())
+
+    def _pile_up(self, problem: Problem, agent: LiveAgent) -> str | None:
+        """Under a steady delay the pending pulls level off. Here they outgrow the known ones."""
+        known, successes = (float(values.sum()) for values in agent.known)
+        pending = float(agent.pending.sum())
+        is_piling_up = self._last_known and pending - self._last_pending > known - self._last_known
+        self._last_known = known
+        self._last_pending = pending
+        has_only_successes = known >= _FEWEST_REWARDS and successes >= 0.97 * known
+        if not (problem.family.is_binary and has_only_successes):
+            return None
+        if not (is_piling_up and pending >= _MANY_PENDING):
+            return None
+        return (
+            f"{pending:,.0f} pulls are pending, and nearly all of the {known:,.0f} rewards so far "
+            "are successes. If zeros are reported later than successes, every arm looks perfect. "
+            "Call update(arm, 0) at once, and update(arm, 1, pulls=0) when a success comes"
+        )
+
+
+def _contradicted_prior(problem: Problem, agent: LiveAgent) -> str | None:
+    """Look for an average that no mean within the prior's range is likely to give."""
+    family = problem.family
+    pulls, reward = agent.known
+    averages = reward / np.maximum(pulls, 1e-300)
+    priors, _ = problem.model._replace(totals=no_totals(problem.arms)).posteriors()
+    tail = _PRIOR_TAIL / problem.arms
+    low, high = family.quantile(priors.beliefs, np.array([[tail], [1.0 - tail]]))
+    surprise = pulls * family.divergence(averages, np.clip(averages, low, high), problem.noise_sd)
+    surprise[pulls < 1.0] = 0.0
+    if not surprise.max() > _LOG_SURPRISE + np.log(problem.arms):
+        return None
+    arm = surprise.argmax()
+    fitted = 'noise_sd="fitted"' if family.has_noise_sd else 'prior="fitted"'
+    return (
+        f"an arm's rewards average {averages[arm]:.4g}, but its prior allows means from about "
+        f"{low[arm]:.3g} to {high[arm]:.3g}, so the bandit may keep to a poor arm. "
+        f"Give it {fitted}, or a prior on the scale of the rewards"
+    )
+
+
+def _contradicted_noise(spreads: Records, noise_sds: Floats) -> str | None:
+    """The margins are wide, since skewed rewards such as revenue have a very uncertain variance."""
+    degrees_of_freedom = spreads["degrees_of_freedom"].sum()
+    deviations = spreads["squares"] - spreads["total"] ** 2 / np.maximum(spreads["pulls"], 1e-300)
+    chi_squared = (deviations / noise_sds**2).sum()
+    is_too_wide = chi_squared > 4.0 * degrees_of_freedom + 400.0
+    is_too_narrow = degrees_of_freedom >= 300.0 and 0.0 < chi_squared < degrees_of_freedom / 25.0
+    if not degrees_of_freedom or not (is_too_wide or is_too_narrow):
+        return None
+    sd = np.sqrt(deviations.sum() / degrees_of_freedom)
+    harm = "is too sure of itself" if is_too_wide else "explores far too much"
+    return (
+        f"the rewards have an sd of about {sd:.3g}, but noise_sd is {np.median(noise_sds):.3g}, "
+        f'so the bandit {harm}. Give it noise_sd="fitted"'
+    )
