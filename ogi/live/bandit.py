@@ -90,12 +90,15 @@ class Bandit:
             among: The arms that are available for this pull. By default they all are.
         """
         with self._lock:
-            if among is None:
-                self._begin_step()
-                return self._names[self._agent.choose(self._steps)]
-            places = self._places_of(among)
-            self._begin_step(places)
-            return self._names[self._agent.choose_among(self._steps, places)]
+            try:
+                if among is None:
+                    self._begin_step()
+                    return self._names[self._agent.choose(self._steps)]
+                places = self._places_of(among)
+                self._begin_step(places)
+                return self._names[self._agent.choose_among(self._steps, places)]
+            except ArithmeticError as error:
+                raise OgiError(f"this bandit's counts are beyond its policy: {error}") from None
 
     def update(self, arm: str | int, reward: float, pulls: int | None = None) -> None:
         """Learn the reward of a pending pull, or of one that the bandit did not choose.

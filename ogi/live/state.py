@@ -200,7 +200,10 @@ def check_totals(family: Family, name: str | int, pulls: float, reward: float) -
     """Refuse a summed reward that so many pulls cannot have paid."""
     low, high = family.reward_range
     most_pulls = pulls * (1.0 + 1e-9) + 1e-300  # Forgetting rounds the two, and underflows.
-    if not low * most_pulls <= reward <= high * most_pulls:
+    most_reward = high * most_pulls
+    if not family.has_noise_sd:
+        most_reward = min(most_reward, 2.0 * _ENDLESS)
+    if not low * most_pulls <= reward <= most_reward:
         raise OgiError(f"the arm {name!r} cannot have earned {reward:g} in {pulls:g} pulls")
 
 

@@ -76,9 +76,11 @@ def _find_slices(table: IndexTable, odds: float, place: Record) -> None:
             place.first = own
             place.weights[0] = 1.0
             return
+    if table.own_slices == len(table.odds):
+        raise ArithmeticError("the table has no slice for this discount")
     rung = SLICES_PER_OCTAVE * math.log2(odds / table.odds[table.own_slices])
     first, weights = _cubic_weights(max(rung, 1.0))
-    place.first = table.own_slices + first
+    place.first = min(table.own_slices + max(first, 0), len(table.odds) - 4)
     place.count = 4
     for k in range(4):
         place.weights[k] = weights[k]

@@ -10,6 +10,8 @@ from ogi.core.compiler.jit import compiled_methods
 
 Offset = Annotated[float, Field(ge=0, le=limits.OFFSET)]
 DEFAULT_OFFSET = 100.0
+# Tables end here. Only a live bandit, whose horizon doubles, can have more steps left.
+_MOST_STEPS_LEFT = 1_500_000_000
 
 
 @compiled_methods
@@ -57,7 +59,7 @@ class Countdown(NamedTuple):
         known_after = t - self.start + self.delay
         if self.batch > 1:
             known_after = math.ceil(known_after / self.batch) * self.batch
-        return float(max(self.horizon - known_after, 0))
+        return float(min(max(self.horizon - known_after, 0), _MOST_STEPS_LEFT))
 
 
 @compiled_methods

@@ -67,6 +67,8 @@ def solve_node(table: IndexTable, row: int, column: int, slice_: int) -> float:
     first = (row + table.corner[0]) / table.density
     second = (column + table.corner[1]) / table.density
     solver = table.solvers[slice_]
+    if solver == 0:
+        raise ArithmeticError("the table has no solver for this discount")
     z = call_native(solver, 2.0**first, 2.0**second, table.odds[slice_], table.max_depth)
     if not z > 0.0:
         raise ArithmeticError("an index did not converge")

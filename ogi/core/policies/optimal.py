@@ -37,8 +37,9 @@ class OptimalTable(NamedTuple):
             return
         if first.reward % 1.0 or second.reward % 1.0:
             raise ArithmeticError("it plans on rewards of 0 or 1")
-        state = int(first.reward * (second.pulls + 1.0) + second.reward)
-        scores[0] = self.preferences[self.starts[int(first.pulls), int(second.pulls)] + state]
+        state = self.starts[int(first.pulls), int(second.pulls)]
+        state += int(first.reward * (second.pulls + 1.0) + second.reward)
+        scores[0] = self.preferences[min(max(state, 0), len(self.preferences) - 1)]
         scores[1] = 0.0
 
 
