@@ -5,10 +5,15 @@ each entry point is named by a digest of all of `core/`, and by another of its a
 processor and the compiler.
 """
 
+import atexit
 import hashlib
+import os
 import re
+import shutil
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -47,6 +52,37 @@ COMPILED_DIGEST = _compiled_digest()
 SOURCE_DIGEST = _digest_of_sources(PACKAGE)
 
 
+def _processor() -> tuple[str, str]:
+    """Return the name and the features of the processor that Numba compiles for."""
+    name = numba.config.CPU_NAME
+    features = numba.config.CPU_FEATURES
+    if name is None:
+        name = llvm.get_host_cpu_name()
+    if features is None:
+        features = llvm.get_host_cpu_features().flatten()
+    return name, features
+
+
+@cache
+def _use_a_copy_if_read_only(folder: str) -> None:
+    """Numba ignores a NUMBA_CACHE_DIR that it cannot write to, as in a container's image."""
+    if not os.path.isdir(folder) or all(os.access(path, os.W_OK) for path, _, _ in os.walk(folder)):
+        return
+    with suppress(OSError):
+        copy = tempfile.mkdtemp(prefix="ogi-cache-")
+        atexit.register(shutil.rmtree, copy, ignore_errors=True)
+        for source in Path(folder).rglob("*.nb[ic]"):
+            target = copy / source.relative_to(folder)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+        numba.config.CACHE_DIR = copy
+
+
+def _folder_of(function: Any) -> Path:
+    _use_a_copy_if_read_only(numba.config.CACHE_DIR)
+    return Path(FunctionCache(function).cache_path)
+
+
 def through_cache(
     function: Any, signature: tuple[Any, ...], compile_: Callable[[FunctionType, bool], Any]
 ) -> Any:
@@ -54,12 +90,11 @@ def through_cache(
 
     `compile_` is given a renamed copy of the function, and whether to use the disk.
     """
-    machine = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), numba.__version__
-    target = _digest(f"{signature}{machine}{numba.config.CPU_NAME}{numba.config.CPU_FEATURES}")
+    target = _digest(f"{signature}{_processor()}{numba.__version__}")
     entry = FunctionType(function.__code__, function.__globals__, function.__name__)
     entry.__qualname__ = f"{function.__name__}_{COMPILED_DIGEST}_{target}"
     try:
-        folder = Path(FunctionCache(entry).cache_path)
+        folder = _folder_of(entry)
         # Modules load when first needed, so after an edit this process may hold a mix of old code
         # and new.
         usable = _compiled_digest() == COMPILED_DIGEST
@@ -81,7 +116,7 @@ def through_cache(
 def is_missing_from_cache(function: Any) -> bool:
     """Tell whether the disk could hold the function, but holds it for no types of arguments."""
     try:
-        folder = Path(FunctionCache(function).cache_path)
+        folder = _folder_of(function)
     except (RuntimeError, OSError):
         return False
     return not any(folder.glob(f"*.{function.__name__}_{COMPILED_DIGEST}_*.nbi"))

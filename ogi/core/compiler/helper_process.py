@@ -24,8 +24,12 @@ def compile_side_by_side(here: Callable[[], object], there: Callable[[], object]
         with suppress(Exception):  # Any fault is met again, and reported, in the real work.
             here()
 
+    if getattr(sys, "frozen", False) or not sys.executable:
+        return  # The executable is the user's own application, which must not be started again.
     command = [sys.executable, "-P", "-c", _HELPER]
-    environment = os.environ | {"PYTHONPATH": str(PACKAGE.parent)}
+    # The helper finds modules where this process does, which includes the user's PYTHONPATH.
+    search_path = [*map(os.path.abspath, sys.path), str(PACKAGE.parent)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(search_path)}
     with TemporaryFile() as work, suppress(OSError):
         pickle.dump(there, work)
         work.seek(0)

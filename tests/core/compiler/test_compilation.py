@@ -1,3 +1,4 @@
+import importlib
 import os
 import re
 import shutil
@@ -25,7 +26,7 @@ print(len(compiles.buffer))
 
 def compilations(work, **options):
     done = subprocess.run(
-        [sys.executable, "-c", COUNTING.format(work=work)],
+        [sys.executable, "-c", COUNTING.format(work=work.replace("\n", "\n    "))],
         capture_output=True,
         text=True,
         **options,
@@ -172,3 +173,39 @@ def test_the_cache_follows_every_file_of_the_core_and_no_other(package_copy, mon
 def test_a_helper_process_works_beside_this_one(tmp_path):
     compile_side_by_side((tmp_path / "here").touch, (tmp_path / "there").touch)
     assert {path.name for path in tmp_path.iterdir()} == {"here", "there"}
+
+
+def test_the_helper_finds_modules_where_this_process_does(tmp_path, monkeypatch):
+    (tmp_path / "elsewhere.py").write_text("def touch():\n    open(__file__ + '.ran', 'w').close()")
+    monkeypatch.syspath_prepend(tmp_path)
+    compile_side_by_side(list, importlib.import_module("elsewhere").touch)
+    assert (tmp_path / "elsewhere.py.ran").exists()
+
+
+def test_a_frozen_application_is_not_started_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    compile_side_by_side(list, (tmp_path / "there").touch)
+    assert not (tmp_path / "there").exists()
+
+
+@pytest.mark.slow
+def test_the_guides_container_recipe(tmp_path):
+    """The image is built on one processor, and is run on another with its cache read-only."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_NAME": "generic"}
+    assert compilations("ogi.Bandit(2, 'thompson')", env=environment)[0] > 0
+    service = f"""
+import os, tempfile, llvmlite.binding
+llvmlite.binding.get_host_cpu_name = lambda: "another"
+os.access = lambda path, mode: not str(path).startswith({str(tmp_path)!r})
+make_file = tempfile.TemporaryFile
+def make_file_if_allowed(dir):
+    if not os.access(dir, os.W_OK):
+        raise PermissionError
+    return make_file(dir=dir)
+tempfile.TemporaryFile = make_file_if_allowed
+bandit = ogi.Bandit(["A", "B", "C"], "thompson")
+bandit.update(bandit.choose(among=["A"]), 1)
+bandit.update("B", 3, pulls=10)
+bandit.summary()
+"""
+    assert compilations(service, env=environment)[0] == 0
