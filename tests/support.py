@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import subprocess
 import sys
 import time
@@ -19,6 +20,7 @@ from ogi.experiments.spec.study import read_study
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 OGI = [sys.executable, "-m", "ogi"]
 
 
@@ -124,3 +126,12 @@ def play(bandit, steps, seed=0):
         arms.append(bandit.choose())
         bandit.update(arms[-1], rng.random() < 0.4)
     return arms
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def saved_by_page(name, file):
+    """The text that a page of the manual asks its reader to save as this file."""
+    return next(text for saved, _, text in BLOCK.findall(page(name)) if saved == file)

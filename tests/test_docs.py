@@ -9,13 +9,7 @@ import pytest
 import ogi
 from ogi.core.policies.registry import POLICIES
 from ogi.counts.columns import HEADINGS
-from tests.support import ROOT
-
-BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
+from tests.support import BLOCK, ROOT, page
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def _processor() -> tuple[str, str]:
 
 @cache
 def _use_a_copy_if_read_only(folder: str) -> None:
-    """Numba ignores a NUMBA_CACHE_DIR that it cannot write to, as in a container's image."""
+    """Numba ignores a NUMBA_CACHE_DIR that it cannot write to, as in many containers."""
     if not os.path.isdir(folder) or all(os.access(path, os.W_OK) for path, _, _ in os.walk(folder)):
         return
     with suppress(OSError):
