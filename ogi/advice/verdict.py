@@ -58,6 +58,8 @@ def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
     gaps = np.vstack([differences, quantiles_of(drawn, _INTERVAL)])
     gaps[1:] = [_rivals_averaged(ends, posterior.kinds, control) for ends in gaps[1:]]
 
+    gaps[1:] = np.minimum(gaps[1], differences), np.maximum(gaps[2], differences)
+
     summary = posterior.summary
     pulls = counts.totals.pulls
     lift, lift_low, lift_high = gaps if has_lifts else np.full_like(gaps, np.nan)

@@ -6,19 +6,24 @@ give the same summaries, and a probability is within about one point of the mode
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from ogi.common.types import Floats
-from ogi.core.families.family import ArmsModel
-from ogi.core.families.hierarchy import HYPER_Z, Link
+from ogi.common.types import Floats, Mask
+from ogi.core.families.family import ArmsModel, Family
+from ogi.core.families.hierarchy import Hierarchy
 from ogi.core.posteriors import Totals, no_totals
 from ogi.inference.counts import Periods
-from ogi.inference.multilevel import LinkPrior, Multilevel
+from ogi.inference.link_prior import LinkPrior
+from ogi.inference.multilevel import Multilevel, PeriodNoise
+from ogi.inference.rare_events import MOST_ARMS, RareEvents
 
 _MOST_DRAWS, _FEWEST_DRAWS = 6000, 600
 _MOST_MEANS, _MOST_CELLS = 4 * 10**6, 4 * 10**7
+_FEW_EVENTS = 15
+_NOISE_OVER_SPREAD = 1 / 6  # The ratio of their medians under the default hyperprior.
 _CENTRE_SD = 2.0  # The common level is known this well on the link's scale, which is hardly at all.
 
 
@@ -44,11 +49,22 @@ def conjugate_draws(model: ArmsModel) -> Floats:
     return model.family.quantile(posteriors.beliefs, special.ndtr(_normals(_count(1, arms), arms)))
 
 
-def multilevel_draws(
-    model: ArmsModel, periods: Periods | None, is_fitted: bool, degrees_of_freedom: float
-) -> Floats:
-    """Draw from the model of levels and effects. The noise sds have these degrees of freedom."""
-    link = model.family.link
+class Fitted(NamedTuple):
+    """What the multilevel model gives."""
+
+    draws: Floats
+    quadrature: RareEvents | None = None
+    period_noise: PeriodNoise | None = None  # For amounts, its sd is in the rewards' units.
+
+
+def fit_multilevel(
+    model: ArmsModel,
+    periods: Periods | None,
+    hierarchy: Hierarchy | None,
+    degrees_of_freedom: float,
+) -> Fitted:
+    """Fit levels and effects, under the hierarchy's hyperprior or else the model's own prior."""
+    family = model.family
     if periods is None:
         one_row = Totals(model.totals.pulls[None], model.totals.reward[None])
         periods = Periods(labels=[""], times=np.zeros(1), totals=one_row)
@@ -58,40 +74,49 @@ def multilevel_draws(
     # Amounts are measured in typical noise sds from their average, so their units do not matter.
     origin = 0.0
     unit = math.sqrt(np.mean(model.noise_sd**2))
-    if model.family.has_noise_sd:
-        origin = float(link.of_counts(pulls.sum(), reward.sum()))
+    if family.has_noise_sd:
+        origin = float(family.link.of_counts(pulls.sum(), reward.sum()))
     precision = (unit / model.noise_sd) ** 2
     totals = Totals(pulls * precision, (reward - origin * pulls) / unit * precision)
-    if is_fitted:
-        prior = _hyperprior(model, link, totals)
-    else:
-        prior = _given_prior(model, link, origin, unit)
 
-    multilevel = Multilevel(link, totals, periods.times, weights / weights.sum(), prior)
-    draws = multilevel.draw_means(_normals(_count(*pulls.shape), sum(pulls.shape)))
+    noise = _NOISE_OVER_SPREAD * family.hierarchy(model.noise_sd).median_spread
+    if hierarchy:
+        centre = float(family.link.of_counts(totals.pulls.sum(), totals.reward.sum()))
+        prior = LinkPrior(
+            centre, _CENTRE_SD, hierarchy.median_spread, hierarchy.log_spread_sd, noise
+        )
+    else:
+        centre, spread = _given_prior(model, origin, unit)
+        prior = LinkPrior(centre, min(0.01 * spread, 1.0), spread, 0.0, noise)
+
+    count = _count(*pulls.shape)
+    is_rare = _has_few_events(family, model.totals)
+    if hierarchy and len(pulls) == 1 and is_rare.any() and len(is_rare) <= MOST_ARMS:
+        quadrature = RareEvents(family.link, model.totals, prior)
+        return Fitted(quadrature.draw_means(_normals(count, 1 + len(is_rare))), quadrature)
+    multilevel = Multilevel(family.link, totals, periods.times, weights / weights.sum(), prior)
+    draws = multilevel.draw_means(_normals(count, multilevel.width), is_rare)
     if degrees_of_freedom < math.inf:
         draws = _with_uncertain_sd(draws, degrees_of_freedom)
-    return origin + unit * draws
+    period_noise = multilevel.period_noise()
+    return Fitted(origin + unit * draws, None, period_noise._replace(sd=unit * period_noise.sd))
 
 
-def _hyperprior(model: ArmsModel, link: Link, totals: Totals) -> LinkPrior:
-    hierarchy = model.family.hierarchy(model.noise_sd)
-    z = HYPER_Z if len(totals.pulls) == 1 else HYPER_Z[::3]
-    return LinkPrior(
-        centre=float(link.of_counts(totals.pulls.sum(), totals.reward.sum())),
-        centre_sd=_CENTRE_SD,
-        spreads=hierarchy.median_spread * np.exp(hierarchy.log_spread_sd * z),
-        log_chances=-0.5 * z**2,
-    )
+def _has_few_events(family: Family, totals: Totals) -> Mask:
+    """Tell which arms are so near an end of their range that their posterior is far from normal."""
+    low, high = family.reward_range
+    pulls, reward = totals
+    nearest = np.minimum(reward - low * pulls, high * pulls - reward)
+    return (nearest < _FEW_EVENTS) & (pulls > 0) & (not family.has_noise_sd)
 
 
-def _given_prior(model: ArmsModel, link: Link, origin: float, unit: float) -> LinkPrior:
-    """Return the normal prior on the link's scale that has the same middle two thirds."""
+def _given_prior(model: ArmsModel, origin: float, unit: float) -> tuple[float, float]:
+    """Return the mean and sd of the normal on the link's scale with the same middle two thirds."""
     before, _ = model._replace(totals=no_totals(len(model.noise_sd))).posteriors()
     quantiles = model.family.quantile(before.beliefs[:1], special.ndtr(np.array([-1.0, 1.0])))
-    low, high = link.of((quantiles - origin) / unit)
+    low, high = model.family.link.of((quantiles - origin) / unit)
     spread = float(np.clip((high - low) / 2.0, 1e-6, 1e4))
-    return LinkPrior((low + high) / 2.0, min(0.01 * spread, 1.0), np.array([spread]), np.zeros(1))
+    return (low + high) / 2.0, spread
 
 
 def _with_uncertain_sd(draws: Floats, degrees_of_freedom: float) -> Floats:

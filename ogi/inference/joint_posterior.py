@@ -13,12 +13,20 @@ from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.posteriors import Totals
 from ogi.inference.counts import Counts
 from ogi.inference.draws import (
+    Fitted,
     conjugate_draws,
     counted_p_best_and_loss,
-    multilevel_draws,
+    fit_multilevel,
     quantiles_of,
 )
-from ogi.inference.priors import Given, cautious_noise, given_prior, model_of, prior_warnings
+from ogi.inference.priors import (
+    Given,
+    cautious_noise,
+    given_prior,
+    hierarchy_for,
+    model_of,
+    prior_warnings,
+)
 
 _INTERVAL = np.array([0.025, 0.975])
 _PRIOR_SHARE = 0.01  # A stand-in belief keeps this much of its weight as a prior.
@@ -35,6 +43,7 @@ class Posterior:
         self.counts = counts
         self.distribution = given.distribution
         self.lower_is_better = lower_is_better
+        self.typical_lift = given.typical_lift
         self.is_fitted = given_prior(counts, given.distribution) is None
         noise = cautious_noise(counts, given.noise_sd)
         self._degrees_of_freedom = min(noise.degrees_of_freedom, given.degrees_of_freedom)
@@ -45,8 +54,10 @@ class Posterior:
         # This model pools the periods, and takes its prior and its sds as known.
         self.pooled = model_of(counts, given.distribution, noise.sds)
         self.warnings = list(noise.warnings)
+        self._hierarchy = None
         if self.is_fitted:
-            prior = counts.family.fitted_prior(counts.totals, noise.sds)
+            self._hierarchy = hierarchy_for(self.pooled, given.typical_lift)
+            prior = counts.family.fitted_prior(counts.totals, noise.sds, self._hierarchy)
             self.pooled = self.pooled._replace(prior=prior)
         elif given.distribution:
             self.warnings += prior_warnings(self.pooled, counts.names, given.distribution)
@@ -66,25 +77,33 @@ class Posterior:
         return (np.bincount(self.kinds, by_arm) / np.bincount(self.kinds))[self.kinds]
 
     @cached_property
-    def draws(self) -> Floats:
-        """Each row has a mean for every arm. They do not depend on the order of the file."""
-        order = np.argsort(self.kinds, kind="stable")
-        model = self.pooled.of_arms(order)
+    def _order(self) -> Integers:
+        """The arms are fitted in this order, so that nothing depends on the order of the file."""
+        return np.argsort(self.kinds, kind="stable")
+
+    @cached_property
+    def fitted(self) -> Fitted:
+        model = self.pooled.of_arms(self._order)
         if self.is_conjugate:
-            return conjugate_draws(model)[:, np.argsort(order)]
+            return Fitted(conjugate_draws(model))
         periods = self.counts.periods
         if periods:
             pulls, reward = periods.totals
-            periods = periods._replace(totals=Totals(pulls[:, order], reward[:, order]))
-        return multilevel_draws(model, periods, self.is_fitted, self._degrees_of_freedom)[
-            :, np.argsort(order)
-        ]
+            periods = periods._replace(totals=Totals(pulls[:, self._order], reward[:, self._order]))
+        return fit_multilevel(model, periods, self._hierarchy, self._degrees_of_freedom)
+
+    @cached_property
+    def draws(self) -> Floats:
+        """Each row has a mean for every arm."""
+        return self.fitted.draws[:, np.argsort(self._order)]
 
     @cached_property
     def means(self) -> Floats:
         """Each is an arm's posterior mean, averaged over the periods."""
         if self.is_conjugate:
             return np.array(self.pooled.posteriors()[0].beliefs["mean"])
+        if self.fitted.quadrature:
+            return self.alike_averaged(self.fitted.quadrature.means()[np.argsort(self._order)])
         return self.alike_averaged(self.draws.mean(axis=0))
 
     def quantiles(self, orders: Floats) -> Floats:
@@ -117,14 +136,22 @@ class Posterior:
             chances, losses = p_best_and_expected_loss(self.exact)
         else:
             signed_means = -self.means if self.lower_is_better else self.means
-            chances, least_loss = counted_p_best_and_loss(self.merits)
+            if self.fitted.quadrature:
+                leader = int(signed_means[self._order].argmax())
+                chances, least_loss = self.fitted.quadrature.p_best_and_loss(
+                    leader, self.lower_is_better
+                )
+                chances = chances[np.argsort(self._order)]
+            else:
+                chances, least_loss = counted_p_best_and_loss(self.merits)
             chances = self.alike_averaged(chances)
             losses = least_loss + (signed_means.max() - signed_means)
         low, high = self.quantiles(_INTERVAL)
         return {
             "mean": self.means,
-            "interval_low": low,
-            "interval_high": high,
+            # A very skewed posterior can have its mean beyond a quantile.
+            "interval_low": np.minimum(low, self.means),
+            "interval_high": np.maximum(high, self.means),
             "p_best": chances,
             "expected_loss": losses,
         }

@@ -1,73 +1,46 @@
-"""The multilevel model has link(an arm's mean in a period) = the level + the arm's effect.
+"""The multilevel model: link(an arm's mean in a period) = level + effect + ε.
 
-The effects are normal with an unknown *spread*. The levels share a weakly known value, and move
-around it by a *drift* times the sum of a random walk, a steady trend and independent steps. Given
-a spread and a drift, the posterior is nearly normal (Laplace's approximation). The whole posterior
-is the mixture of those, each weighted by its evidence. A file of totals is a single period.
+- The arms' effects are normal, with an unknown *spread*.
+- The periods' levels share a weakly known value. They move around it by an unknown *drift* times
+  the sum of a random walk, a steady trend and independent steps.
+- The *noise* ε is normal, and is drawn afresh for each arm and period. Its sd may be 0.
+
+Given those three sds the posterior is nearly normal (`laplace.py`). The whole posterior is the
+mixture of such fits, each weighted by its evidence. A file of totals is one period, with no ε.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from ogi.common.types import Floats, Integers, Mask
-from ogi.core.families.hierarchy import Link
+from ogi.core.families.hierarchy import HYPER_Z, Link
 from ogi.core.posteriors import Totals
+from ogi.inference.conditional import Conditional
+from ogi.inference.design import Design
+from ogi.inference.laplace import Hessian, Laplace, Modes, taken
+from ogi.inference.link_prior import DRIFTS, Hyperparameters, LinkPrior
 
-# The drifts run from levels that are steady to levels that tell nothing about each other. They are
-# in log odds, in logarithms or in noise sds, and the last few are thought less likely.
-DRIFTS = np.array([0.001, 0.006, 0.02, 0.06, 0.15, 0.4, 1.0, 3.0, 10.0, 30.0])
-_DRIFT_CHANCES = np.array([1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.3, 0.1, 0.03, 0.01])
-_TREND = 0.5  # The sd of the trend's change in one period, in drifts.
-_SCANNING_DRIFT = 4  # The spreads are first compared at the drift with this number.
-_NEGLIGIBLE = 7.0  # A drift or a spread is left out if its log weight is this far below the best.
 _VALUES_AT_ONCE = 2 * 10**6
-_TOLERANCE = 1e-3  # Newton's method stops once a step would gain less log density than this.
+_MOST_FITS, _FEWEST_FITS = 160, 48
+_WORK_IN_A_ROUND = 2 * 10**6
+_MOST_ROUNDS = 10
+_ENOUGH_SHARE = 0.3  # Of the fits, as the effective size of the importance sample.
+_WIDENING = 1.2  # A proposal is this much wider than the posterior that it is fitted to.
+_MEMORY = 0.03  # It keeps this share of the last proposal's variance, so it cannot collapse.
+_FEWEST_TO_FIT = 6.0
+_LATTICE_STEPS = 1.324717957244746 ** -np.arange(1, 3)  # Powers of the plastic number.
 
 
-class LinkPrior(NamedTuple):
-    """The prior on the link's scale."""
-
-    centre: float
-    centre_sd: float
-    spreads: Floats
-    log_chances: Floats  # There is one for each spread.
-
-
-class _Fits(NamedTuple):
-    """Each field has a first axis with an entry for each pair of a drift and a spread."""
-
-    drifts: Integers  # Places in DRIFTS.
-    spreads: Integers
-    levels: Floats  # These and the effects are the posterior's mode, less the prior's centre.
-    effects: Floats
-    log_weights: Floats
-
-
-class _Curvature(NamedTuple):
-    """The posterior's precision, with the effects integrated out of the levels' part."""
-
-    means: Floats  # By fit, period and arm.
-    cross_block: Floats
-    effects_block: Floats  # Given the levels, the effects are independent.
-    levels_block: Floats
-
-    @property
-    def coupling(self) -> Floats:
-        """How far each effect falls as each level rises."""
-        return self.cross_block / self.effects_block[:, None, :]
-
-    def solve(self, by_level: Floats, by_effect: Floats) -> tuple[Floats, Floats]:
-        """Multiply a vector by the posterior's covariance."""
-        coupling = self.coupling
-        reduced = by_level[..., None] - coupling @ by_effect[..., None]
-        levels: Any = np.linalg.solve(self.levels_block, reduced)[..., 0]
-        return levels, by_effect / self.effects_block - (levels[:, None, :] @ coupling)[:, 0]
+class PeriodNoise(NamedTuple):
+    sd: float  # The posterior median, on the link's scale.
+    inflation: float  # How many times the variance of a typical arm's effect it gives.
 
 
 class Multilevel:
-    """The model is fitted to counts by period and arm, in units that make the noise sd 1."""
+    """The model fitted to counts by period and arm, in units that make a reward's noise sd 1."""
 
     def __init__(
         self, link: Link, totals: Totals, times: Floats, weights: Floats, prior: LinkPrior
@@ -76,155 +49,170 @@ class Multilevel:
         self._totals = totals
         self._weights = weights  # An arm's mean is averaged over the periods with these.
         self._prior = prior
-        movement = _movement(times, weights)
-        drifts = DRIFTS if len(times) > 1 else DRIFTS[:1]
-        covariances = prior.centre_sd**2 + drifts[:, None, None] ** 2 * movement
-        self._level_precisions = np.linalg.inv(covariances)
-        self._level_log_volumes = np.linalg.slogdet(covariances)[1]
-        self._fits = self._likely_fits()
+        pulls, reward = totals
+        self._design = design = Design(times, weights, pulls.shape[1], prior.centre_sd)
+        self._laplace = Laplace(link, design, Totals(*map(design.as_table, totals)), prior.centre)
+        by_arm = link.of_counts(pulls.sum(axis=0), reward.sum(axis=0))
+        start = self._laplace.start(np.where(pulls.any(axis=0), by_arm - prior.centre, 0.0))
+        self._dense_size = start.dense.size
+        self.width = start.dense.size + start.by_row.size  # The normals that one draw needs.
+        self._values_in_a_fit = self._dense_size * max(start.by_row.size, self._dense_size)
+        if len(times) == 1:
+            self._fit_spreads(start)
+        else:
+            self._fit_by_importance_sampling(start)
 
-    def draw_means(self, normals: Floats) -> Floats:
-        """Turn standard normals, one for each period and each arm in a row, into the arms' means.
+    def period_noise(self) -> PeriodNoise:
+        order = np.argsort(self._hyperparameters.noises)
+        median = order[np.searchsorted(self._chances[order].cumsum(), 0.5)]
+        hessian, _ = self._hessian(np.array([median]))
+        with_noise = hessian.weights.sum()
+        inflation = (hessian.weights / hessian.kept).sum() / with_noise if with_noise else 1.0
+        return PeriodNoise(float(self._hyperparameters.noises[median]), float(inflation))
 
-        Rows 2k and 2k + 1 come from the same part of the mixture, so they may be opposites.
+    def draw_means(self, normals: Floats, is_rare: Mask) -> Floats:
+        """Turn rows of `width` standard normals into the arms' means, without ε.
+
+        Rows 2k and 2k + 1 come from the same fit, so they may be opposites. Arms that have few
+        events get exact tails, given the levels.
         """
-        fits = self._fits
-        periods = len(self._weights)
-        chances = special.softmax(fits.log_weights)
-        ends = 2 * np.round(np.cumsum(chances) * len(normals) / 2).astype(int)
-        starts = np.r_[0, ends[:-1]]
-        levels = np.empty((len(normals), periods))
-        effects = np.empty((len(normals), normals.shape[1] - periods))
-        for numbers in self._in_chunks(np.flatnonzero(ends > starts)):
-            chunk = _Fits._make(field[numbers] for field in fits)
-            curvature = self._curvature(chunk)
-            roots = np.linalg.inv(np.linalg.cholesky(curvature.levels_block))
-            coupling = curvature.coupling
-            level_shifts, effect_shifts = self._mean_less_mode(curvature, roots)
-            for place, number in enumerate(numbers):
-                rows = slice(starts[number], ends[number])
-                moves = normals[rows, :periods] @ roots[place]
-                levels[rows] = chunk.levels[place] + level_shifts[place] + moves
-                centres = chunk.effects[place] + effect_shifts[place]
-                effects[rows] = centres - moves @ coupling[place]
-                effects[rows] += normals[rows, periods:] / np.sqrt(curvature.effects_block[place])
-
-        effects = np.ascontiguousarray(effects.T) + self._prior.centre
+        ends = 2 * np.round(self._chances.cumsum() * len(normals) / 2).astype(int)
+        counts = np.diff(ends, prepend=0)
+        pieces = []
+        for fits in self._in_chunks(np.flatnonzero(counts)):
+            rows = slice(ends[fits[0]] - counts[fits[0]], ends[fits[-1]])
+            pieces.append(self._draw(fits, counts[fits], normals[rows], is_rare))
+        levels, effects = (np.concatenate(arrays).T.copy() for arrays in zip(*pieces, strict=True))
+        effects += self._prior.centre
         means = np.zeros_like(effects)
-        for level, weight in zip(levels.T, self._weights, strict=True):
+        for level, weight in zip(levels, self._weights, strict=True):
             means += weight * self._link.mean_at(effects + level)
         return means.T
 
-    def _likely_fits(self) -> _Fits:
-        """Scan the spreads and then the drifts, and fit every pair of those that are likely."""
-        pulls, reward = self._totals
-        by_arm = self._link.of_counts(pulls.sum(axis=0), reward.sum(axis=0))
-        effects = np.where(pulls.any(axis=0), by_arm - self._prior.centre, 0.0)
-        spreads = np.arange(len(self._prior.spreads))
-        drifts = np.arange(len(self._level_precisions))
-        if len(drifts) == 1:
-            return self._fit_pairs(drifts, spreads, np.zeros(1), effects)
+    def _fit_spreads(self, start: Modes) -> None:
+        z = HYPER_Z if self._prior.log_spread_sd else np.zeros(1)
+        drifts = np.full(len(z), DRIFTS[0])
+        self._fit(Hyperparameters(drifts, self._prior.spreads_at(z), 0.0 * z), -0.5 * z**2, start)
 
-        fits = self._fit_pairs(drifts[[_SCANNING_DRIFT]], spreads, np.zeros(len(pulls)), effects)
-        best = fits.log_weights.argmax()
-        fits = self._fit_pairs(drifts, spreads[[best]], fits.levels[best], fits.effects[best])
-        drifts = drifts[_is_likely(fits)]
-        best = fits.log_weights.argmax()
-        # Wrong levels can pass for a spread, so the spreads are judged again at the best drift.
-        fits = self._fit_pairs(fits.drifts[[best]], spreads, fits.levels[best], fits.effects[best])
-        best = fits.log_weights.argmax()
-        spreads = spreads[_is_likely(fits)]
-        return self._fit_pairs(drifts, spreads, fits.levels[best], fits.effects[best])
+    def _fit_by_importance_sampling(self, start: Modes) -> None:
+        """Draw the three sds from a lattice that is moved, round by round, to their posterior.
 
-    def _fit_pairs(
-        self, drifts: Integers, spreads: Integers, levels: Floats, effects: Floats
-    ) -> _Fits:
-        count = len(drifts) * len(spreads)
-        fits = _Fits(
-            drifts=np.repeat(drifts, len(spreads)),
-            spreads=np.tile(spreads, len(drifts)),
-            levels=np.tile(levels, (count, 1)),
-            effects=np.tile(effects, (count, 1)),
-            log_weights=np.zeros(count),
-        )
-        for numbers in self._in_chunks(np.arange(count)):
-            self._climb(_Fits._make(field[numbers[0] : numbers[-1] + 1] for field in fits))
-        return fits
-
-    def _in_chunks(self, numbers: Integers) -> list[Integers]:
-        periods, arms = self._totals.pulls.shape
-        size = max(1, _VALUES_AT_ONCE // (periods * max(periods, arms)))
-        return [numbers[start : start + size] for start in range(0, len(numbers), size)]
-
-    def _climb(self, fits: _Fits) -> None:
-        """Move each fit to its mode by Newton's method, and fill in its weight."""
-        pulls, reward = self._totals
-        precisions = self._level_precisions[fits.drifts]
-        variances = self._prior.spreads[fits.spreads, None] ** 2
-        for _ in range(100):
-            curvature = self._curvature(fits)
-            residuals = reward - pulls * curvature.means
-            by_level = residuals.sum(axis=2) - (precisions @ fits.levels[..., None])[..., 0]
-            by_effect = residuals.sum(axis=1) - fits.effects / variances
-            level_steps, effect_steps = curvature.solve(by_level, by_effect)
-            length = np.maximum(abs(level_steps).max(axis=1), abs(effect_steps).max(axis=1))
-            share = 1.0 / np.maximum(length / self._link.longest_step, 1.0)[:, None]
-            fits.levels[:] += share * level_steps
-            fits.effects[:] += share * effect_steps
-            gains = (by_level * level_steps).sum(axis=1) + (by_effect * effect_steps).sum(axis=1)
-            if gains.max() < 2.0 * _TOLERANCE:
+        The lattice is in terms of standard normals, which the hyperprior turns into sds.
+        """
+        work = self._values_in_a_fit * (1 + self._dense_size // 100)
+        count = min(max(_WORK_IN_A_ROUND // work, _FEWEST_FITS), _MOST_FITS)
+        centre = np.zeros(3)
+        covariance = np.eye(3)
+        for rounds_done in range(_MOST_ROUNDS):
+            lattice = _normal_lattice(count if rounds_done else max(count // 3, _FEWEST_FITS))
+            z = centre + _WIDENING * lattice @ np.linalg.cholesky(covariance).T
+            log_ratios = 0.5 * (lattice**2 - z**2).sum(axis=1)
+            self._fit(self._prior.hyperparameters_at(z), log_ratios, start)
+            if rounds_done and _effective_size(self._log_weights) >= _ENOUGH_SHARE * count:
                 break
+            start = taken(self._modes, [self._chances.argmax()])
+            chances = _tempered(self._log_weights)
+            centre = chances @ z
+            covariance = (z - centre).T * chances @ (z - centre) + _MEMORY * covariance
 
-        points = self._points(fits)
-        likelihood = (reward * points - pulls * self._link.cumulant(points)).sum(axis=(1, 2))
-        penalty = (fits.levels[:, None, :] @ precisions @ fits.levels[..., None])[:, 0, 0]
-        penalty += (fits.effects**2 / variances).sum(axis=1)
-        narrowing = (
-            self._level_log_volumes[fits.drifts] + np.linalg.slogdet(curvature.levels_block)[1]
+    def _fit(self, hyperparameters: Hyperparameters, log_priors: Floats, start: Modes) -> None:
+        chunks = self._in_chunks(np.arange(len(log_priors)))
+        fitted = [self._laplace.fit(taken(hyperparameters, fits), start) for fits in chunks]
+        modes, log_evidence = zip(*fitted, strict=True)
+        self._hyperparameters = hyperparameters
+        self._modes = Modes._make(map(np.concatenate, zip(*modes, strict=True)))
+        self._log_weights = np.concatenate(log_evidence) + log_priors
+        self._chances = special.softmax(self._log_weights)
+
+    def _in_chunks(self, fits: Integers) -> Iterator[Integers]:
+        size = max(1, _VALUES_AT_ONCE // self._values_in_a_fit)
+        return (fits[start : start + size] for start in range(0, len(fits), size))
+
+    def _hessian(self, fits: Integers) -> tuple[Hessian, Floats]:
+        hyperparameters = taken(self._hyperparameters, fits)
+        variances, precisions, _ = self._design.prior(hyperparameters)
+        noise_variances = hyperparameters.noises[:, None, None] ** 2
+        modes = taken(self._modes, fits)
+        return self._laplace.hessian(modes, variances, precisions, noise_variances), noise_variances
+
+    def _draw(
+        self, fits: Integers, counts: Integers, normals: Floats, is_rare: Mask
+    ) -> tuple[Floats, Floats]:
+        """Return levels and effects, with this many draws from each of these fits."""
+        hessian, noise_variances = self._hessian(fits)
+        roots = np.linalg.inv(np.linalg.cholesky(hessian.dense_block))
+        shifts = self._laplace.mean_less_mode(
+            hessian, roots.swapaxes(1, 2) @ roots, noise_variances
         )
-        narrowing += np.log(variances * curvature.effects_block).sum(axis=1)
-        log_prior = self._prior.log_chances[fits.spreads] + np.log(_DRIFT_CHANCES[fits.drifts])
-        fits.log_weights[:] = log_prior + likelihood - 0.5 * (penalty + narrowing)
+        dense = np.empty((len(normals), self._dense_size))
+        by_row = normals[:, self._dense_size :] * np.repeat(hessian.row_block**-0.5, counts, axis=0)
+        ends = counts.cumsum()
+        for root, coupling, start, end in zip(
+            roots, hessian.coupling, ends - counts, ends, strict=True
+        ):
+            dense[start:end] = normals[start:end, : self._dense_size] @ root
+            by_row[start:end] -= dense[start:end] @ coupling.T
+        level_moves, effect_moves = self._design.levels_and_effects(by_row, dense)
+        if is_rare.any():
+            spreads = self._hyperparameters.spreads[fits]
+            effect_moves[:, is_rare] += self._tail_corrections(
+                hessian, spreads, counts, level_moves, effect_moves, is_rare
+            )
+        modes = taken(self._modes, fits)
+        levels, effects = self._design.levels_and_effects(
+            modes.by_row + shifts[0], modes.dense + shifts[1]
+        )
+        return levels.repeat(counts, 0) + level_moves, effects.repeat(counts, 0) + effect_moves
 
-    def _points(self, fits: _Fits) -> Floats:
-        return self._prior.centre + fits.levels[:, :, None] + fits.effects[:, None, :]
+    def _tail_corrections(
+        self,
+        hessian: Hessian,
+        spreads: Floats,
+        counts: Integers,
+        level_moves: Floats,
+        effect_moves: Floats,
+        is_rare: Mask,
+    ) -> Floats:
+        """Return what turns the rare arms' normal draws, given the levels, into exact ones."""
+        means, weights, kept = (self._design.as_table(part)[..., is_rare] for part in hessian[:3])
+        spreads = spreads[:, None]
+        precisions = weights.sum(axis=1) + spreads**-2
+        pulled_along = np.split(level_moves, counts.cumsum()[:-1])
+        pulled_along = [moves @ of_fit for moves, of_fit in zip(pulled_along, weights, strict=True)]
+        sds = np.repeat(precisions**-0.5, counts, axis=0)
+        own_moves = effect_moves[:, is_rare] + np.concatenate(pulled_along) * sds**2
 
-    def _curvature(self, fits: _Fits) -> _Curvature:
-        means = self._link.mean_at(self._points(fits))
-        cross_block = self._totals.pulls * self._link.variance(means)
-        effects_block = cross_block.sum(axis=1) + self._prior.spreads[fits.spreads, None] ** -2
-        levels_block = self._level_precisions[fits.drifts]
-        levels_block -= (cross_block / effects_block[:, None, :]) @ cross_block.transpose(0, 2, 1)
-        diagonal = np.arange(len(self._weights))
-        levels_block[:, diagonal, diagonal] += cross_block.sum(axis=2)
-        return _Curvature(means, cross_block, effects_block, levels_block)
-
-    def _mean_less_mode(self, curvature: _Curvature, roots: Floats) -> tuple[Floats, Floats]:
-        """Return the first-order effect of skew, without which few events would give high means."""
-        levels_block = roots.transpose(0, 2, 1) @ roots
-        coupling = curvature.coupling
-        between = levels_block @ coupling
-        effects_block = 1.0 / curvature.effects_block + (coupling * between).sum(axis=1)
-        diagonal = np.diagonal(levels_block, axis1=1, axis2=2)
-        variances = diagonal[:, :, None] - 2.0 * between + effects_block[:, None, :]
-        # The expansion overshoots where a point is known only roughly.
-        variances = variances.clip(0.0, 1.0)
-        skew = -0.5 * self._totals.pulls * self._link.third_derivative(curvature.means) * variances
-        return curvature.solve(skew.sum(axis=2), skew.sum(axis=1))
+        # Each arm's periods are merged into one, whose posterior has its mode at the fitted point.
+        by_period = self._totals.pulls[:, is_rare] * kept
+        pulls = by_period.sum(axis=1)
+        mean = ((by_period * means).sum(axis=1) / pulls).clip(
+            1e-200, means.max(axis=1) * (1.0 - 1e-15)
+        )
+        mode = self._link.of(mean)
+        merged = Conditional(
+            self._link, *(one[..., None] for one in (pulls, pulls * mean, mode, spreads))
+        )
+        rows = np.arange(mode.size).reshape(mode.shape).repeat(counts, axis=0)
+        exact = merged.table(merged.grid()).quantiles(rows, special.ndtr(own_moves / sds))
+        # `mean_less_mode` has already moved the draws by the first order of this skew.
+        skew = -0.5 * pulls * self._link.third_derivative(mean) * np.minimum(1.0 / precisions, 1.0)
+        return exact - np.repeat(mode + skew / precisions, counts, axis=0) - own_moves
 
 
-def _is_likely(fits: _Fits) -> Mask:
-    return fits.log_weights > fits.log_weights.max() - _NEGLIGIBLE
+def _normal_lattice(count: int) -> Floats:
+    """Return points in three dimensions that are spread evenly over the standard normal."""
+    numbers = np.arange(count)[:, None] + 0.5
+    return special.ndtri(np.hstack([numbers * _LATTICE_STEPS % 1.0, numbers / count]))
 
 
-def _movement(times: Floats, weights: Floats) -> Floats:
-    """Return the covariance of the levels around their weighted average, at a drift of 1."""
-    if len(times) == 1:
-        return np.zeros((1, 1))
-    gaps = np.diff(times) / np.median(np.diff(times))
-    steps = np.cumsum(np.r_[0.0, np.minimum(gaps, 1000.0)])
-    random_walk = np.minimum.outer(steps, steps)
-    trend = _TREND**2 * np.outer(steps, steps)
-    covariance = random_walk + trend + np.eye(len(steps))
-    centring = np.eye(len(steps)) - weights
-    return centring @ covariance @ centring.T
+def _effective_size(log_weights: Floats) -> float:
+    return 1.0 / (special.softmax(log_weights) ** 2).sum()
+
+
+def _tempered(log_weights: Floats) -> Floats:
+    """Return the weights, flattened until enough fits have a say in the next proposal."""
+    for _ in range(100):
+        if _effective_size(log_weights) >= _FEWEST_TO_FIT:
+            break
+        log_weights = 0.6 * log_weights
+    return special.softmax(log_weights)

@@ -1,7 +1,7 @@
 """Give a file's arms their prior and their noise sds."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ogi.common.words import listed, option
 from ogi.core.agent.spreads import cautious_variance
 from ogi.core.families.distribution import Distribution, Parameters, parameters_of
 from ogi.core.families.family import ArmsModel
+from ogi.core.families.hierarchy import Hierarchy
 from ogi.core.posteriors import no_totals
 from ogi.inference.counts import Counts
 
@@ -87,6 +88,21 @@ def model_of(counts: Counts, distribution: Distribution | None, noise_sd: Floats
     return ArmsModel(counts.family, prior, counts.totals, noise_sd)
 
 
+def hierarchy_for(model: ArmsModel, typical_lift: float | None) -> Hierarchy:
+    """Return the family's hyperprior, whose median spread may be given as a share of the mean."""
+    link = model.family.link
+    hierarchy: Any = model.family.hierarchy(model.noise_sd)
+    if typical_lift is None:
+        return hierarchy
+    mean = link.mean_at(link.of_counts(*(values.sum() for values in model.totals)))
+    if not mean:
+        raise OgiError(f"{option('typical_lift')} is a share of the mean, which is 0 here")
+    # The link's slope is 1 / the variance, and the spread of amounts is in noise sds.
+    unit = math.sqrt(np.mean(model.noise_sd**2))
+    spread = typical_lift * abs(mean) / (link.variance(mean) * unit)
+    return hierarchy._replace(median_spread=float(spread))
+
+
 def prior_warnings(
     model: ArmsModel, names: list[str], distribution: Distribution | None
 ) -> list[str]:
@@ -127,3 +143,4 @@ class Given(NamedTuple):
     distribution: Distribution | None
     noise_sd: list[float] | None
     degrees_of_freedom: float = math.inf  # Of that noise sd, if it is itself an estimate.
+    typical_lift: float | None = None

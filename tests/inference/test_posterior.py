@@ -7,7 +7,8 @@ import ogi
 from ogi.advice.shares import in_whole_pulls, top_two_shares
 from ogi.core.families.registry import FAMILIES
 from ogi.core.posteriors import Totals
-from ogi.inference.multilevel import DRIFTS, LinkPrior, Multilevel
+from ogi.inference.link_prior import CHANCE_OF_NO_NOISE, DRIFT_CHANCES, DRIFTS, LinkPrior
+from ogi.inference.multilevel import Multilevel
 from tests.benchmarks.calibration import SMALL_TESTS, coverage
 from tests.benchmarks.scenarios import measure
 from tests.support import DATA
@@ -47,32 +48,65 @@ def test_the_model_of_periods_agrees_with_importance_sampling():
     """The reference weighs draws from the prior by their likelihood, and approximates nothing."""
     pulls, reward = np.array([[[60.0, 40], [90, 15], [0, 50]], [[12, 5], [30, 7], [0, 9]]])
     weights = pulls.sum(axis=1) / pulls.sum()
-    prior = LinkPrior(-1.0, 0.5, np.array([0.2, 0.7]), np.zeros(2))
+    prior = LinkPrior(-1.0, 0.5, median_spread=0.4, log_spread_sd=0.5, median_noise=0.3)
     rng = np.random.default_rng(0)
     model = Multilevel(
         FAMILIES["bernoulli"].link, Totals(pulls, reward), np.arange(3.0), weights, prior
     )
-    draws = model.draw_means(rng.standard_normal((40_000, 5)))
+    draws = model.draw_means(rng.standard_normal((40_000, 5)), np.zeros(2, bool))
 
     size = 10**6
-    moves = np.c_[np.zeros(size), rng.normal(size=(size, 2)).cumsum(axis=1)] + rng.normal(
-        size=(size, 3)
-    )
-    moves += 0.5 * rng.normal(size=(size, 1)) * np.arange(3)
-    chances = np.array([1, 1, 1, 1, 1, 1, 0.3, 0.1, 0.03, 0.01])
-    moves = (moves - (moves @ weights)[:, None]) * rng.choice(
-        DRIFTS, (size, 1), p=chances / chances.sum()
-    )
-    effects = rng.normal(size=(size, 2)) * rng.choice(prior.spreads, (size, 1))
+    walks = np.c_[np.zeros(size), rng.normal(size=(size, 2)).cumsum(axis=1)]
+    moves = walks + rng.normal(size=(size, 3)) + 0.5 * rng.normal(size=(size, 1)) * np.arange(3)
+    moves = (moves - (moves @ weights)[:, None]) * rng.choice(DRIFTS, (size, 1), p=DRIFT_CHANCES)
+    effects = rng.normal(size=(size, 2)) * rng.lognormal(np.log(0.4), 0.5, (size, 1))
+    noise_sds = rng.lognormal(np.log(0.3), 1.5, size) * (rng.random(size) > CHANCE_OF_NO_NOISE)
     points = rng.normal(-1.0, 0.5, (size, 1, 1)) + moves[:, :, None] + effects[:, None]
-    likelihood = special.softmax(
-        (reward * points - pulls * np.logaddexp(0, points)).sum(axis=(1, 2))
-    )
+    noisy = points + noise_sds[:, None, None] * rng.normal(size=points.shape)
+    likelihood = special.softmax((reward * noisy - pulls * np.logaddexp(0, noisy)).sum(axis=(1, 2)))
     means = weights @ special.expit(points)
     assert draws.mean(axis=0) == pytest.approx(likelihood @ means, abs=0.003)
-    assert (draws[:, 0] > draws[:, 1]).mean() == pytest.approx(
-        likelihood @ (means[:, 0] > means[:, 1]), abs=0.02
+    p_best = likelihood @ (means[:, 0] > means[:, 1])
+    assert (draws[:, 0] > draws[:, 1]).mean() == pytest.approx(p_best, abs=0.02)
+
+
+def noisy_days(days, noise_sd, arms=3, views=5000):
+    rng = np.random.default_rng(days)
+    points = -3 + 0.02 * rng.normal(size=(days, 1)).cumsum(axis=0) + 0.02 * np.arange(arms)
+    clicks = rng.binomial(views, special.expit(rng.normal(points, noise_sd)))
+    day, arm = np.indices(clicks.shape).reshape(2, -1)
+    return pd.DataFrame({"day": day, "arm": arm, "clicks": clicks.ravel(), "views": views})
+
+
+def assert_alike(verdict, reference):
+    assert verdict.p_best.tolist() == pytest.approx(reference.p_best, abs=0.03)
+    widths = [(one.lift_high - one.lift_low)[1:].tolist() for one in (verdict, reference)]
+    assert widths[0] == pytest.approx(widths[1], rel=0.08)
+
+
+@pytest.mark.parametrize(("days", "noise_sd"), [(2, 0), (4, 0.15), (14, 0.05), (14, 0.3)])
+def test_many_more_fits_change_little(monkeypatch, days, noise_sd):
+    usual = ogi.verdict(noisy_days(days, noise_sd))
+    monkeypatch.setattr("ogi.inference.multilevel._MOST_FITS", 3000)
+    assert_alike(usual, ogi.verdict(noisy_days(days, noise_sd)))
+
+
+def test_knots_stand_in_for_the_whole_random_walk(monkeypatch):
+    """The arm 2 runs only at first, so its lift rests on how far the levels may have moved."""
+    table = noisy_days(90, 0.05).query("arm < 2 or day < 20")
+    with_knots = ogi.verdict(table)
+    monkeypatch.setattr("ogi.inference.design.MOST_KNOTS", 100)
+    assert_alike(with_knots, ogi.verdict(table))
+
+
+def test_noisy_days_give_the_interval_of_a_t_test_on_daily_differences():
+    table = noisy_days(60, 0.2, arms=2)
+    differences = np.diff(special.logit(table.clicks / 5000).to_numpy().reshape(-1, 2))
+    verdict = ogi.verdict(table, prior_alpha=1)
+    width = np.log((1 + verdict.lift_high[1]) / (1 + verdict.lift_low[1])) / (
+        1 - verdict["mean"][0]
     )
+    assert width == pytest.approx(2 * 2.0 * differences.std(ddof=1) / 60**0.5, rel=0.08)
 
 
 def test_arms_are_compared_within_days():

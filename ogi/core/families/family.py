@@ -98,9 +98,11 @@ class Family(ABC):
         """Return the variance of one reward. A family that has no noise sd is given ones."""
         return self.link.variance(means) * noise_sd**2
 
-    def fitted_prior(self, totals: Totals, noise_sd: Floats) -> Parameters:
+    def fitted_prior(
+        self, totals: Totals, noise_sd: Floats, hierarchy: Hierarchy | None = None
+    ) -> Parameters:
         """Return the prior that is fitted to these totals, which is the same for every arm."""
-        hierarchy = self.hierarchy(noise_sd)
+        hierarchy = hierarchy or self.hierarchy(noise_sd)
         totals = Totals(np.array(totals.pulls, float), np.array(totals.reward, float))
         # With no counts there is nothing to compute, and so no need to wait for the compiler.
         if totals.pulls.any():
