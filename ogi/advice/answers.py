@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions
 from ogi.common.types import Progress
-from ogi.common.validation import Sd, validated
+from ogi.common.validation import Sd, between, validated
 from ogi.common.words import option
 from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, family_named
@@ -93,7 +93,17 @@ class Answers(Generic[AnyAnswer]):
 
 def fitted(counts: Counts, prior: PriorOptions, judging: JudgingOptions) -> Posterior:
     """Return the posterior of one test."""
-    return Posterior(counts, given_for(counts.family, prior), judging.lower_is_better)
+    given = given_for(counts.family, prior)
+    if judging.typical_lift is not None:
+        name = option("typical_lift")
+        if given.distribution or counts.posteriors is not None:
+            raise OgiError(
+                f"{name} guides the prior that ogi fits, so it cannot go with a given one"
+            )
+        given = given._replace(
+            typical_lift=validated(judging.typical_lift, between(1e-6, 10), name)
+        )
+    return Posterior(counts, given, judging.lower_is_better)
 
 
 def part_of(progress: Progress, number: int, parts: int) -> Progress:

@@ -9,6 +9,8 @@ def assumptions_of(posterior: Posterior) -> list[str]:
     """Describe the prior, and what is assumed about time."""
     counts = posterior.counts
     lines = [_prior_words(posterior)]
+    if posterior.typical_lift:
+        lines[0] += f", with a typical lift of {100.0 * posterior.typical_lift:.6g}%"
     pulls = counts.totals.pulls[counts.totals.pulls > 0]
     if counts.periods:
         labels = counts.periods.labels

@@ -110,7 +110,7 @@ def _maximised_problem(posterior: Posterior, request: SplitOptions) -> Problem:
     if refusal:
         raise OgiError(f"{policy_name(request.policy)} cannot split this batch: {refusal}")
     # A rehearsal fits the prior again after each batch, as the user will.
-    can_refit = model.family is counts.family and not counts.periods
+    can_refit = model.family is counts.family and not (counts.periods or posterior.typical_lift)
     return replace(problem, fits_prior=posterior.is_fitted and can_refit)
 
 

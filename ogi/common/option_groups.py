@@ -164,6 +164,10 @@ class JudgingOptions:
     by: Annotated[
         str | None, Flag("COLUMN", "The file holds many tests, which this column tells apart.")
     ] = None
+    typical_lift: Annotated[
+        float | None,
+        Flag("X", "How much arms usually differ, as a share of the mean. [default: about 0.3]"),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -119,3 +119,34 @@ def test_the_sentences_give_the_numbers_of_the_table():
     assert f"is best is {leader.p_best:.0%}" in sentences
     assert f"beats Control is {leader.p_beats_control:.0%}" in sentences
     assert f"lose {leader.expected_loss / leader['mean']:.2%} of its mean" in sentences
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"arm": ["A", "B"], "clicks": [8000, 8400], "views": 10_000},
+        {"arm": ["A", "B"], "defects": [20_000, 21_000], "hours": 50},
+        {"arm": ["A", "B"], "mean": [200, 210], "sd": 100, "n": 5000},
+    ],
+    ids=["rates", "counts", "amounts"],
+)
+def test_a_small_typical_lift_shrinks_a_large_one(table):
+    lifts = [ogi.verdict(table, typical_lift=lift).lift[1] for lift in (1e-6, 0.005, 0.3)]
+    assert abs(lifts[0]) < 0.002 < lifts[1] < lifts[2] - 0.0005
+    assert lifts[2] == pytest.approx(0.05, abs=0.002)
+
+
+def test_a_typical_lift_is_a_share_of_the_mean_and_is_refused_with_a_prior():
+    """With so few pulls the prior's spread shows in the lift's interval."""
+    for table in (
+        {"arm": ["A", "B"], "clicks": 80, "views": 100},
+        {"arm": ["A", "B"], "defects": 80, "hours": 3},
+    ):
+        draws = np.random.default_rng(0).normal(size=(2, 10**5))
+        wanted = np.quantile(0.0001 * 2**0.5 * np.exp(draws[0]) * draws[1], 0.975)
+        assert ogi.verdict(table, typical_lift=0.0001).lift_high[1] == pytest.approx(
+            wanted, rel=0.1
+        )
+    assert "typical lift of 1%" in ogi.next_batch(COUNTS, 9, typical_lift=0.01).attrs["notes"][1]
+    with pytest.raises(ogi.OgiError, match="cannot go with a given one"):
+        ogi.verdict(COUNTS, typical_lift=0.01, prior_alpha=2)
