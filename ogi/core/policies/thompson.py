@@ -70,15 +70,17 @@ class TopTwoPolicy(NamedTuple):
         leader = self.thompson.choose(posteriors, t, stream)
         if uniform(stream) < self.beta:
             return leader
-        return highest(self.challenges(leader), stream)
+        self.score_challengers(leader)
+        return highest(self.thompson.board.scores, stream)
 
     def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
         leader = self.thompson.choose_among(posteriors, t, stream, among)
         if uniform(stream) < self.beta:
             return leader
-        return highest_among(self.challenges(leader), stream, among)
+        self.score_challengers(leader)
+        return highest_among(self.thompson.board.scores, stream, among)
 
-    def challenges(self, leader: int) -> Floats:
+    def score_challengers(self, leader: int) -> None:
         """Score each arm by its signed squared z against the leader, which needs no root."""
         scores = self.thompson.board.scores
         mean = self.means[leader]
@@ -87,7 +89,6 @@ class TopTwoPolicy(NamedTuple):
             gap = self.means[arm] - mean
             scores[arm] = gap * abs(gap) / (self.variances[arm] + variance)
         scores[leader] = -math.inf
-        return scores
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         self.thompson.update(posteriors, arm)
