@@ -79,7 +79,8 @@ def verdict(
 
     Args:
         path_or_dataframe: The counts, in any layout that `ogi next` reads.
-        control: The arm to compare with. By default it is one named "control", or else the first.
+        control: The arm to compare with. By default it is one with a name such as "control",
+            "ctrl", "baseline" or "original", or else the first.
         tolerance: The test may stop once the leader's expected loss is this share of its mean.
         options: Any flag of `ogi verdict --help`, as a keyword, such as `lower_is_better=True`.
 

@@ -20,6 +20,7 @@ from ogi.inference.counts import Counts
 MOST_ARMS = 20
 _MOST_TESTS = 12
 _ROW_INCHES = 0.36
+_MOST_TICKS = 3  # More would overlap once their labels are long.
 
 
 def panel_heights(answers: Answers[Any]) -> list[float]:
@@ -60,7 +61,7 @@ def _draw(left: Axes, right: Axes, decision: Decision) -> None:
     orders = special.ndtr(np.linspace(-2.8, 2.8, 21))
     quantiles = decision.posterior.quantiles(orders)[:, decision.order[:MOST_ARMS]]
     for row, (record, points) in enumerate(zip(records, quantiles.T, strict=True)):
-        colour = ARM_COLOURS[row % len(ARM_COLOURS)]
+        colour = arm_style(decision.order[row], 0)[0]
         density = np.gradient(orders) / np.maximum(np.gradient(points), 1e-300)
         base = row + 0.3
         top = base - 0.8 * density / density.max()
@@ -75,10 +76,10 @@ def _draw(left: Axes, right: Axes, decision: Decision) -> None:
     right.xaxis.set_major_formatter(THOUSANDS)
     for axes in (left, right):
         axes.grid(False, axis="y")
+        axes.locator_params("x", nbins=_MOST_TICKS)
 
 
 _MOST_LINES = len(ARM_COLOURS)
-_MOST_PERIOD_TICKS = 3
 
 
 def verdict_figure(answers: Answers[Verdict]) -> Figure:
@@ -109,7 +110,7 @@ def _draw_lifts(axes: Axes, verdict: Verdict, arms: list[int]) -> None:
     names = verdict.posterior.counts.names
     axes.axvline(0.0, color=GREY, linewidth=0.8)
     for row, arm in enumerate(arms):
-        colour, _, marker = arm_style(row, 0)
+        colour, _, marker = arm_style(arm, 0)
         estimate, low, high = verdict.gaps[:, arm]
         axes.plot([low, high], [row, row], color=colour, linewidth=2.0)
         axes.plot(estimate, row, marker, color=colour)
@@ -117,6 +118,7 @@ def _draw_lifts(axes: Axes, verdict: Verdict, arms: list[int]) -> None:
     kind = "Lift over" if verdict.has_lifts else "Difference from"
     axes.set(xlabel=f"{kind} {short_name(names[verdict.control])}", ylim=(len(arms) - 0.4, -0.6))
     axes.grid(False, axis="y")
+    axes.locator_params("x", nbins=_MOST_TICKS + 1)
     if verdict.has_lifts:
         axes.xaxis.set_major_formatter(percent)
 
@@ -128,12 +130,15 @@ def _draw_periods(axes: Axes, counts: Counts, arms: list[int]) -> None:
     labels, times, (pulls, reward) = counts.periods
     averages = reward / np.where(pulls > 0, pulls, np.nan)
     largest_dot = min(40.0, 600.0 / len(times))
-    for row, arm in enumerate(arms):
-        colour, _, marker = arm_style(row, 0)
+    for arm in arms:
+        colour, _, marker = arm_style(arm, 0)
         axes.plot(times, averages[:, arm], color=colour, linewidth=0.8, alpha=0.6)
         sizes = largest_dot * np.maximum(pulls[:, arm] / pulls.max(), 0.1)
         axes.scatter(times, averages[:, arm], sizes, colour, marker=marker, linewidths=0)
-    shown = np.unique(np.linspace(0, len(times) - 1, _MOST_PERIOD_TICKS).round().astype(int))
+    shown = [0, len(times) - 1]
+    from_middle = abs(times - (times[0] + times[-1]) / 2.0) / np.ptp(times)
+    if from_middle.min() < 0.1 and max(map(len, labels)) <= 10:
+        shown.insert(1, int(from_middle.argmin()))
     axes.set_xticks(times[shown], [as_typed(labels[period][:16]) for period in shown])
     axes.set(xlabel="Period", ylabel="Average in the period")
     if counts.family.is_binary:

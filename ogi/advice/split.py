@@ -14,7 +14,7 @@ from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, 
 from ogi.common.tables import as_records
 from ogi.common.types import Integers, Progress
 from ogi.common.validation import Share, count, validated
-from ogi.common.words import option
+from ogi.common.words import listed, option
 from ogi.core.agent.forced_pulls import least_pulls
 from ogi.core.engine.allocation import allocate, warm_up_split
 from ogi.core.policies.config import PolicyConfig
@@ -66,10 +66,17 @@ def decide(posterior: Posterior, request: SplitOptions, progress: Progress) -> D
     assumptions = assumptions_of(posterior)
     if request.goal == "reward":
         assumptions.append(_horizon_words(problem, request))
+    assumptions.append(_rule_words(problem, request, posterior))
+    idle = [posterior.counts.names[arm] for arm in np.flatnonzero(pulls == 0)]
+    if idle:
+        assumptions.append(
+            f"No traffic: {listed(idle)}. The verdict learns nothing of an arm that does not run, "
+            f"so its interval stays wide; {option('min_share')} keeps every arm in the test"
+        )
     return Decision(
         posterior=posterior,
         records=[records[arm] for arm in order],
-        assumptions=[*assumptions, _rule_words(problem, request, posterior)],
+        assumptions=assumptions,
         warnings=warnings,
         order=order,
         maximised=problem,

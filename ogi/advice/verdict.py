@@ -1,5 +1,6 @@
 """A verdict says which arm leads, by how much against the control, and whether to stop."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +11,16 @@ from ogi.advice.assumptions import assumptions_of
 from ogi.common.errors import refuse_unknown
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
 from ogi.common.tables import as_records
-from ogi.common.types import Floats, Integers, Progress
+from ogi.common.types import Floats, Integers, Mask, Progress
 from ogi.common.validation import Share, validated
-from ogi.common.words import option
+from ogi.common.words import listed, option
 from ogi.core.families.summaries import p_best_and_expected_loss
+from ogi.inference.counts import Periods
 from ogi.inference.draws import quantiles_of
 from ogi.inference.joint_posterior import Posterior
 
-_MAY_BE_ZERO = 0.001  # A mean may be 0 or less if it has at least this chance of being so.
+_MAY_BE_ZERO = 0.02  # Below this chance of 0 or less, a mean is clearly positive.
+_CONTROL_NAMES = ("control", "ctrl|baseline|original", ".*control.*")  # The likeliest come first.
 _INTERVAL = np.array([0.025, 0.975])
 
 
@@ -36,10 +39,34 @@ class Verdict(Answer):
         return self.records[self.posterior.leader]
 
     @property
+    def challenger(self) -> int:
+        """The leader, or the best of the rest if the control leads."""
+        losses = self.posterior.summary["expected_loss"].copy()
+        losses[self.control] = np.inf
+        return int(losses.argmin())
+
+    @property
+    def missing_evidence(self) -> str | None:
+        """Why the data cannot compare the arms, if they cannot. Only the prior would speak."""
+        counts = self.posterior.counts
+        if counts.posteriors is not None:
+            return None
+        pulls, reward = counts.totals
+        untried = [counts.names[arm] for arm in np.flatnonzero(pulls == 0)]
+        if untried:
+            return f"{listed(untried)} {'has' if len(untried) == 1 else 'have'} no data"
+        if not counts.family.has_noise_sd and not reward.any():
+            return f"no arm has had {'a success' if counts.family.is_binary else 'an event'} yet"
+        if counts.periods and not _linked_to(self.control, counts.periods)[self.challenger]:
+            pair = f"{counts.names[self.challenger]} and {counts.names[self.control]}"
+            return f"{pair} never ran together, so a change over time could pass for a difference"
+        return None
+
+    @property
     def decision(self) -> str:
         """Either "stop", once more data would gain little, or "continue"."""
         is_settled = self.leader["expected_loss"] <= self.tolerance * abs(self.leader["mean"])
-        return "stop" if is_settled else "continue"
+        return "stop" if is_settled and not self.missing_evidence else "continue"
 
 
 def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
@@ -86,12 +113,26 @@ def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
 
 
 def _control(names: list[str], wanted: str | None) -> int:
-    """Return the arm that the user names, or else one called "control", or else the first."""
+    """Return the arm that the user names, or else one named as controls are, or else the first."""
     if wanted is not None:
         refuse_unknown([str(wanted)], names, "there is no arm '{}' to be the control")
         return names.index(str(wanted))
-    folded_names = [name.casefold() for name in names]
-    return folded_names.index("control") if "control" in folded_names else 0
+    for pattern in _CONTROL_NAMES:
+        for arm, name in enumerate(names):
+            if re.fullmatch(pattern, name, re.IGNORECASE | re.DOTALL):
+                return arm
+    return 0
+
+
+def _linked_to(arm: int, periods: Periods) -> Mask:
+    """Tell which arms shared a period with this one, directly or through other arms."""
+    ran = periods.totals.pulls > 0
+    is_linked = np.arange(ran.shape[1]) == arm
+    while True:
+        grown = is_linked | ran[ran[:, is_linked].any(axis=1)].any(axis=0)
+        if (grown == is_linked).all():
+            return is_linked
+        is_linked = grown
 
 
 def _rivals_averaged(by_arm: Floats, kinds: Integers, control: int) -> Floats:

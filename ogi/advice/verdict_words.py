@@ -6,6 +6,7 @@ import numpy as np
 
 from ogi.advice.verdict import Verdict
 from ogi.common.tables import style_for
+from ogi.common.words import counted
 
 _SURE = 0.95
 
@@ -30,24 +31,49 @@ def chance_words(chance: float) -> str:
 
 
 def sentences(verdict: Verdict) -> list[str]:
-    """Say who leads and by how much, how sure that is, and whether to stop."""
-    leader = verdict.leader
+    """Say who leads and by how much, how sure that is, whether to stop, and any caution."""
     if len(verdict.records) == 1:
-        return [f"{leader['arm']} is the only arm, so there is nothing to compare it with."]
-    losses = verdict.posterior.summary["expected_loss"].copy()
-    losses[verdict.control] = np.inf
-    challenger = int(losses.argmin())
-    return [_comparison(verdict, challenger), _certainty(verdict, challenger), _advice(verdict)]
+        return [f"{verdict.leader['arm']} is the only arm, so there is nothing to compare it with."]
+    if verdict.missing_evidence:
+        return ["The arms cannot be compared yet.", f"Continue: {verdict.missing_evidence}."]
+    words = [_comparison(verdict), _certainty(verdict), _advice(verdict)]
+    cautions = _cautions(verdict)
+    if cautions:
+        words.append(f"Caution: {'; '.join(cautions)}.")
+    return words
 
 
-def _comparison(verdict: Verdict, challenger: int) -> str:
+def _may_be_equal(verdict: Verdict) -> bool:
+    _, low, high = verdict.gaps[:, verdict.challenger]
+    return bool(low <= 0.0 <= high)
+
+
+def _cautions(verdict: Verdict) -> list[str]:
+    counts = verdict.posterior.counts
+    cautions = []
+    if counts.days and counts.days < 7:
+        cautions.append(
+            f"the test has run for {counted(counts.days, 'day')}, which is under a week"
+        )
+    if counts.periods:
+        ran = counts.periods.totals.pulls > 0
+        for arm in dict.fromkeys([verdict.posterior.leader, verdict.control]):
+            idle = int(ran[::-1, arm].argmax())
+            if idle:
+                cautions.append(f"{counts.names[arm]} last ran {counted(idle, 'period')} ago")
+    return cautions
+
+
+def _comparison(verdict: Verdict) -> str:
+    challenger = verdict.challenger
     style = "z" + mean_style(verdict)
     rival = verdict.records[challenger]
     control = verdict.records[verdict.control]
     gap_style = "+z.1%" if verdict.has_lifts else f"+{style}"
     gap, low, high = (format(value, gap_style) for value in verdict.gaps[:, challenger])
     kind = "lift" if verdict.has_lifts else "difference"
-    size = f"a {kind} of {gap} (95% interval {low} to {high})"
+    doubt = ", which includes no difference" if _may_be_equal(verdict) else ""
+    size = f"a {kind} of {gap} (95% interval {low} to {high}{doubt})"
     of_rival = format(rival["mean"], style)
     of_control = format(control["mean"], style)
     leads = "leads, lower being better," if verdict.posterior.lower_is_better else "leads"
@@ -61,13 +87,13 @@ def _comparison(verdict: Verdict, challenger: int) -> str:
     )
 
 
-def _certainty(verdict: Verdict, challenger: int) -> str:
+def _certainty(verdict: Verdict) -> str:
     leader = verdict.leader
     control = verdict.records[verdict.control]
     words = f"The chance that {leader['arm']} is best is {chance_words(leader['p_best'])}"
     if leader is control or len(verdict.records) == 2:
         return f"{words}."
-    beats = chance_words(verdict.records[challenger]["p_beats_control"])
+    beats = chance_words(verdict.records[verdict.challenger]["p_beats_control"])
     return f"{words}, and that it beats {control['arm']} is {beats}."
 
 
@@ -83,5 +109,6 @@ def _advice(verdict: Verdict) -> str:
     tolerance = f"the tolerance of {100.0 * verdict.tolerance:.6g}%"
     if verdict.decision == "continue":
         return f"Continue: {cost}, which is above {tolerance}."
-    caution = "" if leader["p_best"] >= _SURE else ", though it is not shown to be the best"
+    is_shown = leader["p_best"] >= _SURE and not _may_be_equal(verdict)
+    caution = "" if is_shown else ", though it is not shown to be the best"
     return f"You may stop: {cost}, which is within {tolerance}{caution}."

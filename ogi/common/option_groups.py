@@ -174,7 +174,9 @@ class JudgingOptions:
 class VerdictOptions:
     """What the arms are compared with, and when a test may stop."""
 
-    control: Annotated[str | None, Flag("ARM", "[default: 'control', or the first arm]")] = None
+    control: Annotated[
+        str | None, Flag("ARM", "The arm to compare with. [default: by its name, or the first]")
+    ] = None
     tolerance: Annotated[
         float, Flag("X", "Stop once the leader's expected loss is this share of its mean.")
     ] = 0.01

@@ -26,4 +26,5 @@ class Counts:
     totals: Totals
     posteriors: Parameters | None = None  # A file may give these in place of counts.
     sds: Floats | None = None  # Each is of one reward, or 0 if the arm has no spread to go by.
+    days: int | None = None  # From the first date to the last, if the periods are days.
     periods: Periods | None = None  # There are none unless there are at least two.

@@ -1,7 +1,8 @@
 """These tests of four arms are driven day by day through `ogi.next_batch`, as an analyst would.
 
 `python -m tests.benchmarks.scenarios TESTS [NAME...]` prints how often the advice was falsely sure,
-how often its lifts were covered, and its regret.
+how often its lifts were covered, how wide their intervals were, and its regret. A name such as
+`steady:both` splits by another of the RULES.
 """
 
 import sys
@@ -25,6 +26,12 @@ LEVELS = {
     "trend up": 0.75 * 1.04**DAY,
     "trend down": 1.3 * 0.96**DAY,
 }
+RULES = {
+    "": {},
+    "both": {"min_share": 0.1},
+    "winner": {"goal": "winner"},
+    "even": {"min_share": 1 / ARMS},
+}
 
 
 def table_of(visitors, conversions):
@@ -33,7 +40,7 @@ def table_of(visitors, conversions):
     return pd.DataFrame(columns | {"conversions": conversions[days, arms]})
 
 
-def one_test(name, rng, **options):
+def one_test(name, rng, split_options, **options):
     """Return the test's results, and its pulls by day and arm."""
     rates = 0.04 * np.exp(0.15 * rng.standard_normal(ARMS) * ("equal" not in name))
     visitors, due, seen = np.zeros((3, DAYS, ARMS), int)
@@ -47,7 +54,7 @@ def one_test(name, rng, **options):
         due -= arriving
         table = table_of(visitors, seen)
         advice = ogi.next_batch(
-            table, VISITORS, max(DAYS - day - 1, 1) * VISITORS, **options
+            table, VISITORS, max(DAYS - day - 1, 1) * VISITORS, **options, **split_options
         ).sort_values("arm")
         split = advice.pulls_next.to_numpy()
         if sure_of is None and advice.p_best.max() > 0.95:
@@ -58,14 +65,20 @@ def one_test(name, rng, **options):
         "regret": (visitors * LEVELS[name][:, None] * (rates.max() - rates)).sum(),
         "falsely sure": sure_of is not None and ("equal" in name or sure_of != rates.argmax()),
         "lifts covered": ((verdict.lift_low <= lifts) & (lifts <= verdict.lift_high)).mean(),
+        "interval width": (verdict.lift_high - verdict.lift_low).mean(),
     }
     return results, visitors
 
 
 def measure(name, tests, **options):
-    rng = np.random.default_rng(0)
+    name, _, rule = name.partition(":")
     with warnings.catch_warnings(action="ignore", category=ogi.OgiWarning):
-        results = pd.DataFrame([one_test(name, rng, **options)[0] for _ in range(tests)])
+        results = pd.DataFrame(
+            [
+                one_test(name, np.random.default_rng(test), RULES[rule], **options)[0]
+                for test in range(tests)
+            ]
+        )
     return results.mean().to_dict() | {"regret's se": results.regret.sem()}
 
 
