@@ -23,7 +23,6 @@ from ogi.inference.rare_events import MOST_ARMS, RareEvents
 _MOST_DRAWS, _FEWEST_DRAWS = 6000, 600
 _MOST_MEANS, _MOST_CELLS = 4 * 10**6, 4 * 10**7
 _FEW_EVENTS = 15
-_NOISE_OVER_SPREAD = 1 / 6  # The ratio of their medians under the default hyperprior.
 _CENTRE_SD = 2.0  # The common level is known this well on the link's scale, which is hardly at all.
 
 
@@ -79,15 +78,12 @@ def fit_multilevel(
     precision = (unit / model.noise_sd) ** 2
     totals = Totals(pulls * precision, (reward - origin * pulls) / unit * precision)
 
-    noise = _NOISE_OVER_SPREAD * family.hierarchy(model.noise_sd).median_spread
     if hierarchy:
         centre = float(family.link.of_counts(totals.pulls.sum(), totals.reward.sum()))
-        prior = LinkPrior(
-            centre, _CENTRE_SD, hierarchy.median_spread, hierarchy.log_spread_sd, noise
-        )
+        prior = LinkPrior(centre, _CENTRE_SD, hierarchy.median_spread, hierarchy.log_spread_sd)
     else:
         centre, spread = _given_prior(model, origin, unit)
-        prior = LinkPrior(centre, min(0.01 * spread, 1.0), spread, 0.0, noise)
+        prior = LinkPrior(centre, min(0.01 * spread, 1.0), spread, 0.0)
 
     count = _count(*pulls.shape)
     is_rare = _has_few_events(family, model.totals)

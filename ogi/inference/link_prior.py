@@ -11,8 +11,11 @@ from ogi.common.types import Floats
 # in log odds, in logarithms or in noise sds, and the last few are thought less likely.
 DRIFTS = np.array([0.001, 0.006, 0.02, 0.06, 0.15, 0.4, 1.0, 3.0, 10.0, 30.0])
 DRIFT_CHANCES = np.array([1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.3, 0.1, 0.03, 0.01]) / 6.44
-CHANCE_OF_NO_NOISE = 0.6
-LOG_NOISE_SD = 1.5
+
+# Any noise has a log-normal sd, with a longer tail below its median. Large sites see tiny noise.
+CHANCE_OF_NO_NOISE = 0.25
+MEDIAN_NOISE = 0.15
+LOG_NOISE_SDS = 2.5, 0.9  # Below the median, and above it.
 
 
 class Hyperparameters(NamedTuple):
@@ -28,7 +31,6 @@ class LinkPrior(NamedTuple):
     centre_sd: float
     median_spread: float
     log_spread_sd: float  # It is 0 for a prior that the user gives.
-    median_noise: float  # If there is any noise.
 
     def spreads_at(self, z: Floats) -> Floats:
         return self.median_spread * np.exp(self.log_spread_sd * z)
@@ -38,5 +40,6 @@ class LinkPrior(NamedTuple):
         of_drift, of_spread, of_noise = z.clip(-8.0, 8.0).T
         drifts = DRIFTS[np.searchsorted(DRIFT_CHANCES.cumsum()[:-1], special.ndtr(of_drift))]
         chance_above = np.minimum(special.ndtr(-of_noise) / (1.0 - CHANCE_OF_NO_NOISE), 1.0)
-        noises = self.median_noise * np.exp(-LOG_NOISE_SD * special.ndtri(chance_above))
+        given_noise = -special.ndtri(chance_above)
+        noises = MEDIAN_NOISE * np.exp(given_noise * np.where(given_noise < 0.0, *LOG_NOISE_SDS))
         return Hyperparameters(drifts, self.spreads_at(of_spread), noises)

@@ -7,7 +7,7 @@ import ogi
 from ogi.advice.shares import in_whole_pulls, top_two_shares
 from ogi.core.families.registry import FAMILIES
 from ogi.core.posteriors import Totals
-from ogi.inference.link_prior import CHANCE_OF_NO_NOISE, DRIFT_CHANCES, DRIFTS, LinkPrior
+from ogi.inference.link_prior import DRIFT_CHANCES, DRIFTS, LinkPrior
 from ogi.inference.multilevel import Multilevel
 from tests.benchmarks.calibration import SMALL_TESTS, coverage
 from tests.benchmarks.scenarios import measure
@@ -48,7 +48,7 @@ def test_the_model_of_periods_agrees_with_importance_sampling():
     """The reference weighs draws from the prior by their likelihood, and approximates nothing."""
     pulls, reward = np.array([[[60.0, 40], [90, 15], [0, 50]], [[12, 5], [30, 7], [0, 9]]])
     weights = pulls.sum(axis=1) / pulls.sum()
-    prior = LinkPrior(-1.0, 0.5, median_spread=0.4, log_spread_sd=0.5, median_noise=0.3)
+    prior = LinkPrior(-1.0, 0.5, median_spread=0.4, log_spread_sd=0.5)
     rng = np.random.default_rng(0)
     model = Multilevel(
         FAMILIES["bernoulli"].link, Totals(pulls, reward), np.arange(3.0), weights, prior
@@ -60,7 +60,8 @@ def test_the_model_of_periods_agrees_with_importance_sampling():
     moves = walks + rng.normal(size=(size, 3)) + 0.5 * rng.normal(size=(size, 1)) * np.arange(3)
     moves = (moves - (moves @ weights)[:, None]) * rng.choice(DRIFTS, (size, 1), p=DRIFT_CHANCES)
     effects = rng.normal(size=(size, 2)) * rng.lognormal(np.log(0.4), 0.5, (size, 1))
-    noise_sds = rng.lognormal(np.log(0.3), 1.5, size) * (rng.random(size) > CHANCE_OF_NO_NOISE)
+    z = rng.normal(size=size)
+    noise_sds = 0.15 * np.exp(np.minimum(2.5 * z, 0.9 * z)) * (rng.random(size) > 0.25)
     points = rng.normal(-1.0, 0.5, (size, 1, 1)) + moves[:, :, None] + effects[:, None]
     noisy = points + noise_sds[:, None, None] * rng.normal(size=points.shape)
     likelihood = special.softmax((reward * noisy - pulls * np.logaddexp(0, noisy)).sum(axis=(1, 2)))
