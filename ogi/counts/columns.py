@@ -1,43 +1,38 @@
 """Give each column of a file of arms its role."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
-from itertools import permutations
 from typing import NamedTuple
 
 from ogi.common.errors import suggestion
-from ogi.common.words import listed
+from ogi.common.words import listed, option
 from ogi.core.families.family import Family
+from ogi.counts.evidence import hints_for, hints_to_name, looks_like
 from ogi.counts.layouts import SCHEMAS, Layout, Schema
 from ogi.counts.numerals import is_numeric
-from ogi.counts.refusal import Hint, Refusal
-from ogi.counts.sheet import Column, Sheet
+from ogi.counts.refusal import Refusal
+from ogi.counts.sheet import Column, Sheet, folded
 
 _ARM = (
     "arm; arms; variant; variation; option; version; treatment; item; ad; creative; group; "
     "name; label; variant name; variation name; variant id; variation id; ad name; creative name; "
     "headline; subject line; bucket; test group; experiment group; cell; search term; keyword; "
-    "ad group; ad set name; campaign; campaign name; id"
+    "ad group; ad set name; campaign; campaign name; id; row names"
 )
 _PERIOD = (
     "date; day; timestamp; datetime; date time; event date; event time; event timestamp; "
     "visit date; report date; reporting starts; created at; ds; dt; datum; fecha; period; week; "
-    "week start; week starting; month"
+    "week start; week starting; month; row dates"
 )
 HEADINGS = {"arm": _ARM, "period": _PERIOD}
 for _schema in SCHEMAS.values():
     HEADINGS |= _schema.headings
 
 OUTCOMES = "an outcome is 0 or 1, yes or no, true or false, or an amount"
-_PERSON = r"(user|visitor|customer|client|session|member|person|patient|participant|cookie)"
-_ID_HEADING = re.compile(rf"{_PERSON} ?(id|no|number)?|u?u?id")
 _NAMED = -1  # The tier of a column that the user has named.
 _EXTRA_ROLES = {"arm", "by", "period", "sd", "orders"}  # No layout lists these.
-_MOST_GUESSED_COLUMNS = 6
-_MOST_SHOWN_COLUMNS = 100
+_MOST_SHOWN_COLUMNS = 40
 
 
 class Roles(NamedTuple):
@@ -79,11 +74,6 @@ def _others(sheet: Sheet, taken: Collection[int]) -> list[Column]:
     ]
 
 
-def folded(heading: str) -> str:
-    """Return a heading without its letter case and its punctuation."""
-    return re.sub(r"[\s_.()-]+", " ", unicodedata.normalize("NFKC", heading).casefold()).strip()
-
-
 @cache
 def _tiers() -> dict[str, dict[str, int]]:
     """For each known heading, return its tier in each role that it may have."""
@@ -123,6 +113,23 @@ def recognised(header: list[str], named: Mapping[str, str]) -> tuple[bool, int]:
     return "arm" in columns and has_layout(columns), len(known)
 
 
+def with_index_named(sheet: Sheet, named: Mapping[str, str], is_wide: bool) -> Sheet:
+    """Give a heading to a DataFrame's index, or to the unnamed first column that pandas writes."""
+    columns = list(sheet.columns)
+    found = candidates(sheet.header, named)
+    is_taken = {position for positions in found.values() for position in positions}
+    for position, column in enumerate(columns):
+        is_index = position == 0 and folded(column.heading) in ("", "index", "unnamed: 0")
+        if position in is_taken or not (is_index or position == sheet.date_index):
+            continue
+        kind = looks_like(column._replace(heading=""))
+        if "period" not in found and (kind == "times" or position == sheet.date_index):
+            columns[position] = column._replace(heading="row dates")
+        elif "arm" not in found and kind == "text" and not is_wide:
+            columns[position] = column._replace(heading="row names")
+    return sheet._replace(columns=columns)
+
+
 def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family]) -> Roles:
     """Choose the family and the layout, and the column for each of their roles."""
     columns = candidates(sheet.header, named)
@@ -137,7 +144,10 @@ def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family])
         roles += [role for role in ("sd", "orders") if role in columns][:1]
     if "arm" not in columns:
         others = _others(sheet, [columns[role][0] for role in roles])
-        raise Refusal("no column names the arms", hints_to_name_arms(others))
+        raise Refusal(
+            f"no column names the arms, so {option('arm_column')} is needed",
+            hints_for("arm", others),
+        )
 
     roles = ["arm", *roles, *(role for role in ("period", "by") if role in columns)]
     for role in roles:
@@ -146,7 +156,10 @@ def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family])
             raise Refusal(
                 f"{' and '.join(map(repr, rivals))} could each be the {role}; "
                 "choose one, or rename the other",
-                hints_to_name(role, rivals),
+                hints_to_name(
+                    role,
+                    [sheet.header[at] for at in columns[role] if sheet.columns[at].filled().any()],
+                ),
             )
     return Roles(family, layouts, {role: columns[role][0] for role in roles})
 
@@ -182,21 +195,18 @@ def _fitting_layouts(
 
 
 def _without_layout(sheet: Sheet, columns: dict[str, list[int]], families: list[Family]) -> Refusal:
-    """Return the refusal, with hints to fill the missing roles from the columns of numbers."""
-    layouts = [layout for family in families for layout in SCHEMAS[family.name].layouts]
-    wanted = ", or ".join(" and ".join(layout.roles) for layout in layouts if not layout.rank)
+    """Return the refusal, with hints that fill the roles which the family's usual layout lacks."""
+    roles = SCHEMAS[families[0].name].usual_roles
     others = _others(sheet, [positions[0] for positions in columns.values()])
-    hints: list[Hint] = [{"wide": True}]
-    for layout in layouts:
-        if layout.is_worth_guessing:
-            headings = possible_counts(others, layout.is_raw)[:_MOST_GUESSED_COLUMNS]
-            missing = [f"{role}_column" for role in layout.roles if role not in columns]
-            hints += [
-                dict(zip(missing, choice, strict=True))
-                for choice in permutations(headings, len(missing))
-            ]
+    outcomes, pulls = ([{}] if role in columns else hints_for(role, others) for role in roles)
+    hints = [one | other for one in outcomes for other in pulls or [{}]]
+    if not hints and not any(looks_like(column) == "numbers" for column in others):
+        hints = hints_for("value", others)  # Beside a count, the amounts may be sums.
+    flags = " and ".join(option(f"{role}_column") for role in roles)
     return Refusal(
-        f"ogi needs {wanted}, or a row for each pull, in which {OUTCOMES}", filter(None, hints)
+        f"ogi needs {' and '.join(roles)}, or a row for each pull. Name their columns with "
+        f"{flags}, or a column of amounts with {option('value_column')}",
+        [{"wide": True}, *filter(None, hints)],
     )
 
 
@@ -205,46 +215,17 @@ def numeric_headings(columns: list[Column]) -> list[str]:
     return [column.heading for column in columns if column.heading and is_numeric(column)]
 
 
-def is_id(column: Column) -> bool:
-    """Tell whether the column's heading says that it identifies a person or a visit."""
-    return bool(_ID_HEADING.fullmatch(folded(column.heading)))
-
-
-def possible_counts(columns: list[Column], or_yes_and_no: bool = False) -> list[str]:
-    """Return the headings of the columns that a hint may offer as counts or as outcomes."""
-    columns = [column for column in columns if not is_id(column)]
-    if not or_yes_and_no:
-        columns = [column for column in columns if column.matches(r".*\d.*").any()]
-    return numeric_headings(columns)
-
-
-def hints_to_name(role: str, headings: Iterable[str]) -> list[Hint]:
-    """Return the hints that give the role to each of these columns in turn."""
-    return [{f"{role}_column": heading} for heading in headings]
-
-
-def hints_to_name_arms(columns: list[Column]) -> list[Hint]:
-    """Return the hints that take the arms from each of these columns, those of words first."""
-    columns = [
-        column
-        for column in columns
-        if not is_id(column) and "period" not in candidates([column.heading], {})
-    ]
-    words = [column.heading for column in columns if column.heading and not is_numeric(column)]
-    return hints_to_name("arm", words or numeric_headings(columns))
-
-
 def what_was_understood(sheet: Sheet, named: Mapping[str, str], families: list[Family]) -> str:
-    """Show the header, and the role that each column was given."""
+    """Show the header, with each column's role, or else what it looks like."""
     try:
         positions = choose_roles(sheet, named, families).positions
     except Refusal:
         positions = {role: found[0] for role, found in candidates(sheet.header, named).items()}
     roles = {position: role for role, position in reversed(positions.items())}
     described = [
-        f"'{heading}' ({roles.get(position, 'not used')})"
-        for position, heading in enumerate(sheet.header)
-        if heading
+        f"'{column.heading}' ({roles.get(position) or looks_like(column)})"
+        for position, column in enumerate(sheet.columns)
+        if column.heading
     ]
     place = f"row {sheet.header_row}"
     if sheet.name:

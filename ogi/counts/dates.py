@@ -1,118 +1,153 @@
-"""Put a column's dates, days or weeks in order, however people have written them."""
+"""Put a column's dates, days or weeks in order. The whole column is read in one format."""
 
-import calendar
-import datetime
-import math
 import re
-from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
-from dateutil import parser as date_parser
 
 from ogi.common import limits
 from ogi.common.types import Floats
 from ogi.counts.refusal import Refusal
 from ogi.counts.sheet import Column
 
-_TIME_OF_DAY = r"(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d.*$"
-_NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})(?:\2 ?(\d{2}|\d{4})|\.)?")
-_NO_YEAR = datetime.datetime(2000, 1, 1)  # A leap year, so it has every day.
-_SECONDS_IN_A_DAY = 86_400
-DATE_ORDERS = ("dmy", "mdy", "ymd")
+_CLOCK = r"(?i)(T|,?\s+(at\s+)?)\d{1,2}:\d\d"
+_WEEKDAY = r"\b(mon|tue|wed|thu|fri|sat|sun)(day|s|sday|nesday|r|rs|rsday|urday)?\b"
+_MONTH_ENDING = r"(?<=[a-z]{3})(uary|ruary|ch|il|e|y|ust|tember|t|ober|ember)\b"
+_NUMERIC_DATE = r"\d+[/.-] ?\d+[/.-] ?\d+|\d+[/.] ?\d+\.?|\d\d-\d\d"
+_NO_YEAR = 2000  # A leap year, so it has every day.
+
+# Formats of dates whose parts have been separated by single spaces.
+_PLAIN_FORMATS = (
+    *("%Y %m %d", "%Y %m", "%Y %b %d", "%Y %b"),
+    *("%b %d %Y", "%d %b %Y", "%d %b %y", "%b %Y", "%m %Y", "%b %d", "%d %b", "%b"),
+)
+_FORMATS_BY_ORDER = {
+    "dmy": ("%d %m %Y", "%d %m %y", "%d %m"),
+    "mdy": ("%m %d %Y", "%m %d %y", "%m %d"),
+    "ymd": ("%y %m %d", "%m %d"),
+}
+_USUAL_ORDERS = {".": ["dmy"], "/": ["dmy", "mdy"], "-": ["dmy", "mdy", "ymd"]}
 
 
-def times_of(column: Column, date_order: str | None) -> tuple[Floats, Column]:
-    """Return each row's place in time, and the column without its times of day.
+class Times(NamedTuple):
+    by_row: Floats  # Equal for the rows of one period.
+    labels: Column  # Without their times of day.
+    are_days: bool
 
-    Labels that are not dates stand in the order of their numbers, or else of the file.
-    """
-    days = Column(column.heading, pc.replace_substring_regex(column.cells, _TIME_OF_DAY, ""))
-    if days.matches(r"\d+(\.\d+)?").all() and not days.matches(r"0\d\.\d\d").any():
-        return _from_numbers(np.asarray(days.cells.cast("float64"))), days
-    texts, codes = days.distinct()
+
+def times_of(column: Column, date_order: str | None) -> Times:
+    """Place each row in time. Labels that are not dates go by their numbers, or by the file."""
+    labels = _without_times_of_day(column)
+    is_daily = not re.search("week|month", column.heading, re.IGNORECASE)
+    if labels.matches(r"\d{5,}(\.\d+)?").all():
+        days = _days_of_stamps(np.asarray(labels.cells.cast("float64")))
+        if days is not None:
+            return Times(days, labels, is_daily)
+    texts, codes = labels.distinct()
     if len(texts) > 4 * limits.PERIODS:  # There are too many to be worth reading.
-        return codes.astype(float), days
-    times = _from_dates(texts, date_order, column.heading) or _from_labels(texts)
-    return np.array(times, float)[codes], days
+        return Times(codes.astype(float), labels, False)
+    days = _days_of_dates(texts, date_order, column.heading)
+    if days is None:
+        return Times(_places_of_labels(texts)[codes], labels, column.heading.casefold() == "day")
+    return Times(days[codes], labels, is_daily)
 
 
-def _from_numbers(numbers: Floats) -> Floats:
-    """Read numbers of periods, dates such as 20260301, or the seconds or less since 1970."""
-    if numbers.min() >= 1e9:
-        digits_below_seconds = 3 * (math.floor(math.log10(numbers.min())) // 3 - 3)
-        return numbers / 10.0**digits_below_seconds // _SECONDS_IN_A_DAY
-    numbers = np.floor(numbers)
-    if numbers.min() >= 19_000_101:
-        digits = numbers.astype(np.int64).astype(str)
-        dates = pd.to_datetime(digits, format="%Y%m%d", errors="coerce")
-        if not dates.hasnans:
-            return np.asarray((dates - dates.min()).days, float)
-    return numbers
+def _without_times_of_day(column: Column) -> Column:
+    pattern = f"{_CLOCK}.*"
+    if re.search(rf"{_CLOCK}.* \d{{4}}$", column.at(0)):  # As in Mar 3 10:00:00 UTC 2026.
+        pattern = f"{_CLOCK}(.*[^ ])? \\b"
+    elif re.match(r"\d{1,2}:\d\d.* \d", column.at(0)):
+        pattern = r"(?i)^\d{1,2}:\d\d[\d:]*( ?[ap]m)?,? "
+    days = pc.utf8_trim(pc.replace_substring_regex(column.cells, pattern, " "), " ")
+    if not re.search(r"\d", days[0].as_py()) and len(days.unique()) == 1:
+        return column  # As in "Hour 10:00", where no day is named.
+    return Column(column.heading, days)
 
 
-def _from_dates(texts: list[str], date_order: str | None, heading: str) -> list[int] | None:
-    """Return the day of each text, or None if they are not all dates."""
-    readings = {}
-    for order in [date_order] if date_order else DATE_ORDERS:
-        with suppress(ValueError, OverflowError):
-            dates = [_date(text, order, is_guess=not date_order) for text in texts]
-            readings[order] = [date.toordinal() for date in dates]
-    if not readings and all(_NUMERIC_DATE.fullmatch(text) for text in texts):
-        raise Refusal(
-            f"the dates in '{heading}' cannot all be read as "
-            f"{date_order or 'day first, or all as month first'}",
-            [{"date_order": order} for order in DATE_ORDERS] + [{"no_periods": True}],
+def _days_of_stamps(numbers: Floats) -> Floats | None:
+    """Read 20260301 with or without its hours, the time since 1970, or a spreadsheet's dates."""
+    digits = len(f"{numbers.min():.0f}")
+    if digits in (8, 10, 12, 14):
+        stamps, codes = np.unique(numbers // 10.0 ** (digits - 8), return_inverse=True)
+        dates = pd.to_datetime(
+            stamps.astype(np.int64).astype(str), format="%Y%m%d", errors="coerce"
         )
-    if not readings:
-        return None
-    first, *others = readings.values()
+        if not dates.hasnans and dates.year.min() > 1900:
+            return _as_days(dates)[codes]
+    if digits in (10, 13, 16, 19):
+        days = numbers // (86_400 * 10.0 ** (digits - 10))
+        return days if np.ptp(days) or np.ptp(numbers) > 10.0 ** (digits - 7) else None
+    return np.floor(numbers) if numbers.min() > 30_000 and numbers.max() < 70_000 else None
+
+
+def _as_days(dates: pd.DatetimeIndex) -> Floats:
+    return dates.to_numpy().astype("datetime64[D]").astype(float)
+
+
+def _days_of_dates(texts: list[str], date_order: str | None, heading: str) -> Floats | None:
+    """Return the day of each text, or None if no one format fits them all."""
+    texts = [re.sub(_WEEKDAY, "", text.casefold()).strip(" ,()") for text in texts]
+    words = [re.sub(rf"{_MONTH_ENDING}|(?<=\d)(st|nd|rd|th)\b", "", text) for text in texts]
+    words = [" ".join(re.findall(r"\d+|[^\W\d]+", text)) for text in words]
+    of_months = ("%b %y",) if "month" in heading.casefold() else ()
+    days = _in_first_format(words, of_months + _PLAIN_FORMATS)
+    if days is not None or not all(re.fullmatch(_NUMERIC_DATE, text) for text in texts):
+        return days
+
+    separator = texts[0].lstrip("0123456789")[0]
+    if not date_order and any(re.fullmatch(r"\d\.\d+|\d+\.\d", text) for text in texts):
+        return None  # These are numbers, such as 1.5.
+    orders = [date_order] if date_order else _USUAL_ORDERS[separator]
+    tried = {order: _in_first_format(words, _FORMATS_BY_ORDER[order]) for order in orders}
+    readings = {order: days for order, days in tried.items() if days is not None}
+    if date_order and not readings:
+        raise Refusal(f"the dates in '{heading}' cannot all be read as {date_order}")
+    first, *others = readings.values() or [None]
     for other in others:
-        if other != first and len(set(first)) > 1:
-            text = texts[np.not_equal(first, other).argmax()]
+        if len(texts) > 1 and (other != first).any():
             raise Refusal(
-                f"the date '{text}' in '{heading}' could have its day or its month first",
+                f"the date '{texts[(other != first).argmax()]}' in '{heading}' could have its day "
+                "or its month first",
                 [{"date_order": order} for order in readings],
             )
-    return _across_new_year(first)
+    return first
 
 
-def _date(text: str, order: str, is_guess: bool) -> datetime.date:
-    match = _NUMERIC_DATE.fullmatch(text)
-    if not match:
-        if not re.search(r"\d", text) and text[:3].title() not in calendar.month_abbr:
-            raise ValueError("a weekday alone is no date")
-        return date_parser.parse(text, default=_NO_YEAR, ignoretz=True)
-    first, separator, second, third = match.groups()
-    is_unusual = (separator == "." and order != "dmy") or (separator == "/" and order == "ymd")
-    if is_guess and is_unusual:
-        raise ValueError("nobody writes this order with this separator")
-    if third is None:
-        parts = dict(zip(order.replace("y", ""), (first, second), strict=True))
-    else:
-        parts = dict(zip(order, (first, second, third), strict=True))
-    year = int(parts.get("y", 0))
-    return datetime.date(year + 2000 * (year < 100), int(parts["m"]), int(parts["d"]))
+def _in_first_format(words: list[str], formats: tuple[str, ...]) -> Floats | None:
+    for format_ in formats:
+        if format_.count(" ") != words[0].count(" "):
+            continue
+        has_year = "%y" in format_.lower()
+        texts = words if has_year else [f"{text} {_NO_YEAR}" for text in words]
+        dates = pd.to_datetime(
+            texts, format=format_ if has_year else f"{format_} %Y", errors="coerce"
+        )
+        if not dates.hasnans:
+            return _as_days(dates) if has_year else _across_new_year(_as_days(dates))
+    return None
 
 
-def _across_new_year(days: list[int]) -> list[int]:
-    """If dates have no year and most of a year lies between two of them, a new year has begun."""
+def _across_new_year(days: Floats) -> Floats:
+    """If most of a year lies between two dates that have no year, a new year has begun."""
     ordered = np.unique(days)
     gaps = np.diff(ordered)
-    has_no_year = datetime.date.fromordinal(ordered[-1]).year == _NO_YEAR.year
-    if not has_no_year or gaps.max(initial=0) < 183:
+    if gaps.max(initial=0) < 183:
         return days
-    last_of_new_year = ordered[gaps.argmax()]
-    return [day + 366 * (day <= last_of_new_year) for day in days]
+    return days + 366 * (days <= ordered[gaps.argmax()])
 
 
-def _from_labels(texts: list[str]) -> list[int]:
-    numbers = [tuple(map(int, re.findall(r"\d{1,9}", text))) for text in texts]
+def _places_of_labels(texts: list[str]) -> Floats:
+    """Give each label a place of its own: by its numbers if only those differ, else by the file."""
+    values = pd.to_numeric(texts, errors="coerce")
+    if np.isfinite(values).all() and len(set(values)) == len(texts):
+        return values.astype(float)
+    numbers = [tuple(map(float, re.findall(r"\d+", text))) for text in texts]
     patterns = {re.sub(r"\d+", "0", text.casefold()) for text in texts}
-    if len(patterns) > 1 or not numbers[0]:
-        return list(range(len(texts)))
-    if all(len(own) == 1 for own in numbers):
-        return [number for (number,) in numbers]
-    ranks = {own: rank for rank, own in enumerate(sorted(set(numbers)))}
-    return [ranks[own] for own in numbers]
+    has_order = len(patterns) == 1 and len(set(numbers)) == len(texts) > 1
+    if not has_order or re.search(r"\b\d\d?[/-]\d\d?[/-]|/", texts[0]):
+        return np.arange(len(texts), dtype=float)
+    if len(numbers[0]) == 1:
+        return np.array(numbers).ravel()
+    return np.argsort(np.lexsort(np.transpose(numbers)[::-1])).astype(float)

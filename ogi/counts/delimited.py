@@ -16,6 +16,7 @@ from ogi.common.types import Integers, Mask
 from ogi.counts.sheet import (
     BLANKS,
     TOP_ROWS,
+    TOTAL,
     Column,
     Likeness,
     Sheet,
@@ -38,7 +39,9 @@ def read_delimited(text: str, likeness: Likeness) -> Sheet:
     text = unicodedata.normalize("NFC", text)
     try:
         return _parsed(text, likeness)
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error) and text.count('"') % 2 == 0:
+            raise OgiError(f"a cell has over {csv.field_size_limit():,} characters") from None
         raise OgiError("a quote is never closed") from None
 
 
@@ -92,7 +95,7 @@ def _columns_of(rows: Iterator[list[str]], headings: int) -> tuple[list[pa.Array
 
 def _overflows(columns: list[Column], widths: Integers, headings: int, delimiter: str) -> Mask:
     """Find the rows in which an unquoted delimiter, as in 1,234, has pushed cells to the right."""
-    overflows = columns[-1].filled()
+    overflows = columns[-1].filled() & ~columns[-1].matches(TOTAL)
     if delimiter != ",":
         return overflows
     for column in takewhile(lambda column: not column.heading, reversed(columns[1:])):

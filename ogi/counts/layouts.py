@@ -30,7 +30,6 @@ class Layout(NamedTuple):
     # This gives each row's pulls and reward. It is None if the rows are posteriors.
     totals: Callable[..., tuple[Floats, Floats]] | None
     rank: int = 0  # Of the layouts that fit a file, those of the lowest rank are used.
-    is_worth_guessing: bool = False  # A refusal may try unknown columns in its roles.
 
     @property
     def is_raw(self) -> bool:
@@ -48,24 +47,20 @@ class Schema(NamedTuple):
 
     layouts: tuple[Layout, ...]
     headings: Mapping[str, str]  # By role.
-    pulls_role: str
+    usual_roles: tuple[str, str]  # Of the outcomes and the pulls, for hints.
     whole_roles: tuple[str, ...] = ()
     signed_roles: tuple[str, ...] = ()
     measured_roles: tuple[str, ...] = ()  # Not counts, so 1.234 has a decimal point.
 
 
 def _one_pull_a_row(role: str, rank: int) -> Layout:
-    return Layout(
-        (role,), lambda reward: (np.ones(len(reward)), reward), rank, is_worth_guessing=True
-    )
+    return Layout((role,), lambda reward: (np.ones(len(reward)), reward), rank)
 
 
 _RATES = Schema(
     layouts=(
         Layout(("successes", "failures"), lambda wins, losses: (wins + losses, wins)),
-        Layout(
-            ("successes", "trials"), lambda wins, trials: (trials, wins), is_worth_guessing=True
-        ),
+        Layout(("successes", "trials"), lambda wins, trials: (trials, wins)),
         Layout(("alpha", "beta"), None),
         Layout(("failures", "trials"), lambda losses, trials: (trials, trials - losses), rank=1),
         _one_pull_a_row("successes", rank=2),
@@ -79,7 +74,7 @@ _RATES = Schema(
         "alpha": "alpha; α",
         "beta": "beta; β",
     },
-    pulls_role="trials",
+    usual_roles=("successes", "trials"),
     whole_roles=("trials",),
     measured_roles=("alpha", "beta"),
 )
@@ -92,11 +87,11 @@ _AMOUNTS = Schema(
     headings={
         "n": f"n; count, observations, trials, {_PULLS}",
         "mean": "mean; average, avg; revenue per visitor, revenue per user, average order value",
-        "sd": "sd; std, stdev, stddev, std dev, standard deviation",
+        "sd": "sd; std, stdev, stddev, std dev, standard deviation; variance, var",
         "value": "value; revenue, amount, reward, order value, total revenue",
         "orders": "orders; purchases; transactions; conversions",
     },
-    pulls_role="n",
+    usual_roles=("value", "n"),
     whole_roles=("n",),
     signed_roles=("mean", "value"),
     measured_roles=("mean", "value", "sd"),
@@ -118,7 +113,7 @@ _COUNTS = Schema(
         "shape": "shape",
         "rate": "rate",
     },
-    pulls_role="exposure",
+    usual_roles=("events", "exposure"),
     measured_roles=("exposure", "shape", "rate"),
 )
 SCHEMAS = {"bernoulli": _RATES, "gaussian": _AMOUNTS, "poisson": _COUNTS}

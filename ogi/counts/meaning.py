@@ -6,17 +6,10 @@ from collections.abc import Mapping
 from ogi.common import limits
 from ogi.common.types import Floats
 from ogi.common.words import option
-from ogi.counts.columns import (
-    Roles,
-    candidates,
-    folded,
-    hints_to_name,
-    hints_to_name_arms,
-    numeric_headings,
-    possible_counts,
-)
+from ogi.counts.columns import Roles, candidates, numeric_headings
+from ogi.counts.evidence import hints_for, hints_to_name
 from ogi.counts.refusal import Refusal
-from ogi.counts.sheet import Sheet
+from ogi.counts.sheet import Sheet, folded
 
 _SUMMARIES = {"sum", "count"}
 _PER_ORDER = re.compile(r"\border\b|\baov\b")
@@ -43,7 +36,7 @@ def _check_arm_is_no_id(sheet: Sheet, roles: Roles) -> None:
         raise Refusal(
             f"'{arm.heading}' differs in every row while '{grouping[0].heading}' groups them; "
             f"choose with {option('arm_column')}",
-            [*hints_to_name_arms(grouping), {"arm_column": arm.heading}],
+            hints_for("arm", grouping),
         )
 
 
@@ -57,10 +50,7 @@ def _check_rows_are_pulls(sheet: Sheet, roles: Roles) -> None:
             f"'{outcome}' would be read as the outcome of one pull, "
             f"but '{summaries[0]}' suggests that each row sums up many; "
             f"only if it does not, use {option(f'{role}_column', outcome)}",
-            [
-                {"successes_column": summaries[0], "trials_column": outcome},
-                {"events_column": summaries[0], "exposure_column": outcome},
-            ],
+            [{"successes_column": "sum", "trials_column": "count"}],
         )
 
 
@@ -81,9 +71,9 @@ def check_spread(sheet: Sheet, roles: Roles, sds: Floats | None) -> None:
     if not roles.family.has_noise_sd or (sds is not None and (sds >= limits.SMALLEST_SD).any()):
         return
     amounts = sheet.header[roles.positions[roles.layout.roles[0]]]
-    others = possible_counts(roles.unused(sheet))
+    others = roles.unused(sheet)
     raise Refusal(
         f"'{amounts}' was taken as an amount, so ogi needs the sd of one reward: "
         f"add a column sd or a column of orders, or use {option('noise_sd')}",
-        [*hints_to_name("successes", others), *hints_to_name("orders", others)],
+        [*hints_for("successes", others), *hints_for("orders", others)],
     )

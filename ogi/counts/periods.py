@@ -13,19 +13,30 @@ from ogi.core.posteriors import Totals
 from ogi.counts.dates import times_of
 from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows, sum_by
+from ogi.counts.sheet import Column
 from ogi.inference.counts import Periods
-
-_RUNNING_GROWTH = 1.5  # Running totals end at least this many times as high as they start.
 
 
 def with_times(rows: Rows, date_order: str | None) -> Rows:
     """Return the rows with their places in time, if they have a column of periods."""
     if "period" not in rows.roles.positions:
         return rows
-    times, days = times_of(rows.column("period"), date_order)
+    times, labels, are_days = times_of(rows.column("period"), date_order)
     columns = list(rows.sheet.columns)
-    columns[rows.roles.positions["period"]] = days
-    return replace(rows, sheet=rows.sheet._replace(columns=columns), times=times)
+    columns[rows.roles.positions["period"]] = labels
+    return replace(rows, sheet=rows.sheet._replace(columns=columns), times=times, are_days=are_days)
+
+
+def last_of_each_period(rows: Rows, segments: list[Column]) -> Rows:
+    """Keep each running total's last row in a period, which is the one with the most pulls.
+
+    An arm has one running total, or one for each value of a column such as the device.
+    """
+    series = [rows.arms, *(column.distinct()[1] for column in segments)]
+    keys = np.array([*series, np.zeros(len(rows)) if rows.times is None else rows.times])
+    order = np.lexsort([abs(rows.totals.reward), rows.totals.pulls, *keys])
+    is_last = np.r_[np.diff(keys[:, order]).any(axis=0), True]
+    return rows.taken(np.sort(order[is_last]))
 
 
 def by_period(rows: Rows, arms: Integers) -> tuple[Periods, Integers]:
@@ -81,18 +92,22 @@ def with_possible_counts(periods: Periods, family: Family) -> Periods:
     return Periods(labels, periods.times[kept], Totals(pulls[kept], reward[kept]))
 
 
-def look_like_running_totals(rows: Rows) -> bool:
-    """Tell whether every arm's counts only grow, from its first period or row to its last."""
-    if rows.roles.layout.is_raw or not rows.roles.layout.totals or rows.arms.max() + 1 == len(rows):
-        return False
-    times = np.arange(len(rows)) if rows.times is None else rows.times
-    _, periods = np.unique(times, return_inverse=True)
-    cells, places = np.unique(rows.arms * len(rows) + periods, return_inverse=True)
-    pulls, reward = sum_by(places, rows.totals)
-    continues = np.diff(cells // len(rows)) == 0  # The next cell is a later one of the same arm.
-    falls = (np.diff(pulls) < 0) | (np.diff(reward) < 0)
-    if not continues.any() or (falls & continues).any():
-        return False
-    firsts = np.flatnonzero(np.r_[True, ~continues])
-    lasts = np.flatnonzero(np.r_[~continues, True])
-    return bool(((pulls[lasts] >= _RUNNING_GROWTH * pulls[firsts]) | (firsts == lasts)).all())
+def look_like_running_totals(rows: Rows, moments: Integers) -> bool:
+    """Tell whether every arm's counts grow as a sum of similar periods does.
+
+    Rows of one arm at one time have the same number in `moments`.
+    """
+    firsts = np.unique(moments, return_index=True)[1]
+    pulls, reward = sum_by(moments, rows.totals)
+    times = firsts if rows.times is None else rows.times[firsts]
+    order = np.lexsort([pulls, times, rows.arms[firsts]])
+    by_arm = np.split(order, np.flatnonzero(np.diff(rows.arms[firsts][order])) + 1)
+    for own in by_arm:
+        steps = np.diff(pulls[own], prepend=0.0)
+        if (steps < 0).any() or (np.diff(reward[own]) < 0).any():
+            return False
+        # Chance alone seldom makes many rows rise, but a few must rise in similar steps.
+        is_steady = steps.max() <= 0.5 * len(own) * steps.min()
+        if len(own) > 2 and not (is_steady or (len(own) > 7 and steps.sum() >= 1.5 * steps[0])):
+            return False
+    return max(map(len, by_arm)) > 2

@@ -1,5 +1,6 @@
 """Read a file of arms as each arm's pulls and summed reward."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,10 +14,17 @@ from ogi.common.words import option
 from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, family_named
 from ogi.counts.columns import Roles, choose_roles, recognised, what_was_understood
+from ogi.counts.evidence import looks_like
 from ogi.counts.meaning import check_meaning, check_spread
-from ogi.counts.periods import look_like_running_totals, with_times
+from ogi.counts.periods import last_of_each_period, look_like_running_totals, with_times
 from ogi.counts.refusal import Hint, Refusal, in_options, working_hints
-from ogi.counts.remarks import columns_used, doubts_about_arms, doubts_about_rows, remarks_on
+from ogi.counts.remarks import (
+    columns_used,
+    doubts_about_arms,
+    doubts_about_rows,
+    remarks_on,
+    segments_of,
+)
 from ogi.counts.reshape import likeliest, one_sheet
 from ogi.counts.rows import Rows, read_rows, without_bad_rows
 from ogi.counts.sheet import Sheet
@@ -25,7 +33,10 @@ from ogi.counts.sums import summed
 from ogi.counts.total_rows import without_totals
 from ogi.inference.counts import Counts
 
-_ROWS_TO_TRY_FIRST = 2000
+_ARM_NAME = re.compile(r"(?i)(.*[\W_])?([a-z]|[a-z]*\d+)|.*(control|test|treat|variant|old|new).*")
+_GUIDE = (
+    "For an event log, or outcomes beside their counts, see 'Reshaping a file' in docs/files.md."
+)
 
 
 @dataclass(frozen=True)
@@ -98,21 +109,27 @@ def _explanation(error: OgiError, sheets: list[Sheet], request: _Request) -> Ite
         sheet = likeliest(sheets, request.named)
     yield what_was_understood(sheet, request.named, request.allowed_families)
 
-    tops = [one.where(np.arange(len(one.rows)) < _ROWS_TO_TRY_FIRST) for one in sheets]
-
     def read_with(hint: Hint) -> None:
-        changed = replace(request, options=replace(request.options, **hint))
         if "family" in hint and family_named(hint["family"]) not in request.families:
             raise OgiError("the family is settled already")
-        if any(name.endswith("_column") for name in hint):  # Most guesses fail within a few rows.
-            _read(tops, changed)
-        tests = _read(sheets, changed).tests.values()
-        if "value_column" in hint and all((counts.totals.pulls == 1).all() for counts in tests):
-            raise OgiError("one pull of each arm is not what the file means")
+        file = _read(sheets, replace(request, options=replace(request.options, **hint)))
+        for counts in file.tests.values():
+            if counts.totals.pulls.max() == 1.0 or ("wide" in hint and _are_metrics(counts, sheet)):
+                raise OgiError("these are not the arms that the file means")
 
-    hints = working_hints(error, read_with) if isinstance(error, Refusal) else []
-    if hints:
-        yield f"The file can be read with {', or with '.join(map(in_options, hints))}"
+    if isinstance(error, Refusal):
+        hints = working_hints(error, read_with)
+        yield (
+            f"The file can be read with {', or with '.join(map(in_options, hints))}"
+            if hints
+            else _GUIDE
+        )
+
+
+def _are_metrics(counts: Counts, sheet: Sheet) -> bool:
+    """Tell whether columns of outcomes were taken as arms, though no heading is like an arm's."""
+    is_raw = set(counts.names) <= set(sheet.header) and counts.totals.pulls.max() <= len(sheet.rows)
+    return is_raw and not all(map(_ARM_NAME.fullmatch, counts.names))
 
 
 def _read(sheets: list[Sheet], request: _Request) -> CountsFile:
@@ -128,9 +145,19 @@ def _read(sheets: list[Sheet], request: _Request) -> CountsFile:
         rows = replace(rows, roles=roles.without("period"))
     check_meaning(rows.sheet, rows.roles, request.named)
     rows, notes = without_bad_rows(rows, options)
-    rows = with_times(rows, options.date_order)
+    if options.cumulative and rows.roles.layout.is_raw:
+        raise Refusal(f"each row is one pull, so they cannot be {option('cumulative', True)}")
+    has_sums = bool(rows.roles.layout.totals) and not rows.roles.layout.is_raw
+    timed = with_times(rows, options.date_order)
+    moments = np.arange(len(rows))
+    segments = []
+    if has_sums and timed.times is not None:  # These go by the periods with their times of day.
+        moments = rows.groups("arm", "by", "period")
+        segments = [column for column in segments_of(rows) if looks_like(column) == "text"]
+    rows = last_of_each_period(timed, segments) if has_sums and options.cumulative else timed
+
     warnings += [*notes, *doubts_about_rows(rows)]
-    if not options.cumulative and look_like_running_totals(rows):
+    if has_sums and not options.cumulative and look_like_running_totals(rows, moments):
         warnings.append(
             "each arm's counts only grow from row to row, and they were summed; "
             f"if they are running totals, use {option('cumulative', True)}"

@@ -1,6 +1,4 @@
-"""A refusal of a file comes with options that may settle it, and each is tried before it
-is named.
-"""
+"""A refusal of a file, with options that may settle it. Each is tried before it is named."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -11,7 +9,7 @@ from ogi.common.words import option
 
 Hint = dict[str, Any]  # Changes to the options of the file.
 _MOST_HINTS = 3
-_MOST_TRIES = 80
+_MOST_TRIES = 30
 _MOST_CHANGES_IN_A_ROW = 3
 
 
@@ -20,7 +18,7 @@ class Refusal(OgiError):
 
     def __init__(self, cause: str, hints: Iterable[Hint] = ()) -> None:
         super().__init__(cause)
-        self.hints = list(hints)
+        self.hints = list({str(hint): hint for hint in hints}.values())
 
 
 def working_hints(refusal: Refusal, read: Callable[[Hint], object]) -> list[Hint]:

@@ -9,10 +9,11 @@ import pandas as pd
 from ogi.common.types import Integers
 from ogi.common.words import counted, listed, option
 from ogi.core.posteriors import Totals
-from ogi.counts.columns import candidates, folded, is_id, numeric_headings
+from ogi.counts.columns import numeric_headings
+from ogi.counts.evidence import is_id, looks_like, says
 from ogi.counts.numerals import is_numeric
 from ogi.counts.rows import Rows
-from ogi.counts.sheet import Column
+from ogi.counts.sheet import Column, folded
 from ogi.counts.sums import ORDER_VARIATION
 
 _MOST_SEGMENTS = 50
@@ -54,19 +55,26 @@ def remarks_on(rows: Rows, are_running_totals: bool) -> list[str]:
     return remarks
 
 
+def segments_of(rows: Rows) -> list[Column]:
+    """Return the unused columns that split an arm's rows in one period, as a device does."""
+    cells = rows.groups("arm", "by", "period")
+    return [
+        column
+        for column in rows.roles.unused(rows.sheet)
+        if column.heading
+        and _divides(column, cells, rows.arms.max() + 1)
+        and not (is_id(column) or says(column, "successes"))
+        and looks_like(column) in ("text", "ids", "numbers")
+    ]
+
+
 def doubts_about_rows(rows: Rows) -> Iterator[str]:
     """Point out rows that were summed, but perhaps should not have been."""
-    cells = rows.groups("arm", "by", "period")
-    if cells.max() + 1 == len(rows):
+    if rows.groups("arm", "by", "period").max() + 1 == len(rows):
         return
-    varying = []
-    for column in rows.roles.unused(rows.sheet):
-        if "period" in candidates([column.heading], {}):
-            continue
-        if is_id(column):
-            yield from _repeated_ids(rows, column)
-        elif column.heading and _divides(column, cells, rows.arms.max() + 1):
-            varying.append(column.heading)
+    for column in filter(is_id, rows.roles.unused(rows.sheet)):
+        yield from _repeated_ids(rows, column)
+    varying = [column.heading for column in segments_of(rows)]
     if varying:
         yield (
             f"{listed([repr(heading) for heading in varying])} varies within the rows that were "

@@ -10,11 +10,18 @@ import pyarrow as pa
 from ogi.common.option_groups import FileOptions
 from ogi.common.types import Floats
 from ogi.common.words import canonical, listed, option
-from ogi.counts.columns import candidates, folded, has_layout, is_id, numeric_headings, recognised
+from ogi.counts.columns import (
+    candidates,
+    has_layout,
+    numeric_headings,
+    recognised,
+    with_index_named,
+)
+from ogi.counts.evidence import is_id
 from ogi.counts.layouts import SCHEMAS
 from ogi.counts.numerals import is_numeric
 from ogi.counts.refusal import Refusal
-from ogi.counts.sheet import TOP_ROWS, Column, Sheet
+from ogi.counts.sheet import TOP_ROWS, Column, Sheet, folded
 
 ColumnsByArm = dict[str, list[Column]]
 
@@ -22,6 +29,7 @@ ColumnsByArm = dict[str, list[Column]]
 def one_sheet(sheets: list[Sheet], named: Mapping[str, str], options: FileOptions) -> Sheet:
     """Return the sheet to read, with a column that names the arms if the file has such a thing."""
     sheets = [sheet for sheet in sheets if options.sheet in (None, sheet.name) or not sheet.name]
+    sheets = [with_index_named(sheet, named, options.wide) for sheet in sheets]
     usable = [sheet for sheet in sheets if recognised(sheet.header, named)[0]]
     if not usable:
         usable = [sheet for sheet in sheets if has_layout(candidates(sheet.header, named))]

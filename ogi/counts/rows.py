@@ -16,17 +16,19 @@ from ogi.common.types import Floats, Integers, Mask
 from ogi.common.words import listed, option
 from ogi.core.families.family import Family
 from ogi.core.posteriors import Totals
-from ogi.counts.columns import OUTCOMES, Roles, candidates, folded, hints_to_name, possible_counts
+from ogi.counts.columns import OUTCOMES, Roles, candidates
+from ogi.counts.evidence import hints_for, looks_like
 from ogi.counts.layouts import FAMILY_OF_COUNTS
 from ogi.counts.numerals import decimal_mark, numbers
 from ogi.counts.refusal import Hint, Refusal
-from ogi.counts.sheet import Column, Sheet
+from ogi.counts.sheet import Column, Sheet, folded
 
-_MOST_SHOWN = 20
+_MOST_SHOWN = 3
 _MOST_SKIPPED_SHARE = 0.5
 _COUNTED_ROLES = ("successes", "failures", "events")
 _PERCENT_HEADING = re.compile(r"%|\b(percent|percentage|pct)\b")
 _RATE_HEADING = re.compile(r"\b(rate|ctr|cvr|ratio)\b")
+_MERGED = "merged with the cell above; give each row its own number"
 _WORKBOOK_BLANK = "empty, an error or a formula that was never calculated"
 
 
@@ -38,6 +40,7 @@ class Rows:
     roles: Roles
     values: dict[str, Floats]  # By role. A cell that holds no number is NaN.
     times: Floats | None = None  # These say when each row's period was.
+    are_days: bool = False  # Whether the times count days.
 
     def __len__(self) -> int:
         return len(self.sheet.rows)
@@ -51,7 +54,7 @@ class Rows:
     def taken(self, positions: Integers) -> "Rows":
         values = {role: by_row[positions] for role, by_row in self.values.items()}
         times = None if self.times is None else self.times[positions]
-        return Rows(self.sheet.taken(positions), self.roles, values, times)
+        return Rows(self.sheet.taken(positions), self.roles, values, times, self.are_days)
 
     @cached_property
     def totals(self) -> Totals:
@@ -78,11 +81,12 @@ class Rows:
         """Name some rows for a message, by their numbers and their arms."""
         positions = np.flatnonzero(wanted)
         names = []
-        for position in positions[:5]:
+        for position in positions[:_MOST_SHOWN]:
             arm = self.column("arm").at(position)
             number = self.sheet.rows[position]
             names.append(f"{number} ({arm!r})" if arm else number)
-        return f"row{'s' * (len(positions) > 1)} {listed([*names, *positions[5:]], 5)}"
+        shown = listed([*names, *positions[_MOST_SHOWN:]], _MOST_SHOWN)
+        return f"rows {shown}" if len(positions) > 1 else f"row {shown}"
 
     def share_of(self, wanted: Mask) -> float:
         """Return these rows' share of the pulls, or of the rows if no pulls are known."""
@@ -112,6 +116,8 @@ def read_rows(sheet: Sheet, roles: Roles, options: FileOptions) -> Rows:
         for role, column in columns.items():
             is_excused = options.blank_is_zero | _may_be_blank(role, values)
             values[role][~column.filled() & is_excused] = 0.0
+        if "sd" in values and re.search(r"\bvar(iance)?\b", folded(columns["sd"].heading)):
+            values["sd"] = np.sign(values["sd"]) * np.sqrt(abs(values["sd"]))
         for role in percent_roles:
             values[role] *= values["trials"] / 100.0
         return Rows(sheet, roles, values)
@@ -169,14 +175,22 @@ def without_bad_rows(rows: Rows, options: FileOptions) -> tuple[Rows, list[str]]
     lines = _described(rows, faults)
     if not options.skip_bad_rows:
         hints = [hint for fault in faults for hint in fault.hints]
-        unique = {str(hint): hint for hint in [*hints, {"skip_bad_rows": True}]}
-        raise Refusal("\n".join(lines), unique.values())
+        if _can_spare(rows, is_bad) and not any(_MERGED in fault.cause for fault in faults):
+            hints.append({"skip_bad_rows": True})
+        raise Refusal("\n".join(lines), hints)
     if is_bad.all() or rows.share_of(is_bad) > _MOST_SKIPPED_SHARE:
         lines.append("these rows hold most of the pulls, so they are not skipped")
         raise Refusal("\n".join(lines))
     note = f"skipped as bad, with {rows.share_of(is_bad):.1%} of the pulls: {rows.named(is_bad)}"
     rest, notes = without_bad_rows(rows.where(~is_bad), options)
     return rest, [note, *notes]
+
+
+def _can_spare(rows: Rows, is_bad: Mask) -> bool:
+    """Tell whether most rows and most outcomes would remain. An unreadable one counts as 1."""
+    role = rows.roles.layout.roles[0]
+    outcomes = abs(np.nan_to_num(rows.values[role], nan=1.0)) * rows.column(role).filled()
+    return bool(is_bad.mean() <= 0.5 and outcomes[is_bad].sum() < outcomes[~is_bad].sum())
 
 
 def _described(rows: Rows, faults: list[_Fault]) -> list[str]:
@@ -226,12 +240,15 @@ def _faults(rows: Rows) -> Iterator[_Fault]:
 def _cell_faults(rows: Rows, role: str) -> Iterator[_Fault]:
     values = rows.values[role]
     cell = f"{{{role}}}"
-    is_blank = np.isnan(values) & ~rows.column(role).filled()
+    column = rows.column(role)
+    hints: list[Hint] = [{"blank_is_zero": True}]
+    if not column.filled().any():
+        is_outcome = role in rows.roles.schema.usual_roles
+        hints = hints_for(role, rows.roles.unused(rows.sheet)) if is_outcome else []
     emptiness = _WORKBOOK_BLANK if rows.sheet.name else "empty"
-    zero = option("blank_is_zero", True)
-    yield _Fault(
-        is_blank, f"{cell} is {emptiness}; if that means 0, use {zero}", [{"blank_is_zero": True}]
-    )
+    yield _Fault(np.isnan(values) & ~column.filled(), f"{cell} is {emptiness}", hints)
+    if column.stored_numbers is not None and rows.sheet.name:
+        yield _Fault(np.isinf(column.stored_numbers), f"{cell} is {_MERGED}")
     hint = f"; {OUTCOMES}" if rows.roles.layout.is_raw else ""
     yield _Fault(np.isnan(values), f"{cell} is not a number{hint}")
     least, most = _range_of(role, rows.roles)
@@ -263,12 +280,14 @@ def _outcome_fault(rows: Rows) -> _Fault:
     is_wrong = _is_impossible(family, rows.totals)
     if family.whole_rewards:
         is_wrong |= np.floor(reward) < reward
-    headings = possible_counts(rows.roles.unused(rows.sheet))
-    hints = hints_to_name(rows.roles.schema.pulls_role, headings)
-    if rows.arms.max(initial=0) + 1 < len(rows):
-        hints.insert(0, {"family": FAMILY_OF_COUNTS})
+    others = rows.roles.unused(rows.sheet)
+    hints = hints_for(rows.roles.schema.usual_roles[1], others)
+    may_count_pulls = any(looks_like(column) == "numbers" for column in others)
+    if not may_count_pulls and rows.arms.max(initial=0) + 1 < len(rows):
+        hints.append({"family": FAMILY_OF_COUNTS})
     (role,) = rows.roles.layout.roles
-    cause = f"with no column of pulls a row is one pull, and {{{role}}} cannot be its outcome"
+    flag = option(f"{rows.roles.schema.usual_roles[1]}_column")
+    cause = f"without {flag} a row is one pull, and {{{role}}} cannot be its outcome"
     return _Fault(is_wrong, cause, hints)
 
 

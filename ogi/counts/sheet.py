@@ -18,6 +18,7 @@ from ogi.common.types import Floats, Integers, Mask
 TOP_ROWS = 50  # The header is looked for in this many rows.
 _FEW_CELLS = 100
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff"
+TOTAL = r"(grand |sub-?)?(totals?|sum|overall|summe|gesamt)(\s*[:(].*|\s+[-–].*)?"
 _NUMBER_LIKE = re.compile(r"[^\w]*\d[\d\W]*")
 
 # It says whether a row has all the headings that are needed, and how many headings it knows.
@@ -71,6 +72,8 @@ class Sheet(NamedTuple):
     header_row: int = 1
     delimiter: str = ","
     name: str | None = None  # Only the sheets of a workbook have names.
+    hides_merges: bool = False  # Whether an empty cell may be part of a merged one.
+    date_index: int | None = None  # The column that was a DataFrame's index of dates.
 
     @property
     def header(self) -> list[str]:
@@ -157,3 +160,8 @@ def find_header(rows: list[list[Any]], likeness: Likeness) -> HeaderGuess:
         guesses.append(HeaderGuess(is_whole, score, known, sum(map(bool, cells)), -position))
         below = are_numbers
     return max(guesses)
+
+
+def folded(heading: str) -> str:
+    """Return a heading without its letter case and its punctuation."""
+    return re.sub(r"[\s_.()-]+", " ", unicodedata.normalize("NFKC", heading).casefold()).strip()

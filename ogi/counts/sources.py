@@ -11,8 +11,8 @@ from ogi.common.errors import OgiError
 from ogi.common.files import decoded, read_bytes, read_stream
 from ogi.common.words import option
 from ogi.counts.delimited import read_delimited
-from ogi.counts.sheet import Likeness, Sheet, sheet_of, typed_column
-from ogi.counts.workbook import WORKBOOK_SUFFIXES, read_workbook
+from ogi.counts.sheet import Column, Likeness, Sheet, sheet_of, typed_column
+from ogi.counts.workbook import WORKBOOK_STARTS, WORKBOOK_SUFFIXES, read_workbook
 
 
 def name_of(source: Any) -> str:
@@ -33,6 +33,8 @@ def read_sheets(
             return read_workbook(content, likeness, sheet)
     elif hasattr(source, "read"):
         content = read_stream(source, name, limits.SHEET_BYTES)
+        if content[:4] in WORKBOOK_STARTS:
+            return read_workbook(content, likeness, sheet)
     else:
         return [_from_table(source)]
     if isinstance(content, str):
@@ -46,14 +48,17 @@ def _from_table(source: Any) -> Sheet:
         frame = source.to_pandas() if hasattr(source, "to_pandas") else pd.DataFrame(source)
     except (TypeError, ValueError) as error:
         raise OgiError(f"this is neither a path nor a table: {error}") from None
-    columns = []
+    columns: list[Column] = []
+    date_index = None
     for level, name in enumerate(frame.index.names):
         labels = frame.index.get_level_values(level)
         is_row_number = name is None and pd.api.types.is_integer_dtype(labels)
         if not is_row_number and name not in list(frame.columns):
+            if isinstance(labels, pd.DatetimeIndex | pd.PeriodIndex):
+                date_index = len(columns)
             columns.append(typed_column(name or "index", labels.to_series()))
     for heading, cells in frame.items():
         if isinstance(heading, tuple):
             heading = " ".join(map(str, heading))
         columns.append(typed_column(heading, cells))
-    return sheet_of(columns, header_row=1)
+    return sheet_of(columns, header_row=1)._replace(date_index=date_index)

@@ -8,10 +8,8 @@ from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions
 from ogi.common.types import Floats, Integers
-from ogi.common.words import option
 from ogi.core.posteriors import Totals, no_totals
 from ogi.counts.periods import by_period, increments, with_possible_counts
-from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows, sum_by
 from ogi.inference.counts import Counts
 
@@ -26,20 +24,21 @@ def summed(rows: Rows, options: FileOptions) -> Counts:
         raise OgiError(f"there are {len(names):,} arms, and the limit is {limits.ARMS_IN_A_FILE:,}")
     if not rows.roles.layout.totals:
         return _posteriors(rows, names, arms)
-    if options.cumulative and rows.roles.layout.is_raw:
-        raise Refusal(f"each row is one pull, so they cannot be {option('cumulative', True)}")
 
-    periods = None
+    periods = days = None
     cells = arms
     if rows.times is not None:
+        days = int(np.ptp(rows.times)) + 1 if rows.are_days else None
         periods, cells = by_period(rows, arms)
         if options.cumulative:
             periods = increments(periods, cells, names)
         periods = with_possible_counts(periods, family)
         if options.no_periods or len(periods.labels) < 2:
             periods = None
-    if options.cumulative:
-        latest = _latest_rows(rows, arms)
+    if options.cumulative and rows.times is not None:
+        last_times = np.full(len(names), -np.inf)
+        np.maximum.at(last_times, arms, rows.times)
+        latest = np.flatnonzero(rows.times == last_times[arms])
         rows = rows.taken(latest)
         arms = cells = arms[latest]
 
@@ -49,7 +48,7 @@ def summed(rows: Rows, options: FileOptions) -> Counts:
         sds = _sds_from_orders(totals, np.bincount(arms, rows.values["orders"]))
     elif family.has_noise_sd and (rows.roles.layout.is_raw or "sd" in rows.values):
         sds = _sds(rows, arms, cells)
-    return Counts(family=family, names=names, totals=totals, sds=sds, periods=periods)
+    return Counts(family=family, names=names, totals=totals, sds=sds, days=days, periods=periods)
 
 
 def _posteriors(rows: Rows, names: list[str], arms: Integers) -> Counts:
@@ -61,16 +60,6 @@ def _posteriors(rows: Rows, names: list[str], arms: Integers) -> Counts:
         *(rows.values[role] for role in rows.roles.layout.roles)
     )
     return Counts(family=family, names=names, totals=no_totals(len(names)), posteriors=posteriors)
-
-
-def _latest_rows(rows: Rows, arms: Integers) -> Integers:
-    """Return the rows of each arm's last period, or without periods its row of most pulls."""
-    times = rows.times
-    if times is None:
-        times = np.argsort(np.argsort(rows.totals.pulls, kind="stable")).astype(float)
-    last = np.full(arms.max() + 1, -np.inf)
-    np.maximum.at(last, arms, times)
-    return np.flatnonzero(times == last[arms])
 
 
 def _sds(rows: Rows, arms: Integers, cells: Integers) -> Floats:

@@ -6,14 +6,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ogi.common.types import Integers, Mask
-from ogi.counts.columns import hints_to_name_arms
+from ogi.counts.evidence import hints_for
 from ogi.counts.refusal import Refusal
 from ogi.counts.rows import Rows
-from ogi.counts.sheet import Column
+from ogi.counts.sheet import TOTAL, Column
 
-_TOTAL = r"(grand |sub-?)?(totals?|sum|overall|summe|gesamt)(\s*[:(].*|\s+[-–].*)?"
 _LABELLED_TOTAL = r"(grand |sub-?)totals?|totals?\s*:.+"
-_PERHAPS_TOTAL = rf"{_TOTAL}|.+ total|\(?all( \w+)?\)?"
+_PERHAPS_TOTAL = rf"{TOTAL}|.+ total|\(?all( \w+)?\)?"
 _NO_NAME = r"[-–— ]*"
 _MOST_UNNAMED_SHARE = 0.1
 _REWARD_ROUNDING = 5e-3  # A report may round a mean, or fractional conversions.
@@ -37,11 +36,11 @@ def without_totals(rows: Rows) -> tuple[Rows, list[str]]:
     ]
 
     share = rows.where(~is_total).share_of(is_unnamed[~is_total]) if is_unnamed.any() else 0.0
-    if share > _MOST_UNNAMED_SHARE:
+    if share > _MOST_UNNAMED_SHARE or (rows.sheet.hides_merges and is_unnamed.any()):
         raise Refusal(
             f"the arms were taken from '{rows.column('arm').heading}', but it names no arm for "
-            f"{share:.0%} of the pulls, in {rows.named(is_unnamed)}; every row needs a name",
-            hints_to_name_arms(rows.roles.unused(rows.sheet)),
+            f"{share:.0%} of the pulls, in {rows.named(is_unnamed)}; every row needs its own name",
+            [] if rows.sheet.hides_merges else hints_for("arm", rows.roles.unused(rows.sheet)),
         )
     return rows.where(~(is_total | is_unnamed | is_header)), notes
 
@@ -58,9 +57,14 @@ def _is_total(rows: Rows) -> Mask:
     is_suspect = is_unnamed | marked(_PERHAPS_TOTAL)
     if not is_suspect.any():
         return is_suspect
-    is_called_total = arm.matches(_TOTAL) | (is_unnamed & marked(_TOTAL))
+    is_called_total = arm.matches(TOTAL) | (is_unnamed & marked(TOTAL))
     if rows.roles.layout.is_raw:
-        return is_called_total & ((_arm_sizes(rows) == 1) | is_unnamed)
+        # A pivot table has its totals in a last row, and in a last column that is read as an arm.
+        reward = np.nan_to_num(rows.totals.reward)
+        adds_up = np.isclose(2.0 * reward[is_called_total].sum(), reward.sum(), _REWARD_ROUNDING, 0)
+        is_total = is_called_total & (adds_up | (_arm_sizes(rows) == 1) | is_unnamed)
+        has_periods = "period" in rows.roles.positions
+        return is_total | (has_periods and rows.column("period").matches(TOTAL))
 
     # A report's total may cover rows that it does not list, or count each person only once.
     pulls = rows.totals.pulls
@@ -69,6 +73,8 @@ def _is_total(rows: Rows) -> Mask:
     is_sum = is_suspect & _equals_a_sum(rows, is_suspect)
     by_name = is_unnamed | arm.matches(_PERHAPS_TOTAL)  # The other suspects may well be arms.
     is_sum |= by_name & _equals_a_sum(rows, by_name)
+    if rows.sheet.hides_merges:  # An unnamed row that repeats the one above may be its arm's.
+        is_sum &= ~is_unnamed | (pulls > largest_row)
     return is_sum | (is_called_total & ~is_too_small)
 
 

@@ -15,6 +15,7 @@ from ogi.common.errors import OgiError, refuse_unknown
 from ogi.counts.sheet import TOP_ROWS, Likeness, Sheet, find_header, sheet_of, text_of, typed_column
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Of a zip file, and of an old .xls.
 _CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
 _SMALL_SHEET_BYTES = 2**24
 _MOST_EMPTY_CELLS = 4 * 10**6
@@ -26,12 +27,12 @@ def read_workbook(content: bytes, likeness: Likeness, wanted: str | None) -> lis
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = _names_to_read(book, wanted)
         _refuse_stray_cells(content, names)
-        grids = {name: _grid(book.get_sheet_by_name(name)) for name in names}
+        pages = [book.get_sheet_by_name(name) for name in names]
     except OgiError:
         raise
     except Exception as error:  # The parsers have errors of their own for each kind of damage.
         raise OgiError(f"this workbook cannot be read: {error}") from None
-    sheets = [_sheet(name, grid, likeness) for name, grid in grids.items() if grid]
+    sheets = [_sheet(page, likeness) for page in pages if page.height]
     if not sheets:
         raise OgiError("the file is empty")
     return sheets
@@ -49,21 +50,17 @@ def _names_to_read(book: Any, wanted: str | None) -> list[str]:
 
 
 def _grid(sheet: Any) -> list[list[Any]]:
-    """Return the rows. Words and dates that are merged downwards stand in each of their rows.
-
-    A merged number is not repeated, since it would then be counted more than once.
-    """
+    """Return the rows. A cell that is merged downwards stands in each of its rows."""
     grid = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         if top < len(grid) and left < len(grid[top]):
-            value = grid[top][left]
             for row in grid[top + 1 : bottom + 1]:
-                row[left] = _Repeated(text_of(value)) if isinstance(value, float) else value
+                row[left] = _Repeated(text_of(grid[top][left]))
     return grid
 
 
 class _Repeated(NamedTuple):
-    """A cell under a merged number. It names an arm as that number does, but is no count."""
+    """A lower part of a merged cell. It can name an arm or a period, but is never a count."""
 
     text: str
 
@@ -71,7 +68,8 @@ class _Repeated(NamedTuple):
         return self.text
 
 
-def _sheet(name: str, grid: list[list[Any]], likeness: Likeness) -> Sheet:
+def _sheet(page: Any, likeness: Likeness) -> Sheet:
+    grid = _grid(page)
     start = -find_header(grid[:TOP_ROWS], likeness).earliness
     columns = []
     for heading, *cells in zip(*grid[start:], strict=True):
@@ -79,7 +77,8 @@ def _sheet(name: str, grid: list[list[Any]], likeness: Likeness) -> Sheet:
         assert column.stored_numbers is not None
         column.stored_numbers[[isinstance(cell, _Repeated) for cell in cells]] = math.inf
         columns.append(column)
-    return sheet_of(columns, start + 1)._replace(name=name)
+    hides_merges = page.merged_cell_ranges is None
+    return sheet_of(columns, start + 1)._replace(name=page.name, hides_merges=hides_merges)
 
 
 def _refuse_stray_cells(content: bytes, names: list[str]) -> None:

@@ -57,7 +57,7 @@ def test_files_as_spreadsheets_save_them(read, text):
     [
         ("A,11,10", r"row 2: successes \(11\) is too much for trials \(10\)"),
         ("A,1,10\n\nB,-1,10", r"row 4: successes \(-1\) must be from 0"),
-        ("A,,10", "row 2: successes is empty; .*--blank-is-zero"),
+        ("A,,10\nB,1,10", r"row 2: successes is empty[\s\S]*--blank-is-zero"),
         ("A,1", "row 2: trials is empty"),
         ("A,1,10.5", r"row 2: trials \(10.5\) must be a whole number"),
         ("A,1.234,12345", "'1.234' could be 1.234 or 1234"),
@@ -87,7 +87,7 @@ def test_bad_rows(read, rows, cause):
     [
         ("", "the file is empty"),
         ('arm,wins,losses,note\nA,1,9,"big\nB,2,9,"small\nC,3,3,', "a quote is never closed"),
-        ("A,1,2\nB,3,4", "ogi needs successes and failures"),
+        ("A,1,2\nB,3,4", "ogi needs successes and trials"),
         ("arm;wins;losses\nA;1;1,234", "row 2: '1,234' could be 1234 or 1.234"),
         ("arm\tsuccesses\ttrials\nA\t1\t2.000", "row 2: '2.000' could be 2 or 2000"),
         ('arm,n,mean\nA,4,"1,234"', "could be 1234 or 1.234"),

@@ -129,7 +129,7 @@ def test_refusals_that_no_flag_can_settle(cli):
     assert cli("next", EXPORTS / "mean_per_order.csv", "--batch", 9).refused(
         "a mean for each order"
     )
-    assert cli("next", EXPORTS / "time_or_blank.csv", "--batch", 9).refused("0 or 1, yes or no")
+    assert cli("next", EXPORTS / "time_or_blank.csv", "--batch", 9).refused("'clicked_at' (times)")
 
 
 def test_reading_blanks_as_zero_does_not_hide_errors():
@@ -282,4 +282,4 @@ def test_random_exports_give_their_true_counts_or_are_refused():
 def test_no_hint_takes_the_dates_for_arms(tmp_path):
     with pytest.raises(OgiError, match="no column names the arms") as refusal:
         totals(written(tmp_path, "date,clicks,views\n2026-01-01,1,9\n2026-01-02,2,9"))
-    assert "--arm-column" not in str(refusal.value)
+    assert "can be read" not in str(refusal.value)
