@@ -22,6 +22,7 @@ from ogi.counts.remarks import (
     columns_used,
     doubts_about_arms,
     doubts_about_rows,
+    doubts_about_spread,
     remarks_on,
     segments_of,
 )
@@ -163,8 +164,11 @@ def _read(sheets: list[Sheet], request: _Request) -> CountsFile:
             f"if they are running totals, use {option('cumulative', True)}"
         )
 
-    tests = {name: summed(test, options) for name, test in _by_test(rows)}
-    for counts in tests.values():
+    tests = {}
+    for name, of_test in _by_test(rows):
+        counts = tests[name] = summed(of_test, options)
+        if roles.layout.totals and not options.cumulative:
+            warnings += doubts_about_spread(of_test, counts)
         if request.needs_sd:
             check_spread(rows.sheet, rows.roles, counts.sds)
         warnings += doubts_about_arms(counts.names, counts.totals)

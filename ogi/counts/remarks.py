@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ogi.common.types import Integers
 from ogi.common.words import counted, listed, option
@@ -15,7 +16,11 @@ from ogi.counts.numerals import is_numeric
 from ogi.counts.rows import Rows
 from ogi.counts.sheet import Column, folded
 from ogi.counts.sums import ORDER_VARIATION
+from ogi.inference.counts import Counts
 
+_FEWEST_TO_COMPARE = 5
+_HUGE = 100
+_OVERDISPERSED = 3.0
 _MOST_SEGMENTS = 50
 _MOST_LISTED_COLUMNS = 100
 
@@ -84,6 +89,35 @@ def doubts_about_rows(rows: Rows) -> Iterator[str]:
         yield (
             f"'{rows.column('successes').heading}' is 0 in one row of each arm and 1 in the other; "
             "if those rows count the failures and the successes, give each a column of its own"
+        )
+
+
+def doubts_about_spread(rows: Rows, counts: Counts) -> Iterator[str]:
+    """Point out a row that is out of all scale, and rows that vary more than chance allows."""
+    pulls, reward = rows.totals
+    sizes = abs(reward) / np.maximum(pulls, 1.0)
+    if not counts.family.is_binary and np.count_nonzero(sizes) >= _FEWEST_TO_COMPARE:
+        is_huge = sizes > _HUGE * np.quantile(sizes[sizes > 0], 0.9, method="lower")
+        if is_huge.any():
+            yield (
+                f"{rows.named(is_huge)} holds a value of {sizes.max():.4g}, over {_HUGE} times the "
+                "usual large one, and so decides its arm's mean; check that it is right"
+            )
+    degrees_of_freedom = np.count_nonzero(pulls) - np.count_nonzero(counts.totals.pulls)
+    if counts.periods or not degrees_of_freedom or "orders" in rows.values:
+        return
+    _, arms = rows.column("arm").distinct()
+    means = (counts.totals.reward / np.maximum(counts.totals.pulls, 1e-300))[arms]
+    variances = pulls * counts.family.link.variance(means) * rows.values.get("sd", 1.0) ** 2
+    if counts.family.has_noise_sd and not ("sd" in rows.values and variances.all()):
+        return
+    pearson = ((reward - pulls * means) ** 2 / np.maximum(variances, 1e-300)).sum()
+    ratio = pearson / degrees_of_freedom
+    if ratio > _OVERDISPERSED and special.chdtrc(degrees_of_freedom, pearson) < 1e-4:
+        yield (
+            f"an arm's rows vary far more than chance allows ({ratio:.0f} times the variance). If "
+            "whole rows, such as posts or shops, were assigned to the arms, the intervals are "
+            f"about {ratio**0.5:.0f} times too narrow; give each row's rate as one value instead"
         )
 
 

@@ -167,7 +167,7 @@ def test_running_totals_are_kept_apart_by_segment_and_never_added_in_time():
 def test_ordinary_days_are_not_taken_for_running_totals():
     rng = np.random.default_rng(0)
     for days in [2, 3, 4, 5] * 25:
-        views = rng.poisson(1000 * np.r_[0.4, np.linspace(1, 1.3, days - 1)].repeat(2))
+        views = rng.poisson(1000 * np.r_[0.5, np.linspace(1, 1.2, days - 1)].repeat(2))
         table = {"day": np.arange(days).repeat(2), "arm": ["A", "B"] * days, "views": views}
         assert not read_counts(
             table | {"clicks": rng.binomial(views, 0.05)}, FileOptions()
