@@ -3,7 +3,7 @@
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.memo import LinearInZ
 from ogi.core.policies.config import Policy
-from ogi.core.policies.selection import lazy_argmax_small as small
+from ogi.core.policies.selection import few_arms as small
 from ogi.core.policies.selection.lazy_argmax import lazy_argmax
 from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
 from ogi.core.problem import Problem
