@@ -51,6 +51,28 @@ def _call_native(
     return numba.float64(numba.int64, *[numba.float64] * 4), generate
 
 
+def _local_copy(context: Any, record: Any) -> Any:
+    """Return a copy of a record on the calling function's stack, so it must not be returned.
+
+    LLVM keeps the copy in registers, as long as it is passed only to inlined functions.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            builder.position_at_start(builder.block)
+            copy = builder.alloca(context.get_data_type(record))
+            copy.align = 8
+        words = ir.IntType(64).as_pointer()
+        source, target = builder.bitcast(arguments[0], words), builder.bitcast(copy, words)
+        for word in range(record.size // 8):
+            place = [ir.Constant(ir.IntType(64), word)]
+            builder.store(builder.load(builder.gep(source, place)), builder.gep(target, place))
+        return copy
+
+    return record(record), generate
+
+
+local_copy = intrinsic(_local_copy)
 high_product = intrinsic(_high_product)
 leading_zeros = intrinsic(_leading_zeros)
 rarely_called = intrinsic(_rarely_called)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ogi.common.types import Floats, Record
-from ogi.core.compiler.intrinsics import rarely_called
+from ogi.core.compiler.intrinsics import local_copy, rarely_called
 from ogi.core.compiler.jit import compiled, inlined
-from ogi.core.numerics.streams import next_word, uniform
+from ogi.core.numerics.streams import copy_stream, next_word, uniform
 
 _LAYERS = 1024
 # With this start, layers of equal area exactly reach the top of the bell.
@@ -38,7 +38,10 @@ def normal(stream: Record) -> float:
     layer, x = _point_in_layer(stream)
     if abs(x) < _WIDTHS[layer + 1]:
         return x
-    return _normal_near_edge(stream, layer, x)
+    spare = local_copy(stream)  # A stream that is lent out of line cannot stay in registers.
+    x = _normal_near_edge(spare, layer, x)
+    copy_stream(spare, stream)
+    return x
 
 
 @inlined
@@ -89,7 +92,10 @@ def gamma(stream: Record, shape: float, spread: float) -> float:
     # the logarithms.
     if (1.0 - u) * 108.0 * centre * min(root, 1.0) > (z * z) * (z * z):
         return centre * root * root * root
-    return _gamma_in_doubt(stream, centre, spread, z, u)
+    spare = local_copy(stream)
+    draw = _gamma_in_doubt(spare, centre, spread, z, u)
+    copy_stream(spare, stream)
+    return draw
 
 
 @compiled

@@ -65,6 +65,14 @@ def next_word(stream: Record) -> Any:
 
 
 @inlined
+def copy_stream(source: Record, target: Record) -> None:
+    target.a = source.a
+    target.b = source.b
+    target.c = source.c
+    target.counter = source.counter
+
+
+@inlined
 def uniform(stream: Record) -> float:
     """Draw a number in [0, 1)."""
     return float(np.int64(next_word(stream) >> np.uint64(11))) * 2.0**-53

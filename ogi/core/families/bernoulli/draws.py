@@ -5,10 +5,11 @@ from typing import NamedTuple
 from scipy import special
 
 from ogi.common.types import Floats, Record
+from ogi.core.compiler.intrinsics import local_copy
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.numerics.beta import logistic
 from ogi.core.numerics.samplers import beta_logit, gamma, gamma_spread
-from ogi.core.numerics.streams import uniform
+from ogi.core.numerics.streams import copy_stream, uniform
 from ogi.core.posteriors import Posteriors
 
 
@@ -37,15 +38,17 @@ class OddsSampler(NamedTuple):
         self.spreads[arm, 1] = gamma_spread(posteriors.beliefs[arm].beta)
 
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        beliefs = posteriors.beliefs
+        if self.in_logs:
+            for arm in range(len(scores)):
+                scores[arm] = beta_logit(stream, beliefs[arm].alpha, beliefs[arm].beta)
+            return
+        local = local_copy(stream)
         for arm in range(len(scores)):
-            alpha = posteriors.beliefs[arm].alpha
-            beta = posteriors.beliefs[arm].beta
-            if self.in_logs:
-                scores[arm] = beta_logit(stream, alpha, beta)
-            else:
-                of_successes = gamma(stream, alpha, self.spreads[arm, 0])
-                of_failures = gamma(stream, beta, self.spreads[arm, 1])
-                scores[arm] = of_successes / of_failures
+            of_successes = gamma(local, beliefs[arm].alpha, self.spreads[arm, 0])
+            of_failures = gamma(local, beliefs[arm].beta, self.spreads[arm, 1])
+            scores[arm] = of_successes / of_failures
+        copy_stream(local, stream)
 
     def as_means(self, scores: Floats) -> Floats:
         return special.expit(scores) if self.in_logs else scores / (1.0 + scores)

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from ogi.common.types import Floats, Record
+from ogi.core.compiler.intrinsics import local_copy
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.families.gaussian.one_step import gaussian_one_step
 from ogi.core.indices.schedule import Schedule, TailChance
 from ogi.core.numerics.normal import tail_point
 from ogi.core.numerics.samplers import normal
+from ogi.core.numerics.streams import copy_stream
 from ogi.core.posteriors import Posteriors
 
 
@@ -56,8 +58,10 @@ class NormalSampler(NamedTuple):
         self.sds[arm] = posteriors.posterior_sd(arm)
 
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        local = local_copy(stream)
         for arm in range(len(scores)):
-            scores[arm] = self.means[arm] + self.sds[arm] * normal(stream)
+            scores[arm] = self.means[arm] + self.sds[arm] * normal(local)
+        copy_stream(local, stream)
 
     def as_means(self, scores: Floats) -> Floats:
         return scores

@@ -13,6 +13,8 @@ from ogi.core.numerics.streams import pick
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
+_MOST_ARMS_TO_GUESS = 6
+
 
 class Scorer(Protocol):
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
@@ -58,6 +60,14 @@ def take_highest(scores: Floats, stream: Record) -> tuple[int, float]:
 
 
 @inlined
+def _leads_alone(scores: Floats, leader: int) -> bool:
+    not_lower = 0
+    for arm in range(len(scores)):
+        not_lower += scores[arm] >= scores[leader]
+    return not_lower == 1
+
+
+@inlined
 def highest_among(scores: Floats, stream: Record, among: Integers) -> int:
     """Return the best of these arms, which are in rising order. It overwrites the scores."""
     for place in range(len(among)):
@@ -83,8 +93,12 @@ class Scoreboard(NamedTuple):
             self.scorer.fill_scores(posteriors, t, stream, self.scores)
             self.state.plays_left = self.plays
         self.state.plays_left -= 1
-        arm, score = take_highest(self.scores, stream)
-        self.winning_scores[unsigned(self.state.plays_left)] = score
+        # The processor can guess this branch, and run ahead before the scores are known.
+        arm = unsigned(self.state.last_arm)
+        if len(self.scores) > _MOST_ARMS_TO_GUESS or not _leads_alone(self.scores, arm):
+            arm = self.state.last_arm = unsigned(highest(self.scores, stream))
+        self.winning_scores[unsigned(self.state.plays_left)] = self.scores[arm]
+        self.scores[arm] = -math.inf
         return arm
 
     def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
@@ -111,6 +125,6 @@ def scoreboard(problem: Problem, scorer: Scorer) -> Scoreboard:
         scorer=scorer,
         scores=np.zeros(problem.arms),
         plays=problem.plays,
-        state=struct(plays_left="i8"),
+        state=struct(plays_left="i8", last_arm="i8"),
         winning_scores=np.zeros(problem.plays),
     )
