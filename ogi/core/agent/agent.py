@@ -67,6 +67,14 @@ class Agent(NamedTuple):
         self.learner.posteriors.set_totals(arm, pulls, total)
         self.policy.update(self.learner.posteriors, arm)
 
+    def observe_streak(self, arm: int, pulls: int, total: float) -> None:
+        """Learn of several pulls at once, after which the arm's summed reward is `total`."""
+        counts = self.learner.counts[arm]
+        counts.known_pulls += pulls
+        counts.known_reward = total
+        self.learner.posteriors.set_totals(arm, counts.known_pulls, total)
+        self.policy.update(self.learner.posteriors, arm)
+
     def inform_policy(self) -> None:
         """Tell the policy which beliefs have changed since it was last told."""
         learner = self.learner

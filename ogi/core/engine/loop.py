@@ -15,19 +15,27 @@ from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment
 from ogi.core.environment.instances import fixed_means
 from ogi.core.environment.outcome import Outcome, joined, record
-from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.policies.config import Policy, PolicyConfig, Streak
 from ogi.core.problem import Problem
 
 _SLICE_SECONDS = 0.05
 
 
 @inlined
-def play_steps(agent: Agent, environment: Environment, first: int, last: int) -> None:
-    """Play the steps from `first` to `last` of one run. A step has one pull for each play."""
+def play_steps(
+    agent: Agent, environment: Environment, first: int, last: int, in_streaks: bool | None
+) -> None:
+    """Play the steps from `first` to `last` of one run. A step has one pull for each play.
+
+    `in_streaks` is None for a policy that has no streaks, whose loop is compiled without them.
+    """
     t = first
     # An inner loop over the plays would let LLVM hoist costly work that most steps never need.
     while t <= last:
         arm = agent.choose(t)
+        if in_streaks is not None and in_streaks:
+            t += play_streak(agent, environment, arm, t, last)
+            continue
         reward = environment.pull(arm, t)
         if environment.feedback.is_instant:
             agent.observe(arm, reward)
@@ -36,7 +44,19 @@ def play_steps(agent: Agent, environment: Environment, first: int, last: int) ->
             t += 1
 
 
-def _play_slice(state: RunState, cursor: Record, checkpoints: Integers, steps: int) -> None:
+@inlined
+def play_streak(agent: Agent, environment: Environment, arm: int, t: int, last: int) -> int:
+    """Pull the arm for as long as the policy is sure to choose it, and return how many times."""
+    last_step, slack, cost = agent.policy.streak(agent.learner.posteriors, arm)
+    streak = Streak(min(last_step, last), slack, cost)
+    pulls, total = environment.pull_streak(arm, t, streak, agent.learner.counts[arm].known_reward)
+    agent.observe_streak(arm, pulls, total)
+    return pulls
+
+
+def _play_slice(
+    state: RunState, cursor: Record, checkpoints: Integers, in_streaks: bool | None, steps: int
+) -> None:
     """Play the next `steps` steps, run after run.
 
     The cursor keeps the place, so a slice may end inside a run.
@@ -48,7 +68,7 @@ def _play_slice(state: RunState, cursor: Record, checkpoints: Integers, steps: i
             environment.reset(cursor.seed, cursor.first_run + cursor.row, cursor.row)
         checkpoint = checkpoints[cursor.checkpoint]
         last = min(checkpoint, cursor.t + steps)
-        play_steps(agent, environment, cursor.t + 1, last)
+        play_steps(agent, environment, cursor.t + 1, last, in_streaks)
         steps -= last - cursor.t
         cursor.t = last
         if last == checkpoint:
@@ -80,7 +100,11 @@ class Simulator:
         cursor.seed = simulation.seed
         cursor.first_run = runs.start
         self.callbacks = callbacks_of(simulation.problem, self.state, lambda: cursor.row)
-        arguments = self.state, cursor, checkpoints
+        in_streaks = None
+        if hasattr(policy, "streak"):
+            environment = self.state.environment
+            in_streaks = environment.feedback.is_instant and not environment.depends_on_step
+        arguments = self.state, cursor, checkpoints, in_streaks
         self._play_slice = partial(kernel(_play_slice, *arguments, 0), *arguments)
         self.steps_done = 0
 

@@ -6,12 +6,13 @@ It pays rewards, and counts what the pulls cost.
 from typing import NamedTuple
 
 from ogi.common.types import Record, Records
-from ogi.core.compiler.intrinsics import rarely_called
+from ogi.core.compiler.intrinsics import local_copy, rarely_called
 from ogi.core.compiler.jit import compiled, compiled_methods, fields, inlined, records
 from ogi.core.environment.feedback import FeedbackBuffer
 from ogi.core.environment.instances import Instances
 from ogi.core.families.family import Rewards
-from ogi.core.numerics.streams import REWARDS, STREAM, start_stream
+from ogi.core.numerics.streams import REWARDS, STREAM, copy_stream, start_stream
+from ogi.core.policies.config import Streak
 
 # For each arm: where it stands among the instances, its true mean, and its sums over the run so
 # far. `best_pulls` and `regret` are kept only if the means change.
@@ -51,6 +52,31 @@ class Environment(NamedTuple):
         tally.pulls += 1.0
         tally.reward += reward
         return reward
+
+    def pull_streak(self, arm: int, t: int, streak: Streak, total: float) -> tuple[int, float]:
+        """Pull the arm from step t until its streak ends. Return the pulls, and the new total.
+
+        Rewards are added one by one, so the sums round as they would after single pulls.
+        """
+        last_step, slack, cost = streak
+        tally = self.tallies[arm]
+        mean = tally.mean
+        tallied = tally.reward
+        stream = local_copy(self.streams[arm])
+        most_pulls = last_step - t + 1
+        pulls = 0
+        while True:
+            reward = self.rewards.draw_reward(stream, arm, mean)
+            total += reward
+            tallied += reward
+            slack += reward - cost
+            pulls += 1
+            if pulls >= most_pulls or not slack > 0.0:
+                break
+        copy_stream(stream, self.streams[arm])
+        tally.pulls += pulls
+        tally.reward = tallied
+        return pulls, total
 
 
 @compiled

@@ -9,7 +9,7 @@ import numpy as np
 from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.learner import Learner
 from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import compiled, inlined
+from ogi.core.compiler.jit import compiled, inlined, unsigned
 from ogi.core.environment.environment import regret_and_best_pulls
 from ogi.core.environment.instances import Instances
 from ogi.core.metrics import METRICS
@@ -67,7 +67,7 @@ def empty_outcome(
     )
 
 
-@compiled
+@inlined
 def record(
     outcome: Outcome,
     instances: Instances,
@@ -78,13 +78,38 @@ def record(
     t: int,
 ) -> None:
     """Record the run whose arms have these tallies and beliefs, at a checkpoint after t steps."""
+    regret = 0.0
+    for arm in range(len(tallies)):
+        regret += regret_and_best_pulls(instances, tallies[arm], t)[0]
+    # Several plays' terms may round below 0.
+    outcome.regret[unsigned(tallies[0].row), checkpoint] = max(regret, 0.0)
+    if _has_metrics(outcome) or checkpoint == outcome.regret.shape[1] - 1:
+        _record_the_rest(outcome, instances, tallies, beliefs, counts, checkpoint, t)
+
+
+@inlined
+def _has_metrics(outcome: Outcome) -> bool:
+    columns = outcome.best_pulls_so_far.shape[1] + outcome.reward_so_far.shape[1]
+    columns += outcome.simple_regret.shape[1] + outcome.wrong.shape[1]
+    return columns + outcome.pulls_so_far.shape[1] + outcome.beliefs.shape[1] > 0
+
+
+@compiled
+def _record_the_rest(
+    outcome: Outcome,
+    instances: Instances,
+    tallies: Records,
+    beliefs: Records,
+    counts: Records,
+    checkpoint: int,
+    t: int,
+) -> None:
     rarely_called()
     row = tallies[0].row
-    regret = best_pulls = reward = 0.0
+    best_pulls = reward = 0.0
     for arm in range(len(tallies)):
         tally = tallies[arm]
-        arm_regret, arm_best_pulls = regret_and_best_pulls(instances, tally, t)
-        regret += arm_regret
+        _, arm_best_pulls = regret_and_best_pulls(instances, tally, t)
         best_pulls += arm_best_pulls
         reward += tally.reward
         outcome.pulls[row, arm] = tally.pulls
@@ -96,7 +121,6 @@ def record(
             outcome.beliefs[row, checkpoint, arm] = beliefs[arm]
             outcome.beliefs[row, checkpoint, arm].pulls = counts[arm].known_pulls
             outcome.beliefs[row, checkpoint, arm].reward = counts[arm].known_reward
-    outcome.regret[row, checkpoint] = max(regret, 0.0)  # Several plays' terms may round below 0.
     if outcome.best_pulls_so_far.shape[1]:
         outcome.best_pulls_so_far[row, checkpoint] = best_pulls
     if outcome.reward_so_far.shape[1]:

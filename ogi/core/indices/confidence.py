@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ogi.common.types import Record
 from ogi.core.compiler.jit import compiled_methods, struct
-from ogi.core.indices.floors import ROUNDING
+from ogi.core.indices.brackets import linear_brackets
+from ogi.core.indices.floors import ROUNDING, line_above
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.memo import StepMemo, step_memo
 from ogi.core.indices.schedule import KlBudget
@@ -58,8 +59,15 @@ class AverageFloor(NamedTuple):
         shortfall = rival - belief.reward / belief.pulls
         return shortfall * abs(shortfall) * belief.pulls < self.state.credit
 
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        belief = posteriors.beliefs[arm]
+        credit = math.sqrt(self.state.credit * belief.pulls)
+        return line_above(rival, belief.reward / belief.pulls, belief.pulls, credit)
+
 
 def hoeffding_index(scale: float, budget: KlBudget) -> Index:
     """Return the index average + sqrt(scale · budget / n)."""
     formula = AveragePlusZ(step_memo(HoeffdingZ(scale, budget)))
-    return Index(formula, Trend.RISING, AverageFloor(struct(credit="f8")))
+    return Index(
+        formula, Trend.RISING, AverageFloor(struct(credit="f8")), brackets=linear_brackets(formula)
+    )

@@ -1,9 +1,15 @@
-"""A floor bounds the leader's index from below through its next pulls, at little cost."""
+"""A floor bounds the leader's index from below through its next pulls, at little cost.
 
+Each floor also has a *line*: a slack and a cost. The floor stays above the rival for as long as
+slack + Σ (reward - cost) is positive, where the sum is over the leader's next pulls. A *streak*
+of pulls can then be played with no policy at all.
+"""
+
+import math
 from typing import NamedTuple, Protocol
 
 from ogi.common.types import Record
-from ogi.core.compiler.jit import compiled_methods, struct
+from ogi.core.compiler.jit import compiled_methods, inlined, struct
 from ogi.core.posteriors import Posteriors
 
 # At a fixed discount a floor can be the index itself, and must not round above it.
@@ -19,6 +25,20 @@ class Floor(Protocol):
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
         """Tell whether the anchored arm, after its pulls since, is surely above `rival`."""
 
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        """Return the slack and the cost, for an arm that has just been chosen."""
+
+
+@inlined
+def line_above(rival: float, mean: float, weight: float, credit: float) -> tuple[float, float]:
+    """Return the line of a floor that is mean + credit / weight, if the credit never falls.
+
+    A pull adds 1 to the weight, and its reward to mean · weight. So it adds reward - rival to
+    (floor - rival) · weight. The rival is raised a little, to cover the rounding of those sums.
+    """
+    cost = rival + 1e-9 * abs(rival)
+    return (mean - cost) * weight + credit, cost
+
 
 @compiled_methods
 class NoFloor(NamedTuple):
@@ -32,6 +52,9 @@ class NoFloor(NamedTuple):
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
         return False
 
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        return -math.inf, 0.0
+
 
 @compiled_methods
 class MeanFloor(NamedTuple):
@@ -44,6 +67,10 @@ class MeanFloor(NamedTuple):
 
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
         return posteriors.beliefs[arm].mean > rival
+
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        belief = posteriors.beliefs[arm]
+        return line_above(rival, belief.mean, belief.weight, 0.0)
 
 
 @compiled_methods
@@ -60,6 +87,11 @@ class SquaredBonusFloor(NamedTuple):
         belief = posteriors.beliefs[arm]
         return (rival - belief.mean) * abs(rival - belief.mean) * belief.weight < self.state.credit
 
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        belief = posteriors.beliefs[arm]
+        credit = math.sqrt(self.state.credit * belief.weight)
+        return line_above(rival, belief.mean, belief.weight, credit)
+
 
 @compiled_methods
 class BonusFloor(NamedTuple):
@@ -75,6 +107,10 @@ class BonusFloor(NamedTuple):
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
         belief = posteriors.beliefs[arm]
         return (rival - belief.mean) * belief.weight < self.state.credit
+
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        belief = posteriors.beliefs[arm]
+        return line_above(rival, belief.mean, belief.weight, self.state.credit)
 
 
 def squared_bonus_floor() -> SquaredBonusFloor:

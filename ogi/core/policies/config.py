@@ -1,13 +1,24 @@
 """A policy faces the spec as a `PolicyConfig`, and the compiled loop as a `Policy`."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from ogi.common.types import Floats, Integers, Record
 from ogi.common.validation import Strict
 from ogi.common.words import in_words
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
+
+
+class Streak(NamedTuple):
+    """The arm just chosen will be chosen again, up to `last_step`, while its slack is positive.
+
+    Each pull adds its reward to the slack, and takes away the cost (see `indices/floors.py`).
+    """
+
+    last_step: int
+    slack: float
+    cost: float
 
 
 class Policy(Protocol):
@@ -18,6 +29,9 @@ class Policy(Protocol):
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         """Return the arm to pull. Each of a step's plays must get another arm."""
+
+    def streak(self, posteriors: Posteriors, arm: int) -> Streak:
+        """Say for how long the arm just chosen stays the choice. A policy may lack this method."""
 
     def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
         """Return one of these arms, which are in rising order. Only a live bandit asks this."""

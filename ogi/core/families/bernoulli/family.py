@@ -12,6 +12,7 @@ from ogi.common.types import Floats, Records
 from ogi.common.validation import Shape, checked
 from ogi.core.compiler.jit import records
 from ogi.core.families.bernoulli import formulas
+from ogi.core.families.bernoulli.brackets import one_step_brackets
 from ogi.core.families.bernoulli.draws import BernoulliDraws, OddsSampler
 from ogi.core.families.bernoulli.hierarchy import BetaHierarchy, LogitLink
 from ogi.core.families.bernoulli.large_batches import (
@@ -126,7 +127,8 @@ class Bernoulli(Family):
             # A failure multiplies θ by an independent factor of mean w/(w + 1), and a success does
             # so to 1 - θ. By Jensen's inequality the factor's spread only adds to E[(θ - λ)+], so
             # the bonus times w never falls.
-            index = formulas.rising_index(formulas.OneStep(schedule))._replace(floor=bonus_floor())
+            index = formulas.rising_index(formulas.OneStep(schedule))
+            index = index._replace(floor=bonus_floor(), brackets=one_step_brackets(schedule))
             return _carried(index, OneStepSeries(schedule), large_batch_arms)
         if max_depth <= DEEPEST_SOLVED:
             return formulas.rising_index(formulas.ManySteps(schedule, int(max_depth)))

@@ -148,6 +148,12 @@ class FailureFloor(NamedTuple):
         _, failures = self.formula.counts(posteriors.beliefs[arm])
         return failures <= self.state.most_failures and self.state.floor > rival
 
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        _, failures = self.formula.counts(posteriors.beliefs[arm])
+        if self.state.floor > rival:  # At a cost of 1, only a failure uses up the slack.
+            return self.state.most_failures - failures + 0.5, 1.0
+        return -math.inf, 1.0
+
 
 def rising_index(solver: StateSolver, with_prior: bool = True) -> Index:
     """Return the solver's index, which must never fall as t rises, with its memo and floor."""

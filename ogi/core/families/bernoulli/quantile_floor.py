@@ -52,6 +52,16 @@ class QuantileFloor(NamedTuple):
             return True
         return self.allowance.stays_above(posteriors, arm, rival)
 
+    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
+        """While k/n is above the rival, the normal tail in the bound is over a half."""
+        belief = posteriors.beliefs[arm]
+        successes = np.floor(belief.alpha) - 1.0
+        trials = successes + np.ceil(belief.beta)
+        slack = (successes - self.state.rate * trials) * _MARGIN
+        if slack > 1.0 and self.state.rival == rival:
+            return slack - 1e-6, self.state.rate
+        return self.allowance.line(posteriors, arm, rival)
+
 
 @inlined
 def _is_bounded_above(state: Record, belief: Record, rival: float) -> bool:

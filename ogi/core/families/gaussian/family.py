@@ -16,6 +16,7 @@ from ogi.core.families.gaussian import formulas
 from ogi.core.families.gaussian.hierarchy import IdentityLink, NormalHierarchy
 from ogi.core.families.gaussian.posteriors import BELIEF, NormalParameters, NormalPosteriors
 from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
+from ogi.core.indices.brackets import linear_brackets
 from ogi.core.indices.confidence import hoeffding_index
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.floors import squared_bonus_floor
@@ -42,7 +43,8 @@ class NormalDistribution(Distribution):
 
 def _rising(solver: ZSolver) -> Index:
     """z never falls, and the variance times the weight is fixed."""
-    return Index(MeanPlusZ(step_memo(solver)), Trend.RISING, squared_bonus_floor())
+    formula = MeanPlusZ(step_memo(solver))
+    return Index(formula, Trend.RISING, squared_bonus_floor(), brackets=linear_brackets(formula))
 
 
 class Gaussian(Family):

@@ -1,8 +1,9 @@
-"""In short runs on few arms, scoring every centre + width · z_t costs less than keeping a tree.
+"""On few arms, bracketing every index costs less than keeping a tree of ceilings.
 
-The argument is `lazy_argmax`'s: z_t never falls, so the other arms' indices at a later step bound
-them until then. While the leader's floor is above that bound it is pulled again, and otherwise
-every arm is scored.
+The argument is `lazy_argmax`'s. The indices never fall as t rises, so the other arms' upper bounds
+at a later step, the *expiry*, hold until then. While the leader's floor is above the highest of
+them, it is pulled again. Otherwise every arm is bracketed. An index is solved only if the brackets
+leave the highest in doubt.
 """
 
 import math
@@ -11,85 +12,154 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common.types import Floats, Record
-from ogi.core.compiler.jit import compiled_methods, inlined, struct, unsigned
+from ogi.core.compiler.intrinsics import rarely_called
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined, struct, unsigned
+from ogi.core.indices.brackets import Brackets
 from ogi.core.indices.floors import Floor
-from ogi.core.indices.memo import LinearInZ
+from ogi.core.indices.index import Formula, Index
+from ogi.core.policies.config import Streak
 from ogi.core.policies.selection.scoreboard import highest
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
-# Later, indices crowd together, and each arm needs its own expiry.
-MOST_ARMS = 16
-LAST_STEP = 2000
-# A bound lasts a few steps, and a sixteenth of the steps so far.
-_LEAST_SPAN = 4
-_SPAN_SHIFT = 4
+LAST_STEP = 8000  # Later, indices crowd together, and each arm needs its own expiry.
+# The rivals' rise until the expiry may use up this share of the leader's lead.
+_SHARE_OF_LEAD = 0.4
+_LOOSEST_SHARE = 0.25  # A rival's bracket is tightened if it is wider than this share of the lead.
+_MOST_TIGHTENINGS = 3
 
 
 @compiled_methods
-class SmallLazyArgmax(NamedTuple):
+class FewArms(NamedTuple):
     """Policy that keeps one bound on all the idle arms."""
 
-    formula: LinearInZ
+    formula: Formula
     floor: Floor
+    brackets: Brackets  # Up to date for every arm but the leader.
     state: Record
-    centres: Floats  # Up to date for every arm but the leader.
-    widths: Floats
-    scores: Floats
+    highs: Floats
 
     def reset(self, posteriors: Posteriors) -> None:
         self.state.leader = 0
         self.state.expiry = 0
-        for arm in range(len(self.widths)):
-            _copy_terms(self, posteriors, arm)
+        for arm in range(len(self.highs)):
+            self.brackets.update(posteriors, arm)
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         state = self.state
-        leader = unsigned(self.state.leader)
+        leader = unsigned(state.leader)
         if t <= state.expiry and self.floor.stays_above(posteriors, leader, state.rival):
             return leader
-        return _score_all(self, posteriors, t, stream)
+        return _choose_afresh(self, posteriors, t, stream)
+
+    def streak(self, posteriors: Posteriors, arm: int) -> Streak:
+        slack, cost = self.floor.line(posteriors, arm, self.state.rival)
+        return Streak(self.state.expiry, slack, cost)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         if arm != self.state.leader:
             self.state.expiry = 0
-            _copy_terms(self, posteriors, arm)
+            self.brackets.update(posteriors, arm)
 
 
 @inlined
-def _copy_terms(lazy: SmallLazyArgmax, posteriors: Posteriors, arm: int) -> None:
-    lazy.centres[arm], lazy.widths[arm] = lazy.formula.centre_and_width(posteriors, arm)
+def _choose_afresh(policy: FewArms, posteriors: Posteriors, t: int, stream: Record) -> int:
+    state = policy.state
+    brackets = policy.brackets
+    brackets.update(posteriors, unsigned(state.leader))
+    level = brackets.level_at(t)
+    leader, low, rival = _bracket_all(policy, level)
+    if not rival < low:
+        leader, low = _settle_doubt(policy, posteriors, t, stream)
+    leader = unsigned(leader)
 
-
-@inlined
-def _score_all(lazy: SmallLazyArgmax, posteriors: Posteriors, t: int, stream: Record) -> int:
-    state = lazy.state
-    centres = lazy.centres
-    widths = lazy.widths
-    scores = lazy.scores
-    _copy_terms(lazy, posteriors, unsigned(state.leader))
-    expiry = t + _LEAST_SPAN + (t >> _SPAN_SHIFT)
-    now = lazy.formula.z.recall(t)
-    later = lazy.formula.z.recall(expiry)
-    for arm in range(len(scores)):
-        scores[arm] = centres[arm] + widths[arm] * now
-    leader = unsigned(highest(scores, stream))
-    rival = -math.inf
-    for arm in range(len(scores)):
-        rival = max(rival, -math.inf if arm == leader else centres[arm] + widths[arm] * later)
     state.leader = leader
-    state.expiry = expiry
-    state.rival = rival
-    lazy.floor.anchor(posteriors, leader, t, scores[leader], rival)
+    state.expiry = _expiry(policy, leader, low, t, level)
+    state.rival = _ceiling_of_rivals(policy, leader, low, brackets.level_at(state.expiry))
+    policy.floor.anchor(posteriors, leader, t, low, state.rival)
     return leader
 
 
-def lazy_argmax_small(problem: Problem, formula: LinearInZ, floor: Floor) -> SmallLazyArgmax:
-    return SmallLazyArgmax(
-        formula=formula,
-        floor=floor,
+@inlined
+def _bracket_all(policy: FewArms, level: float) -> tuple[int, float, float]:
+    """Return the arm with the highest lower bound, that bound, and a bound on the others."""
+    leader = 0
+    best_low = leaders_high = rival = -math.inf
+    for arm in range(len(policy.highs)):
+        low, high = policy.brackets.bounds(arm, level)
+        policy.highs[arm] = high
+        leads = low > best_low
+        rival = max(rival, leaders_high if leads else high)
+        leader = arm if leads else leader
+        leaders_high = high if leads else leaders_high
+        best_low = max(best_low, low)
+    return leader, best_low, rival
+
+
+@compiled
+def _settle_doubt(
+    policy: FewArms, posteriors: Posteriors, t: int, stream: Record
+) -> tuple[int, float]:
+    """Return the arm with the highest index, and a lower bound on that index."""
+    rarely_called()
+    highs = policy.highs
+    level = policy.brackets.level_at(t)
+    for tightenings in range(_MOST_TIGHTENINGS + 1):
+        leader, low, rival = _bracket_all(policy, level)
+        if rival < low:
+            return leader, low
+        widest = _widest_in_doubt(policy, level, low)
+        if widest < 0 or tightenings == _MOST_TIGHTENINGS:
+            break
+        policy.brackets.tighten(widest, level)
+    for arm in range(len(highs)):
+        if highs[arm] >= low:
+            highs[arm] = policy.formula.index_of(posteriors, arm, t)
+    leader = highest(highs, stream)
+    return leader, highs[leader]
+
+
+@inlined
+def _widest_in_doubt(policy: FewArms, level: float, best_low: float) -> int:
+    """Return the arm that may be highest and has the widest bracket, or -1 if all are exact."""
+    widest = -1
+    width = 0.0
+    for arm in range(len(policy.highs)):
+        low, high = policy.brackets.bounds(arm, level)
+        if high >= best_low and high - low > width:
+            widest = arm
+            width = high - low
+    return widest
+
+
+@inlined
+def _expiry(policy: FewArms, leader: int, low: float, t: int, level: float) -> int:
+    """Return a step by which the rivals will have gained a share of the leader's lead."""
+    urgency = 0.0  # The greatest share of the lead that a rival gains, per unit of the level.
+    for arm in range(len(policy.highs)):
+        gain = policy.brackets.pace(arm, level) / (low - policy.highs[arm])
+        urgency = gain if arm != leader and gain > urgency else urgency
+    steps = _SHARE_OF_LEAD / (urgency * (policy.brackets.level_at(t + 1) - level))
+    return t + int(steps if 0.0 <= steps < 0.25 * t + 8.0 else 0.25 * t + 8.0)
+
+
+@inlined
+def _ceiling_of_rivals(policy: FewArms, leader: int, leaders_low: float, level: float) -> float:
+    ceiling = -math.inf
+    for arm in range(len(policy.highs)):
+        low, high = policy.brackets.bounds(arm, level)
+        if high - low > _LOOSEST_SHARE * abs(leaders_low - low) and arm != leader:
+            policy.brackets.tighten(arm, level)
+            low, high = policy.brackets.bounds(arm, level)
+        ceiling = max(ceiling, -math.inf if arm == leader else high)
+    return ceiling
+
+
+def few_arms(problem: Problem, index: Index, brackets: Brackets) -> FewArms:
+    return FewArms(
+        formula=index.formula,
+        floor=index.floor,
+        brackets=brackets,
         state=struct(leader="i8", expiry="i8", rival="f8"),
-        centres=np.zeros(problem.arms),
-        widths=np.zeros(problem.arms),
-        scores=np.zeros(problem.arms),
+        highs=np.zeros(problem.arms),
     )

@@ -31,6 +31,7 @@ from ogi.core.compiler.jit import (
 from ogi.core.indices.floors import Floor
 from ogi.core.indices.index import Formula, Index, Trend
 from ogi.core.numerics.streams import pick
+from ogi.core.policies.config import Streak
 from ogi.core.policies.selection.ceilings import (
     empty_tree,
     expire_all,
@@ -88,6 +89,11 @@ class LazyArgmax(NamedTuple):
         if t <= root.expiry and self.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
         return _resolve(self, posteriors, t, stream)
+
+    def streak(self, posteriors: Posteriors, arm: int) -> Streak:
+        root = self.tree[1]
+        slack, cost = self.floor.line(posteriors, arm, root.ceiling)
+        return Streak(root.expiry, slack, cost)
 
     def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
         for place in range(len(among)):

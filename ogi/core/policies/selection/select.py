@@ -1,9 +1,8 @@
 """`select` turns an index into the policy that pulls the highest of it."""
 
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.memo import LinearInZ
 from ogi.core.policies.config import Policy
-from ogi.core.policies.selection import few_arms as small
+from ogi.core.policies.selection.few_arms import LAST_STEP, few_arms
 from ogi.core.policies.selection.lazy_argmax import lazy_argmax
 from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
 from ogi.core.problem import Problem
@@ -25,11 +24,9 @@ def select(problem: Problem, index: Index) -> Policy:
     """
     if index.trend is Trend.NONE or problem.plays > 1:
         return scoreboard(problem, EveryIndex(index.formula))
-    is_small = (
-        problem.arms <= small.MOST_ARMS
-        and problem.steps[-1] <= small.LAST_STEP
-        and not problem.has_late_rewards
-    )
-    if is_small and isinstance(index.formula, LinearInZ) and index.trend is Trend.RISING:
-        return small.lazy_argmax_small(problem, index.formula, index.floor)
+    if problem.steps[-1] <= LAST_STEP and not problem.has_late_rewards:
+        is_instant = problem.batch == 1 and not (problem.forgetting or problem.refits)
+        brackets = index.brackets(problem.prior, problem.horizon if is_instant else 0)
+        if brackets is not None:
+            return few_arms(problem, index, brackets)
     return lazy_argmax(problem, index)
