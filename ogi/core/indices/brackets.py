@@ -18,6 +18,9 @@ _MOST_LINEAR_ARMS = 16
 
 
 class Brackets(Protocol):
+    def are_exact(self) -> bool:
+        """Tell whether both bounds are always the index itself."""
+
     def level_at(self, t: int) -> float: ...
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
@@ -45,6 +48,9 @@ class LinearBrackets(NamedTuple):
     formula: LinearInZ
     centres: Floats
     widths: Floats
+
+    def are_exact(self) -> bool:
+        return True
 
     def level_at(self, t: int) -> float:
         return self.formula.z.recall(t)

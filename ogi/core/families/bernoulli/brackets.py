@@ -47,6 +47,9 @@ class OneStepBrackets(NamedTuple):
     schedule: Schedule
     points: Records
 
+    def are_exact(self) -> bool:
+        return False
+
     def level_at(self, t: int) -> float:
         return self.schedule.odds_at(t)
 

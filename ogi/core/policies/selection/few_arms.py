@@ -70,6 +70,10 @@ def _choose_afresh(policy: FewArms, posteriors: Posteriors, t: int, stream: Reco
     level = brackets.level_at(t)
     leader, low, rival = _bracket_all(policy, level)
     if not rival < low:
+        if brackets.are_exact():  # A tie leaves no lead on which to build a streak.
+            state.leader = highest(policy.highs, stream)
+            state.expiry = 0
+            return unsigned(state.leader)
         leader, low = _settle_doubt(policy, posteriors, t, stream)
     leader = unsigned(leader)
 
@@ -108,10 +112,8 @@ def _settle_doubt(
         leader, low, rival = _bracket_all(policy, level)
         if rival < low:
             return leader, low
-        widest = _widest_in_doubt(policy, level, low)
-        if widest < 0 or tightenings == _MOST_TIGHTENINGS:
-            break
-        policy.brackets.tighten(widest, level)
+        if tightenings < _MOST_TIGHTENINGS:
+            policy.brackets.tighten(_widest_in_doubt(policy, level, low), level)
     for arm in range(len(highs)):
         if highs[arm] >= low:
             highs[arm] = policy.formula.index_of(posteriors, arm, t)
@@ -121,8 +123,8 @@ def _settle_doubt(
 
 @inlined
 def _widest_in_doubt(policy: FewArms, level: float, best_low: float) -> int:
-    """Return the arm that may be highest and has the widest bracket, or -1 if all are exact."""
-    widest = -1
+    """Return the arm that may be highest and has the widest bracket."""
+    widest = 0
     width = 0.0
     for arm in range(len(policy.highs)):
         low, high = policy.brackets.bounds(arm, level)
