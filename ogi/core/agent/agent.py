@@ -90,12 +90,12 @@ class Agent(NamedTuple):
 
 
 def agent_of(
-    problem: Problem, policy: Policy, lanes: int = 1, keeps_spreads: bool = False
+    problem: Problem, policy: Policy, lanes: int = 1, keeps_squares: bool = False
 ) -> Agent:
     """Make an agent for this many runs side by side. It must be reset before it chooses."""
     return Agent(
         policy=policy,
-        learner=learner_of(problem, lanes, keeps_spreads or problem.fits_noise),
+        learner=learner_of(problem, lanes, keeps_squares),
         streams=records(lanes, STREAM),
         forced=forced_pulls_of(problem, lanes),
         steps_before=problem.steps[0] - 1,

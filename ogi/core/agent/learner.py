@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common.types import Integers, Record, Records
-from ogi.core.agent.spreads import SPREAD, add_to_spread, shrink_spread, sum_of_squares
+from ogi.core.agent.spreads import SPREAD, add_to_spread, shrink_spread
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import compiled_methods, fields, inlined, records, struct, unsigned
 from ogi.core.families.distribution import for_each_arm
@@ -35,7 +35,9 @@ class Learner(NamedTuple):
 
     posteriors: Posteriors
     counts: Records
-    spreads: Records  # Of the received rewards. There are none unless something reads them.
+    # These two are empty unless something reads them.
+    spreads: Records  # Of the received rewards.
+    squares: Records  # For a user's policy, which is shown the plain sums of squares.
     history: Totals
     counts_pending: bool
     retention: float  # A step leaves this share of the counts, which is 1 - forgetting.
@@ -55,6 +57,8 @@ class Learner(NamedTuple):
         for arm in range(len(self.spreads)):
             shrink_spread(self.spreads[arm], 0.0)
             self.spreads[arm].reports = 0.0
+        for arm in range(len(self.squares)):
+            self.squares[arm].received = self.squares[arm].known = 0.0
         self.refresh()
 
     def add_pending(self, arm: int, pulls: float) -> None:
@@ -72,6 +76,8 @@ class Learner(NamedTuple):
         counts.pending_received += 1.0
         if len(self.spreads):
             add_to_spread(self.spreads[arm], 1.0, reward)
+        if len(self.squares):
+            self.squares[arm].received += reward * reward
 
     def learn(self, arm: int) -> None:
         """Learn from the rewards that this arm has received."""
@@ -84,8 +90,8 @@ class Learner(NamedTuple):
         rarely_called()
         for arm in range(len(self.counts)):
             _learn_received(self.counts[arm])
-        for arm in range(len(self.spreads)):
-            self.spreads[arm].known_squares = sum_of_squares(self.spreads[arm])
+        for arm in range(len(self.squares)):
+            self.squares[arm].known = self.squares[arm].received
         self.refresh()
 
     def forget(self) -> None:
@@ -99,6 +105,9 @@ class Learner(NamedTuple):
             counts.received_reward *= self.retention
         for arm in range(len(self.spreads)):
             shrink_spread(self.spreads[arm], self.retention)
+        for arm in range(len(self.squares)):
+            self.squares[arm].known *= self.retention
+            self.squares[arm].received *= self.retention
         self.refresh()
 
     def refresh(self) -> None:
@@ -142,15 +151,17 @@ def _refresh_belief(learner: Learner, arm: int) -> None:
         _count_pending_as_mean(learner.posteriors, arm, counts)
 
 
-def learner_of(problem: Problem, lanes: int, keeps_spreads: bool) -> Learner:
+def learner_of(problem: Problem, lanes: int, keeps_squares: bool) -> Learner:
     """Make a learner that has all the arms of this many runs."""
     arms = lanes * problem.arms
     prior = for_each_arm(problem.prior, arms)
     history = problem.history
+    keeps_spreads = problem.fits_noise or (problem.is_live and problem.family.has_noise_sd)
     return Learner(
         posteriors=problem.family.posteriors(prior, np.tile(problem.noise_sd, lanes)),
         counts=records(arms, _COUNTS),
         spreads=records(arms if keeps_spreads else 0, SPREAD),
+        squares=records(arms if keeps_squares else 0, fields(received="f8", known="f8")),
         history=Totals(np.tile(history.pulls, lanes), np.tile(history.reward, lanes)),
         counts_pending=problem.shows_pending,
         retention=1.0 - problem.forgetting,

@@ -1,4 +1,4 @@
-"""How widely each arm's rewards vary, for fitted noise sds and for `arms.known_squares`.
+"""How widely each arm's rewards vary, for fitted noise sds.
 
 The sums are of rewards less the arm's first one, its *origin*. So a large common offset costs no
 digits, and equal rewards have a variance of exactly 0.
@@ -11,7 +11,7 @@ import numpy as np
 from ogi.common.types import Floats, Record
 from ogi.core.compiler.jit import fields, inlined
 
-# Forgetting shrinks every sum but `reports`. `known_squares` is set at the end of each batch.
+# Forgetting shrinks every sum but `reports`.
 SPREAD = fields(
     origin="f8",
     pulls="f8",
@@ -19,7 +19,6 @@ SPREAD = fields(
     squares="f8",
     degrees_of_freedom="f8",
     reports="f8",
-    known_squares="f8",
 )
 _POOLED_PULLS = 1000  # The pooled variance counts for this many of an arm's own pulls.
 
@@ -53,14 +52,6 @@ def shrink_spread(spread: Record, share: float) -> None:
     spread.total *= share
     spread.squares *= share
     spread.degrees_of_freedom *= share
-    spread.known_squares *= share
-
-
-@inlined
-def sum_of_squares(spread: Record) -> float:
-    """Return Σ reward². From Python, it also takes an array of spreads."""
-    origin = spread["origin"]
-    return spread["squares"] + origin * (2.0 * spread["total"] + origin * spread["pulls"])
 
 
 @inlined

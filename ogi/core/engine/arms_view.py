@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.learner import known_totals
-from ogi.core.agent.spreads import sum_of_squares
 from ogi.core.engine.arms_indices import BlockIndices
 from ogi.core.engine.simulation import RunState
 from ogi.core.environment.feedback import Delivery, batch_delivered
@@ -37,7 +36,7 @@ class ArmsSource:
         self.indices = BlockIndices(problem, learner.posteriors)
         self.last_known: Delivery | None = None
         self.counts = np.asarray(learner.counts).reshape(self.beliefs.shape)
-        self._spreads = np.asarray(learner.spreads).reshape(self.beliefs.shape)
+        self._squares = np.asarray(learner.squares).reshape(self.beliefs.shape)
         self._feedback = state.environment.feedback
         self._learner = learner
         self._known_beliefs: Records = None
@@ -64,9 +63,8 @@ class ArmsSource:
         return self._known_beliefs
 
     def known_squares(self) -> Floats:
-        if self.problem.batch > 1:
-            return self._spreads["known_squares"]
-        return sum_of_squares(self._spreads)
+        """Without batches, a reward is known as soon as it is received."""
+        return self._squares["known" if self.problem.batch > 1 else "received"]
 
     def new_pulls(self, t: int) -> Delivery:
         """Return the pulls whose rewards became known just before step t, a row for each run."""

@@ -46,6 +46,8 @@ def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None
             counts.pending = counts.pending_received = 0.0
             if len(learner.spreads):
                 shrink_spread(learner.spreads[arm], 0.0)
+            if len(learner.squares):
+                learner.squares[arm].received = learner.squares[arm].known = 0.0
     for place in range(len(feedback.queued_arms)):
         if is_renewed[feedback.queued_arms[place]]:
             feedback.queued_rewards[place] = math.nan

@@ -75,7 +75,7 @@ class LiveAgent:
 
     def __init__(self, problem: Problem, policy: Policy, stream: Sequence[int]) -> None:
         """The caller may then fill in `counts`, `spreads` and `turns`, and must call `refresh`."""
-        self._agent = agent_of(problem, policy, keeps_spreads=problem.family.has_noise_sd)
+        self._agent = agent_of(problem, policy)
         self._agent.streams[0] = tuple(stream)
         self.counts = np.asarray(self._agent.learner.counts)
         self.pending = self.counts["pending"]

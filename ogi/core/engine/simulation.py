@@ -53,7 +53,7 @@ class Simulation:
         noise_sd = self.problem.noise_sd if self.true_noise_sd is None else self.true_noise_sd
         rewards = self.problem.family.rewards(np.tile(noise_sd, lanes))
         environment = environment_of(instances, rewards, feedback, lanes)
-        agent = agent_of(self.problem, policy, lanes, keeps_spreads=is_users)
+        agent = agent_of(self.problem, policy, lanes, keeps_squares=is_users)
         outcome = empty_outcome(instances, agent.learner, len(self.checkpoints), self.metrics)
         return RunState(agent, environment, outcome)
 

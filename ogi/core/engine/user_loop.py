@@ -14,7 +14,6 @@ import numpy as np
 from ogi.common.errors import BadReturn
 from ogi.common.types import Floats
 from ogi.core.agent.forced_pulls import NOT_FORCED
-from ogi.core.agent.spreads import add_to_spread
 from ogi.core.compiler.jit import call, compiled_methods, kernel, unsigned
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
@@ -71,7 +70,7 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
             reward = environment.pull(arm, t)
             if feedback.is_instant:
                 agent.observe(arm, reward)
-                add_to_spread(agent.learner.spreads[arm], 1.0, reward)
+                agent.learner.squares[arm].received += reward * reward
                 feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
             else:
                 feedback.hold(agent.learner, arm, reward, t)
