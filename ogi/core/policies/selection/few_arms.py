@@ -24,7 +24,7 @@ from ogi.core.problem import Problem
 
 LAST_STEP = 8000  # Later, indices crowd together, and each arm needs its own expiry.
 # The rivals' rise until the expiry may use up this share of the leader's lead.
-_SHARE_OF_LEAD = 0.4
+_SHARE_OF_LEAD = 0.5
 _LOOSEST_SHARE = 0.25  # A rival's bracket is tightened if it is wider than this share of the lead.
 _MOST_TIGHTENINGS = 3
 
@@ -74,11 +74,11 @@ def _choose_afresh(policy: FewArms, posteriors: Posteriors, t: int, stream: Reco
             state.leader = highest(policy.highs, stream)
             state.expiry = 0
             return unsigned(state.leader)
-        leader, low = _settle_doubt(policy, posteriors, t, stream)
+        leader, low, rival = _settle_doubt(policy, posteriors, t, stream)
     leader = unsigned(leader)
 
     state.leader = leader
-    state.expiry = _expiry(policy, leader, low, t, level)
+    state.expiry = _expiry(policy, leader, low - rival, t, level)
     state.rival = _ceiling_of_rivals(policy, leader, low, brackets.level_at(state.expiry))
     policy.floor.anchor(posteriors, leader, t, low, state.rival)
     return leader
@@ -103,22 +103,22 @@ def _bracket_all(policy: FewArms, level: float) -> tuple[int, float, float]:
 @compiled
 def _settle_doubt(
     policy: FewArms, posteriors: Posteriors, t: int, stream: Record
-) -> tuple[int, float]:
-    """Return the arm with the highest index, and a lower bound on that index."""
+) -> tuple[int, float, float]:
+    """Return the arm with the highest index, a bound below it, and one above the others'."""
     rarely_called()
     highs = policy.highs
     level = policy.brackets.level_at(t)
     for tightenings in range(_MOST_TIGHTENINGS + 1):
         leader, low, rival = _bracket_all(policy, level)
         if rival < low:
-            return leader, low
+            return leader, low, rival
         if tightenings < _MOST_TIGHTENINGS:
             policy.brackets.tighten(_widest_in_doubt(policy, level, low), level)
     for arm in range(len(highs)):
         if highs[arm] >= low:
             highs[arm] = policy.formula.index_of(posteriors, arm, t)
     leader = highest(highs, stream)
-    return leader, highs[leader]
+    return leader, highs[leader], highs[leader]
 
 
 @inlined
@@ -135,13 +135,12 @@ def _widest_in_doubt(policy: FewArms, level: float, best_low: float) -> int:
 
 
 @inlined
-def _expiry(policy: FewArms, leader: int, low: float, t: int, level: float) -> int:
-    """Return a step by which the rivals will have gained a share of the leader's lead."""
-    urgency = 0.0  # The greatest share of the lead that a rival gains, per unit of the level.
+def _expiry(policy: FewArms, leader: int, lead: float, t: int, level: float) -> int:
+    """Return a step by which the rivals can have gained a share of the leader's lead."""
+    pace = 0.0
     for arm in range(len(policy.highs)):
-        gain = policy.brackets.pace(arm, level) / (low - policy.highs[arm])
-        urgency = gain if arm != leader and gain > urgency else urgency
-    steps = _SHARE_OF_LEAD / (urgency * (policy.brackets.level_at(t + 1) - level))
+        pace = max(pace, 0.0 if arm == leader else policy.brackets.pace(arm, level))
+    steps = _SHARE_OF_LEAD * lead / (pace * (policy.brackets.level_at(t + 1) - level))
     return t + int(steps if 0.0 <= steps < 0.25 * t + 8.0 else 0.25 * t + 8.0)
 
 
