@@ -3,12 +3,13 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALLED := .venv/installed
 
 # RUNS sets the runs of the paper's four experiments. The others are sized in their configs.
-PAPER := gaussian_long bernoulli_long gaussian_short bernoulli_short
-OTHERS := lai_robbins fixed_discount two_arms short_horizons open_bandit
+FIGURES := gaussian_long bernoulli_long
+TABLES := gaussian_short bernoulli_short
+EXTRAS := lai_robbins fixed_discount two_arms short_horizons open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
 	heavy_tails trial headlines renewal prompts fixed_means wrong_prior baselines unknown_variance exponential revenue
 
-.PHONY: install test test-slow lint reproduce paper others gallery experiments examples bench
+.PHONY: install test test-slow lint reproduce paper others tables extras gallery experiments examples bench
 
 install: $(INSTALLED)
 
@@ -32,17 +33,26 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Compiling takes one core, so the other experiments run beside the paper's, and no core waits.
-reproduce: install
-	$(MAKE) --no-print-directory --jobs 2 paper others
+reproduce: paper
+	$(MAKE) --no-print-directory others
 	$(BIN)/ogi report results/ --published tests/data/published_regret.csv --published tests/data/published_wider_regret.csv \
 		--published tests/data/published_optimal_regret.csv
 
 paper: install
-	$(BIN)/ogi simulate $(PAPER:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
+	$(BIN)/ogi simulate $(FIGURES:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
+	$(BIN)/ogi plot results/gaussian_long
+	$(BIN)/ogi plot results/bernoulli_long
+	@echo "Figure 2 of the paper is results/gaussian_long/regret.png, and Figure 3 is results/bernoulli_long/regret.png."
 
+# Compiling takes one core, so two commands run side by side, and no core waits.
 others: install
-	$(BIN)/ogi simulate $(OTHERS:%=configs/%.yaml) --quiet $(FLAGS)
+	$(MAKE) --no-print-directory --jobs 2 tables extras
+
+tables: install
+	$(BIN)/ogi simulate $(TABLES:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
+
+extras: install
+	$(BIN)/ogi simulate $(EXTRAS:%=configs/%.yaml) --quiet $(FLAGS)
 	mkdir -p results/convergence
 	$(BIN)/ogi index convergence --discount 0.9 --discount 0.99 --discount 0.999 --format csv \
 		--plot results/convergence/convergence.png > results/convergence/convergence.csv
