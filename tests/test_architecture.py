@@ -107,3 +107,10 @@ def test_simulating_and_advising_load_no_plotting_library():
 def test_a_bandit_loads_no_experiment_advice_or_spreadsheet_code():
     loaded = modules_loaded_by("import ogi; b = ogi.Bandit(2); b.update(b.choose(), 1)")
     assert not loaded & {"ogi.experiments", "ogi.advice", "ogi.counts", "pandas"}
+
+
+def test_a_simulation_from_the_command_line_loads_no_pandas(tmp_path):
+    command = ["simulate", "gaussian_long", "--runs=9", "--set=policies=ogi", f"--out={tmp_path}"]
+    loaded = modules_loaded_by(f"import ogi.cli; ogi.cli.app({command}, standalone_mode=False)")
+    assert "pyarrow" in loaded
+    assert "pandas" not in loaded

@@ -8,7 +8,7 @@ from ogi.common.errors import OgiError, suggestion
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.plot_options import PlotOptions
 from ogi.experiments.store.manifest import StoredSeries
-from ogi.experiments.store.parts import ByRun
+from ogi.experiments.store.parts import ByRun, as_numpy
 from ogi.experiments.store.stored import StoredExperiment
 
 _VALUES_PER_BLOCK = 200_000
@@ -92,7 +92,7 @@ class Comparison:
         """Yield each part's shared runs."""
         for part, content in self.stored.tables(series, table, list(columns)):
             shared = self.shared[part.start : part.stop]
-            by_column = [content[column].to_numpy().reshape(len(shared), -1) for column in columns]
+            by_column = [as_numpy(content[column]).reshape(len(shared), -1) for column in columns]
             yield [values[shared] for values in by_column]
 
     def blocks(self, series: StoredSeries, metric: str) -> Iterator[ByRun]:

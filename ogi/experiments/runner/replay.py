@@ -7,6 +7,7 @@ import numpy as np
 from ogi.core.engine.user_loop import block_size
 from ogi.experiments.runner.tasks import Task, tables_of
 from ogi.experiments.store.manifest import Part, StoredSeries
+from ogi.experiments.store.parts import as_numpy
 from ogi.experiments.store.stored import StoredExperiment
 
 _MOST_RUNS = 256
@@ -45,7 +46,7 @@ def _is_alike(task: Task, stored: StoredExperiment, series: StoredSeries, part: 
     for name, replayed in tables_of(outcome, task.experiment.setting, ()).items():
         table = stored.table(series, part, name)
         for column, values in replayed.values.items():
-            before = table[column].to_numpy().reshape(part.stop - part.start, -1)[rows]
+            before = as_numpy(table[column]).reshape(part.stop - part.start, -1)[rows]
             # Another processor may round a true mean differently.
             if not np.allclose(values, before, 0.0, 1e-12 * abs(before).max()):
                 return False

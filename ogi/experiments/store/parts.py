@@ -50,17 +50,21 @@ def _rows(runs: range, table: TableValues) -> pa.Table:
     keys = {"run": runs, **table.keys}
     grids = np.meshgrid(*(np.array(values, np.int64) for values in keys.values()), indexing="ij")
     columns = dict(zip(keys, grids, strict=True)) | table.values
-    return pa.table({name: values.ravel() for name, values in columns.items()})
+    return pa.Table.from_arrays(list(map(_as_arrow, columns.values())), list(columns))
 
 
 def _parquet(label: str, table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    labels = pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [label])
+    text = label.encode()
+    ends = np.array([0, len(text)], np.int32)
+    dictionary = pa.StringArray.from_buffers(1, pa.py_buffer(ends), pa.py_buffer(text))
+    labels = pa.DictionaryArray.from_arrays(_as_arrow(np.zeros(len(table), np.int32)), dictionary)
     # Without Arrow's schema, every reader sees `policy` as plain text.
     pq.write_table(
         table.add_column(0, "policy", labels),
         sink,
         store_schema=False,
+        compression="zstd",
         use_dictionary=["policy", "t", "arm", "pulls"],
         column_encoding={"run": "DELTA_BINARY_PACKED"},
         write_statistics=["policy", "run"],
@@ -70,3 +74,14 @@ def _parquet(label: str, table: pa.Table) -> bytes:
 
 def decode(content: bytes, columns: list[str] | None = None) -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
+
+
+# Arrow's own conversions import pandas, which would take a fifth of a short simulation's time.
+def _as_arrow(values: NDArray[Any]) -> pa.Array:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), values.size, [None, buffer])
+
+
+def as_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
+    """Return a column of numbers."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
