@@ -18,7 +18,6 @@ from ogi.cli.output import Format, show
 from ogi.common.tables import Table
 from ogi.core.indices import table
 from ogi.experiments.spec.study import read_study
-from tests.plain import loop, policies
 from tests.support import ROOT
 
 
@@ -49,6 +48,17 @@ OPEN_BANDIT = {
     "prior": str(ROOT / "configs" / "open_bandit_priors.csv"),
 }
 PULLS = [  # The row, its spec, and the target in draws.
+    *[
+        (
+            f"{family} {policy}, as in the figures",
+            case(family, policy, 10_000, 3, 5000, checkpoints=100),
+            None,
+        )
+        for family in BOTH
+        for policy in ("ogi", "bayes_ucb", "thompson")
+    ],
+    # One arm is one long streak, so this is the cost of drawing a reward.
+    *[(f"{family} reward alone", case(family, "ogi", 100, 1, 10**6), None) for family in BOTH],
     ("Bernoulli OGI(1)", case("bernoulli", "ogi"), 12),
     ("Bernoulli OGI(3)", case("bernoulli", {"name": "ogi", "lookahead": 3}), 50),
     ("Bernoulli Bayes-UCB", case("bernoulli", "bayes_ucb"), 15),
@@ -155,27 +165,8 @@ def draw_nanoseconds():
     return seconds(lambda: np.random.default_rng().standard_normal(10**6), 10) * 1e3
 
 
-def plain_nanoseconds(setting, policy):
-    """On fewer runs, and for the slowest on fewer steps."""
-    parameters = {key: value for key, value in policy.items() if key != "name"}
-    runs, steps = (
-        (1, 200) if policy["name"] == "ids" else (20, 1000) if not parameters else (10, 300)
-    )
-    means = np.random.default_rng(0).random((runs, setting.arms))
-    rng = np.random.default_rng(0)
-
-    def plain(arms, t, streams):
-        return getattr(policies, policy["name"])(arms, t, rng, **parameters)
-
-    return (
-        seconds(lambda: loop.play(setting.model_copy(update={"horizon": steps}), plain, means), 1)
-        / (runs * steps)
-        * 1e9
-    )
-
-
 def pull_row(name, spec, target):
-    setting, (policy,) = read_study(spec).experiments[0].setting, spec["policies"]
+    setting = read_study(spec).experiments[0].setting
     ogi.simulate(spec, runs=1, jobs=1)
 
     def from_empty_tables():
@@ -185,9 +176,6 @@ def pull_row(name, spec, target):
     before = draw_nanoseconds()
     cost = seconds(from_empty_tables, REPEATS) / (spec["runs"] * setting.pulls) * 1e9
     draw = min(before, draw_nanoseconds())
-    plain = (
-        round(plain_nanoseconds(setting, policy)) if name in [row[0] for row in PULLS[:9]] else None
-    )
     verdict = "" if target is None else "met" if cost / draw <= target else "MISSED"
     measured = {
         "pull": name,
@@ -196,7 +184,7 @@ def pull_row(name, spec, target):
         "target": target and float(target),
         "verdict": verdict,
     }
-    return measured | {"plain NumPy, ns": plain, "draw, ns": draw}
+    return measured | {"draw, ns": draw}
 
 
 def index_row(name, work, target):
