@@ -1,6 +1,7 @@
 """The captions and axis labels of figures and reports."""
 
 from collections.abc import Collection
+from itertools import groupby
 from typing import Any
 
 from ogi.common.words import counted, in_words, key_words
@@ -8,14 +9,21 @@ from ogi.core.metrics import METRICS
 from ogi.experiments.setting import Setting
 from ogi.experiments.store.manifest import StoredSeries
 
-_LISTED = 6
+_LISTED = 10
 
 
 def _listed(values: list[Any], plural: str) -> str:
-    if len(values) > _LISTED:
-        return f"{len(values):,} {plural}"
-    words = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
-    return f"{plural} {', '.join(words)}"
+    """List the values. Runs of equal ones are counted, and a long list of numbers is a range."""
+    words = []
+    for value, equals in groupby(values):
+        word = f"{value:g}" if isinstance(value, float) else str(value)
+        times = len(list(equals))
+        words += [f"{word} ({times:,} times)"] if times > 2 else [word] * times
+    if len(words) <= _LISTED:
+        return f"{plural} {', '.join(words)}"
+    if isinstance(values[0], float):
+        return f"{len(values):,} {plural} from {min(values):g} to {max(values):g}"
+    return f"{len(values):,} {plural}"
 
 
 def _one_or_many(values: list[Any], singular: str) -> str:
@@ -74,6 +82,8 @@ def final_quantity(metric: str) -> str:
 
 def key_label(key: str) -> str:
     words = key_words(key)
+    if key.startswith(("policies.", "world.")):
+        return words  # A parameter's name keeps its letter case, since c and C may differ.
     return words[0].upper() + words[1:]
 
 

@@ -136,13 +136,14 @@ def summary_table(records: list[dict[str, Any]]) -> Table:
 def compact_table(summaries: dict[str, list[dict[str, Any]]]) -> Table:
     """Tabulate mean ± se, with a row for each policy and a column for each summary.
 
-    The least of each column stands out.
+    All the cells have the same digits, and the least of each column stands out.
     """
     rows: dict[str, dict[str, Any]] = {}
+    every = [record for records in summaries.values() for record in records]
+    least_error = min((record["se"] for record in every if record["se"] > 0), default=0.0)
+    style = "z" + style_for(10.0 * least_error, min(record["mean"] for record in every))
     for heading, records in summaries.items():
         least = min(record["mean"] for record in records)
-        least_error = min((record["se"] for record in records if record["se"] > 0), default=0.0)
-        style = "z" + style_for(10.0 * least_error, least)
         for record in records:
             text = f"{record['mean']:{style}}"
             if record["runs"] > 1:

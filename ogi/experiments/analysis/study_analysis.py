@@ -85,7 +85,7 @@ class StudyAnalysis:
         else:
             start = []
         return {
-            ", ".join([*start, *(f"{key} {value}" for key, value in values.items())]): comparison
+            ", ".join(filter(None, [*start, swept_words(values)])): comparison
             for values, comparison in self.points
         }
 

@@ -1,0 +1,36 @@
+import pytest
+
+from ogi.experiments.analysis.captions import describe_setting, key_label
+from ogi.experiments.analysis.estimates import compact_table
+from tests.support import experiment, write_spec
+
+
+@pytest.mark.parametrize(
+    ("means", "words"),
+    [
+        ([0.9] + [0.85] * 7, "means 0.9, 0.85 (7 times)"),
+        ([0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8], "means 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8"),
+        ([number / 50 for number in range(1, 41)], "40 means from 0.02 to 0.8"),
+    ],
+)
+def test_a_caption_gives_the_means(means, words):
+    assert words in describe_setting(experiment(arms=None, means=means).setting, 9)
+
+
+def test_a_parameter_keeps_its_letter_case():
+    assert [key_label(key) for key in ("policies.Hedged.c", "prior.sd")] == ["c", "Prior sd"]
+
+
+def test_one_number_is_written_one_way_in_a_compact_table():
+    baseline = {"policy": "A", "runs": 9, "mean": 52.4, "se": 1.04}
+    other = {"policy": "B", "runs": 9, "mean": 30.0}
+    table = compact_table(
+        {"x": [baseline, other | {"se": 2}], "y": [baseline, other | {"se": 0.4}]}
+    )
+    assert table.csv().splitlines()[1] == "A,52.4 ± 1.0,52.4 ± 1.0"
+
+
+def test_a_compact_table_names_a_swept_parameter_alone(cli):
+    cli("simulate", write_spec(policies=["ogi"], sweep={"policies.ogi.offset": [1, 2]}))
+    table = cli("summary", "results/small", "--compact", "--format", "csv").out
+    assert table.splitlines()[0] == "policy,offset 1,offset 2"
