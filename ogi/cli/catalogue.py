@@ -39,6 +39,7 @@ def copy(
     ],
     target: Annotated[Path, Argument(help="A file or folder to copy it to.")] = Path(),
 ) -> None:
+    """Copy a shipped spec, with its Python and data files, so that you can edit it."""
     shipped = shipped_configs()
     refuse_unknown([name], shipped, "there is no shipped config '{}'")
     source = shipped[name]

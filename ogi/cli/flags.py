@@ -52,9 +52,11 @@ def flag(metavar: str, text: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=text, show_default=False)
 
 
-FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to print it.")]
-Plot = Annotated[Path | None, flag("FILE", "Also draw it, as .png, .pdf or .svg.")]
-Seed = Annotated[int, Option(metavar="S", help="Breaks ties.")]
+FormatOption = Annotated[
+    Format, Option("--format", case_sensitive=False, help="The output format.")
+]
+Plot = Annotated[Path | None, flag("FILE", "Also save a figure, as .png, .pdf or .svg.")]
+Seed = Annotated[int, Option(metavar="S", help="The random seed for breaking ties.")]
 Assignments = Annotated[
     list[str] | None, flag("KEY=VALUE", "Change any key, as in policies.ogi.offset=50.", "--set")
 ]

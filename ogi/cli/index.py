@@ -59,8 +59,8 @@ def bernoulli(
 @app.command(epilog="Example: ogi index gaussian --mean 0 --sd 1 --step 500")
 @with_groups
 def gaussian(
-    mean: Annotated[float, Option(metavar="M", help="Of the posterior.")],
-    sd: Annotated[float, Option(metavar="S", help="Of the posterior.")],
+    mean: Annotated[float, Option(metavar="M", help="The posterior mean.")],
+    sd: Annotated[float, Option(metavar="S", help="The posterior sd.")],
     index: IndexOptions,
     noise_sd: Annotated[float, Option(metavar="S", help="The sd of one reward.")] = 1.0,
     form: FormatOption = Format.table,

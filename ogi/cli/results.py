@@ -106,17 +106,19 @@ class PlotFlags:
     """Each is by default what the spec's `plot` says."""
 
     metric: Annotated[list[str] | None, flag("NAME", _METRIC_HELP)] = None
-    log_x: Annotated[bool | None, _switch("--log-x/--linear-x", "The horizontal axis.")] = None
-    bound: Annotated[bool | None, _switch("--bound/--no-bound", "The lower bound on regret.")] = (
-        None
-    )
+    log_x: Annotated[bool | None, _switch("--log-x/--linear-x", "The scale of the x axis.")] = None
+    bound: Annotated[
+        bool | None, _switch("--bound/--no-bound", "Draw the asymptotic lower bound on regret.")
+    ] = None
     control: Control = None
     null: Null = None
     stop: Stop = None
-    width: Annotated[float | None, flag("INCHES", "One column of a paper is about 3.3.")] = None
-    height: Annotated[float | None, flag("INCHES", "Of the whole figure.")] = None
-    font_size: Annotated[float | None, flag("PT", "[default: 8.5]")] = None
-    title: Annotated[str | None, flag("TEXT", "Instead of the spec's title.")] = None
+    width: Annotated[
+        float | None, flag("INCHES", "The width. One column of a paper is about 3.3.")
+    ] = None
+    height: Annotated[float | None, flag("INCHES", "The height of the whole figure.")] = None
+    font_size: Annotated[float | None, flag("PT", "The font size. [default: 8.5]")] = None
+    title: Annotated[str | None, flag("TEXT", "Override the spec's title.")] = None
     xlabel: Annotated[str | None, flag("TEXT", "The horizontal axis's label.")] = None
     ylabel: Annotated[str | None, flag("TEXT", "The vertical axis's label.")] = None
     bare: Annotated[
@@ -178,7 +180,7 @@ def summary(
     ] = False,
     control: Control = None,
     level: Annotated[
-        float, Option(metavar="P", help="With --control: the level of the test.")
+        float, Option(metavar="P", help="With --control: the test's significance level.")
     ] = 0.05,
     null: Null = None,
     stop: Stop = None,

@@ -17,11 +17,11 @@ def simulate(
         list[str], Argument(metavar="SPEC...", help="YAML files, or names of shipped configs.")
     ],
     out: Annotated[Path, Option(help="Results go to OUT/<name>.", metavar="DIR")] = Path("results"),
-    runs: Annotated[str | None, Option(metavar="N", help="Instead of the spec's runs.")] = None,
-    horizon: Annotated[
-        str | None, Option(metavar="T", help="Instead of the spec's horizon.")
+    runs: Annotated[
+        str | None, Option(metavar="N", help="Override the spec's number of runs.")
     ] = None,
-    seed: Annotated[str | None, Option(metavar="S", help="Instead of the spec's seed.")] = None,
+    horizon: Annotated[str | None, Option(metavar="T", help="Override the spec's horizon.")] = None,
+    seed: Annotated[str | None, Option(metavar="S", help="Override the spec's seed.")] = None,
     assignments: Assignments = None,
     jobs: Annotated[
         int | None, Option(metavar="N", help="Workers on this machine. [default: every core]")
@@ -96,7 +96,7 @@ def trace(
     assignments: Assignments = None,
     out: _Out = Path("results"),
 ) -> None:
-    """Play one run of one policy, and list its pulls with the beliefs behind them.
+    """Play one run of one policy, and list its pulls with the posteriors behind them.
 
     A spec that names a .py file runs that file.
     """

@@ -21,11 +21,14 @@ class Flag(NamedTuple):
 
 def _prior_flag(name: str, distribution: str, default: int) -> Flag:
     return Flag(
-        "X", f"Of the {distribution} prior. [default: {default}]", (f"--prior-{name}", f"--{name}")
+        "X",
+        f"The {name} of the {distribution} prior. [default: {default}]",
+        (f"--prior-{name}", f"--{name}"),
     )
 
 
-_Column = Annotated[str | None, Flag("HEADING", "The column with this heading.")]
+def _column(holds: str) -> Flag:
+    return Flag("HEADING", f"The column of {holds}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +39,12 @@ class IndexOptions:
     step: Annotated[
         int | None, Flag("T", "Instead of --discount: use 1 - 1/(T + offset), as the policy does.")
     ] = None
-    offset: Annotated[float | None, Flag("X", "With --step. [default: 100]")] = None
-    lookahead: Annotated[str, Flag("1|K|inf", "inf is the Gittins index, with bounds.")] = "1"
+    offset: Annotated[
+        float | None, Flag("X", "The offset that goes with --step. [default: 100]")
+    ] = None
+    lookahead: Annotated[
+        str, Flag("1|K|inf", "The K of OGI(K). inf gives the Gittins index, with bounds.")
+    ] = "1"
     tolerance: Annotated[
         float | None, Flag("SDS", "With inf: the widest gap between the bounds, in posterior sds.")
     ] = None
@@ -73,27 +80,29 @@ class FileOptions:
     """Reading options that cannot be inferred, such as the encoding and the date order."""
 
     family: Annotated[
-        str | None, Flag("NAME", "The kind of arm, if the columns leave it in doubt.")
+        str | None, Flag("NAME", "The reward distribution, if the columns leave it in doubt.")
     ] = None
-    arm_column: _Column = None
-    successes_column: _Column = None
-    failures_column: _Column = None
-    trials_column: _Column = None
-    alpha_column: _Column = None
-    beta_column: _Column = None
-    n_column: _Column = None
-    mean_column: _Column = None
-    sd_column: _Column = None
-    value_column: _Column = None
-    events_column: _Column = None
-    exposure_column: _Column = None
-    shape_column: _Column = None
-    rate_column: _Column = None
-    orders_column: _Column = None
+    arm_column: Annotated[str | None, _column("the arms' names")] = None
+    successes_column: Annotated[str | None, _column("successes, such as clicks or orders")] = None
+    failures_column: Annotated[str | None, _column("failures")] = None
+    trials_column: Annotated[str | None, _column("trials, such as visitors")] = None
+    alpha_column: Annotated[str | None, _column("a Beta posterior's alpha")] = None
+    beta_column: Annotated[str | None, _column("a Beta posterior's beta")] = None
+    n_column: Annotated[str | None, _column("sample sizes, for amounts")] = None
+    mean_column: Annotated[str | None, _column("mean amounts")] = None
+    sd_column: Annotated[str | None, _column("the sd of one amount")] = None
+    value_column: Annotated[str | None, _column("amounts, such as revenue")] = None
+    events_column: Annotated[str | None, _column("counted events, such as defects")] = None
+    exposure_column: Annotated[str | None, _column("exposure, such as hours")] = None
+    shape_column: Annotated[str | None, _column("a Gamma posterior's shape")] = None
+    rate_column: Annotated[str | None, _column("a Gamma posterior's rate")] = None
+    orders_column: Annotated[str | None, _column("orders, for revenue that has no sd")] = None
     period_column: Annotated[str | None, Flag("HEADING", "The column of dates or weeks.")] = None
     no_periods: Annotated[bool, Flag(None, "Pool the periods, as if nothing changed.")] = False
     cumulative: Annotated[bool, Flag(None, "The rows are running totals.")] = False
-    date_order: Annotated[str | None, Flag("dmy|mdy|ymd", "For dates such as 03/04/26.")] = None
+    date_order: Annotated[
+        str | None, Flag("dmy|mdy|ymd", "The order of dates such as 03/04/26.")
+    ] = None
     wide: Annotated[bool, Flag(None, "Each arm has a column, or a sheet, of its own.")] = False
     skip_bad_rows: Annotated[bool, Flag(None, "Leave out rows that cannot be right.")] = False
     blank_is_zero: Annotated[bool, Flag(None, "Read an empty cell as 0.")] = False
@@ -103,7 +112,7 @@ class FileOptions:
         str | None, Flag(".|,", "The decimal mark, if the file leaves it in doubt.")
     ] = None
     encoding: Annotated[
-        str | None, Flag("NAME", "Such as cp1252. [default: UTF-8, or as the file is marked]")
+        str | None, Flag("NAME", "The text encoding, such as cp1252. [default: UTF-8]")
     ] = None
 
     def __post_init__(self) -> None:
@@ -140,12 +149,16 @@ class SplitOptions:
         float | None,
         Flag("M", "All the pulls to come, this batch included. [default: N + those so far]"),
     ] = None
-    policy: Annotated[str, Flag("NAME", "A built-in policy.")] = "finite_horizon"
+    policy: Annotated[str, Flag("NAME", "The built-in policy that makes the split.")] = (
+        "finite_horizon"
+    )
     min_share: Annotated[float, Flag("X", "The least share of the batch for each arm.")] = 0.0
     goal: Annotated[str, Flag("reward|winner", "Earn the most, or find the best arm.")] = "reward"
     top: Annotated[int | None, Flag("K", "Show only the first K arms.")] = None
-    rehearse: Annotated[bool, Flag(None, "Simulate the rest, and report the gain.")] = False
-    seed: Annotated[int, Flag("S", "Breaks ties.")] = 0
+    rehearse: Annotated[
+        bool, Flag(None, "Simulate the remaining pulls, and report the expected gain.")
+    ] = False
+    seed: Annotated[int, Flag("S", "The random seed for breaking ties.")] = 0
 
     def __post_init__(self) -> None:
         refuse_unknown([str(self.goal)], ["reward", "winner"], "there is no goal '{}'")
@@ -160,7 +173,9 @@ class SplitOptions:
 class JudgingOptions:
     """How a file's arms are compared."""
 
-    lower_is_better: Annotated[bool, Flag(None, "For costs, errors and the like.")] = False
+    lower_is_better: Annotated[
+        bool, Flag(None, "Prefer the lowest mean, as for costs or defects.")
+    ] = False
     by: Annotated[
         str | None, Flag("COLUMN", "The file holds many tests, which this column tells apart.")
     ] = None
