@@ -68,6 +68,7 @@ examples: install
 	mkdir -p results/gallery
 	$(BIN)/ogi trace lai_robbins --set horizon=400 --set policies=ogi --plot results/gallery/trace.png > /dev/null
 	$(BIN)/python configs/sale.py results/gallery/sale.png
+	$(BIN)/python configs/index_picture.py results/gallery/index.png
 
 bench: install
 	$(BIN)/python -m tests.benchmarks.speed

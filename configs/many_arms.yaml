@@ -1,5 +1,5 @@
 title: With many arms, greedy is hard to beat
-description: After Bayati, Hamidi, Johari and Khosravi (2020). The prior has the true law's mean and sd.
+description: After Bayati, Hamidi, Johari and Khosravi (2020). The prior has the true distribution's mean and sd.
 family: gaussian
 truth: {alpha: 1, beta: 1}
 prior: {mean: 0.5, sd: 0.29}

@@ -2,20 +2,40 @@
 
 import re
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import ogi
+from ogi.cli import app
 from ogi.core.policies.registry import POLICIES
 from ogi.counts.columns import HEADINGS
-from tests.support import BLOCK, ROOT, page
+from tests.support import BLOCK, ROOT, page, saved_by_page
+
+GUIDES = ["own-policy.md", "next-arm.md", "figures.md", "files.md", "method.md", "python.md"]
+LONG = ["../README.md", "bandit.md", "indices.md", "gallery.md", "paper.md"]  # Given fewer runs.
+
+
+def run_line(cli, line, is_shortened):
+    program, *arguments = shlex.split(line)
+    if program == "make":  # These take minutes, so only their plans are made here.
+        subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True, capture_output=True)
+        return None
+    if is_shortened and arguments[0] == "simulate":
+        arguments += ["--runs", "40"]
+    outcome = cli(*arguments)
+    assert outcome.status == 0, (line, outcome.err)
+    return outcome
 
 
 @pytest.mark.parametrize(
-    "name", ["own-policy.md", "next-arm.md", "bandit.md", "indices.md", "figures.md", "python.md"]
+    "name", [*GUIDES, *(pytest.param(name, marks=pytest.mark.slow) for name in LONG)]
 )
 def test_following_a_page(cli, name):
+    shutil.copytree(ROOT / "configs", "configs")
+    Path("counts.csv").write_text(saved_by_page("next-arm.md", "counts.csv"))
     outcome = None
     for file, language, text in BLOCK.findall(page(name)):
         if file:
@@ -23,11 +43,10 @@ def test_following_a_page(cli, name):
         elif language == "python":
             exec(text, {"__name__": "__main__"})
         elif language == "text":
-            assert outcome.out == text
-        else:
+            assert outcome.out == text or (name in LONG and outcome.out.startswith(text))
+        elif language == "sh":
             for line in text.splitlines():
-                outcome = cli(*shlex.split(line)[1:])
-                assert outcome.status == 0, (line, outcome.err)
+                outcome = run_line(cli, line, name in LONG)
     assert BLOCK.search(page(name))
 
 
@@ -63,5 +82,21 @@ def test_every_heading_and_public_name_is_documented():
 
 def test_links_lead_somewhere():
     for path in [ROOT / "README.md", ROOT / "results" / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!https:)([^)#]+)", path.read_text("utf-8")):
-            assert (path.parent / target).exists(), f"{path.name}: {target}"
+        for target, anchor in re.findall(
+            r"\]\((?!https:)([^)#]*)#?([^)]*)", path.read_text("utf-8")
+        ):
+            linked = path.parent / target if target else path
+            assert linked.exists(), f"{path.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8").lower(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                assert anchor in anchors, f"{path.name}: {target}#{anchor}"
+
+
+def test_the_front_page_lists_every_page():
+    pages = {path.name for path in (ROOT / "docs").glob("*.md")} - {"README.md"}
+    assert all(f"({name})" in page("README.md") for name in pages)
+
+
+def test_every_command_has_a_summary_in_its_help():
+    assert all(command.callback.__doc__ for command in app.registered_commands)

@@ -11,7 +11,7 @@ from ogi.core.families.family import Family
 from ogi.counts.evidence import hints_for, hints_to_name, looks_like
 from ogi.counts.layouts import SCHEMAS, Layout, Schema
 from ogi.counts.numerals import is_numeric
-from ogi.counts.refusal import Refusal
+from ogi.counts.refusal import Hint, Refusal
 from ogi.counts.sheet import Column, Sheet, folded
 
 _ARM = (
@@ -198,8 +198,9 @@ def _without_layout(sheet: Sheet, columns: dict[str, list[int]], families: list[
     """Return the refusal, with hints that fill the roles which the family's usual layout lacks."""
     roles = SCHEMAS[families[0].name].usual_roles
     others = _others(sheet, [positions[0] for positions in columns.values()])
-    outcomes, pulls = ([{}] if role in columns else hints_for(role, others) for role in roles)
-    hints = [one | other for one in outcomes for other in pulls or [{}]]
+    no_change: list[Hint] = [{}]
+    outcomes, pulls = (no_change if role in columns else hints_for(role, others) for role in roles)
+    hints = [one | other for one in outcomes for other in pulls or no_change]
     if not hints and not any(looks_like(column) == "numbers" for column in others):
         hints = hints_for("value", others)  # Beside a count, the amounts may be sums.
     flags = " and ".join(option(f"{role}_column") for role in roles)

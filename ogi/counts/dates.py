@@ -104,7 +104,9 @@ def _days_of_dates(texts: list[str], date_order: str | None, heading: str) -> Fl
     readings = {order: days for order, days in tried.items() if days is not None}
     if date_order and not readings:
         raise Refusal(f"the dates in '{heading}' cannot all be read as {date_order}")
-    first, *others = readings.values() or [None]
+    if not readings:
+        return None
+    first, *others = readings.values()
     for other in others:
         if len(texts) > 1 and (other != first).any():
             raise Refusal(

@@ -5,6 +5,8 @@ so those are eliminated one by one. The rest, one for each column and one for ea
 dense matrix. The rows are therefore the arms, unless there are many more periods than that.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ogi.common.types import Floats
@@ -41,7 +43,7 @@ class Design:
         """Return the rows' variances, and the dense precision with the log of its determinant."""
         drifts, places = np.unique(hyperparameters.drifts, return_inverse=True)
         covariances = self._centre_sd**2 + drifts[:, None, None] ** 2 * self._movement
-        precisions = np.linalg.inv(covariances)[places]
+        precisions: Any = np.linalg.inv(covariances)[places]
         log_determinants = -np.linalg.slogdet(covariances)[1][places]
         of_effects = np.repeat(hyperparameters.spreads[:, None] ** 2, self._arms, axis=1)
         if not self.rows_are_periods:

@@ -1,6 +1,6 @@
 """The agent chooses arms by its policy, and its learner learns from their rewards."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ogi.common.types import Integers, Records
 from ogi.core.agent.forced_pulls import NOT_FORCED, ForcedPulls, forced_pulls_of
@@ -44,10 +44,9 @@ class Agent(NamedTuple):
         self.inform_policy()
         arm = self.forced.take_turn_among(among)
         if arm == NOT_FORCED:
-            posteriors = self.learner.posteriors
-            arm = self.policy.choose_among(
-                posteriors, self.steps_before + t, self.streams[0], among
-            )
+            policy: Any = self.policy
+            step = self.steps_before + t
+            arm = policy.choose_among(self.learner.posteriors, step, self.streams[0], among)
         return arm
 
     def add_pending(self, arm: int, pulls: float) -> None:

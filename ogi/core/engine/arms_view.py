@@ -75,6 +75,8 @@ class ArmsSource:
             return Delivery(
                 np.full((runs, problem.plays), -1), np.full((runs, problem.plays), np.nan)
             )
+        arms: Any
+        rewards: Any
         arms, rewards = (
             values.reshape(-1, runs, problem.plays).swapaxes(0, 1).reshape(runs, -1)
             for values in batch_delivered(self._feedback, t - 1)

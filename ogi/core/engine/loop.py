@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,8 @@ def play_steps(
 @inlined
 def play_streak(agent: Agent, environment: Environment, arm: int, t: int, last: int) -> int:
     """Pull the arm for as long as the policy is sure to choose it, and return how many times."""
-    last_step, slack, cost = agent.policy.streak(agent.learner.posteriors, arm)
+    policy: Any = agent.policy
+    last_step, slack, cost = policy.streak(agent.learner.posteriors, arm)
     streak = Streak(min(last_step, last), slack, cost)
     pulls, total = environment.pull_streak(arm, t, streak, agent.learner.counts[arm].known_reward)
     agent.observe_streak(arm, pulls, total)

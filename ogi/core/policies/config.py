@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from ogi.common.types import Floats, Integers, Record
+from ogi.common.types import Floats, Record
 from ogi.common.validation import Strict
 from ogi.common.words import in_words
 from ogi.core.posteriors import Posteriors
@@ -22,19 +22,18 @@ class Streak(NamedTuple):
 
 
 class Policy(Protocol):
-    """A policy chooses arms from posteriors, in compiled code."""
+    """A policy chooses arms from posteriors, in compiled code. Two more methods are optional.
+
+    `streak(posteriors, arm)` returns a `Streak` for the arm just chosen, so that the simulator can
+    pull it again without asking. `choose_among(posteriors, t, stream, among)` returns one of the
+    arms in a rising array, and is for a live bandit.
+    """
 
     def reset(self, posteriors: Posteriors) -> None:
         """Any belief may have changed: a run has begun, or a batch's rewards have arrived."""
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         """Return the arm to pull. Each of a step's plays must get another arm."""
-
-    def streak(self, posteriors: Posteriors, arm: int) -> Streak:
-        """Say for how long the arm just chosen stays the choice. A policy may lack this method."""
-
-    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
-        """Return one of these arms, which are in rising order. Only a live bandit asks this."""
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         """The belief about this arm has changed."""
