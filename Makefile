@@ -19,8 +19,8 @@ $(INSTALLED): pyproject.toml
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,dask]"
 	touch $@
 
-# A file's tests stay on one worker, so that two workers seldom compile the same loop.
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# tests/conftest.py puts the tests in groups.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 test: install
 	$(PYTEST) -m "not slow"

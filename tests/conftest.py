@@ -44,14 +44,25 @@ def flags():
 # on Bernoulli arms, and these on the others.
 QUICK_POLICIES = {"gaussian": {"ogi", "thompson", "bayes_ucb"}, "poisson": {"ogi", "thompson"}}
 DEEP_LOOKAHEADS = re.compile(r"ogi\((3|inf)\)|lookahead")
+SIMULATOR_TESTS = re.compile(r"tests/core/(agent|engine|environment|golden|policies)/")
 
 
+def is_rare_pair(item):
+    """Judge by the names of families and policies in the test's parameters."""
+    parameters = item.name.partition("[")[2]
+    words = set(re.findall(r"\w+", parameters))
+    return any(
+        (words & POLICIES.keys()) - QUICK_POLICIES[family] or DEEP_LOOKAHEADS.search(parameters)
+        for family in words & QUICK_POLICIES.keys()
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the rest of the cross product as slow, by the names in each test's parameters."""
     for item in items:
-        parameters = item.name.partition("[")[2]
-        words = set(re.findall(r"\w+", parameters))
-        for family in words & QUICK_POLICIES.keys():
-            other_policies = (words & POLICIES.keys()) - QUICK_POLICIES[family]
-            if other_policies or DEEP_LOOKAHEADS.search(parameters):
-                item.add_marker(pytest.mark.slow)
+        if is_rare_pair(item):
+            item.add_marker(pytest.mark.slow)
+        # Tests that compile the same loops share a worker, so that each loop is compiled once.
+        file = item.nodeid.partition("::")[0]
+        is_shared = SIMULATOR_TESTS.match(file) and not item.get_closest_marker("slow")
+        item.add_marker(pytest.mark.xdist_group("simulator" if is_shared else file))

@@ -14,7 +14,7 @@ from ogi.core.policies.registry import POLICIES
 from ogi.counts.columns import HEADINGS
 from tests.support import BLOCK, ROOT, page, saved_by_page
 
-GUIDES = ["own-policy.md", "next-arm.md", "figures.md", "files.md", "method.md", "python.md"]
+GUIDES = ["next-arm.md", "figures.md", "files.md", "method.md", "python.md"]
 LONG = ["../README.md", "bandit.md", "indices.md", "gallery.md", "paper.md"]  # Given fewer runs.
 
 
@@ -31,7 +31,8 @@ def run_line(cli, line, is_shortened):
 
 
 @pytest.mark.parametrize(
-    "name", [*GUIDES, *(pytest.param(name, marks=pytest.mark.slow) for name in LONG)]
+    "name",
+    [*GUIDES, *(pytest.param(name, marks=pytest.mark.slow) for name in ["own-policy.md", *LONG])],
 )
 def test_following_a_page(cli, name):
     shutil.copytree(ROOT / "configs", "configs")
@@ -50,6 +51,7 @@ def test_following_a_page(cli, name):
     assert BLOCK.search(page(name))
 
 
+@pytest.mark.slow
 def test_adding_a_policy_as_the_architecture_page_says(cli, monkeypatch):
     (_, _, code), module = BLOCK.findall(page("architecture.md"))[0], {"__name__": __name__}
     exec(code, module)

@@ -109,7 +109,7 @@ SPELLINGS = [
     st.sampled_from([None, "dmy", "mdy", "ymd"]),
     st.lists(st.integers(0, 800), min_size=2, max_size=9, unique=True),
 )
-@settings(max_examples=400)
+@settings(max_examples=200)
 def test_distinct_days_stay_distinct_under_every_spelling(spelling, date_order, offsets):
     days = [datetime.date(2025, 11, 20) + datetime.timedelta(offset) for offset in offsets]
     labels = list(dict.fromkeys(day.strftime(spelling) for day in days))

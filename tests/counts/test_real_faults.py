@@ -118,7 +118,7 @@ def test_what_is_said(name, phrases):
     ],
 )
 def test_every_hint_of_a_refusal_works(cli, name, given, phrases):
-    command = ["next", EXPORTS / name, "--batch", 10, *given]
+    command = ["verdict", EXPORTS / name, *given]
     refusal = cli(*command)
     assert refusal.refused("The header is row", *phrases)
     for hint in refusal.err.partition("can be read with ")[2].split(", or with "):

@@ -14,7 +14,7 @@ from ogi.core.policies.registry import POLICIES
 from tests.plain.loop import rewards_of
 from tests.support import DATA, experiment, play, played
 
-QUICK = ("ogi", "thompson", "finite_horizon", "optimal")
+QUICK = ("ogi", "thompson")
 EVERY_POLICY = [
     pytest.param("bernoulli", {"name": name}, marks=() if name in QUICK else pytest.mark.slow)
     for name in POLICIES
@@ -25,7 +25,7 @@ OTHERS = [
     ("gaussian", {"name": "ogi", "noise_sd": "fitted"}),
     ("gaussian", {"name": "ogi", "noise_sd": "fitted", "prior": {"sd": 3}, "forgetting": 0.01}),
     ("gaussian", {"name": "ogi", "noise_sd": 2}),
-    ("poisson", {"name": "thompson", "forgetting": 0.05}),
+    pytest.param("poisson", {"name": "thompson", "forgetting": 0.05}, marks=pytest.mark.slow),
     ("bernoulli", {"name": "ogi", "prior": "fitted"}),
 ]
 

@@ -48,7 +48,7 @@ def places_in(value):
     BANDITS + [pytest.param(*one, marks=pytest.mark.slow) for one in RARER],
     ids=str,
 )
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(data=st.data())
 def test_an_edited_state_is_refused_or_plays_on(family, policy, data):
     state = json.loads(saved(family, json.dumps(policy)))

@@ -6,7 +6,9 @@ import ogi
 from tests.support import play
 
 
-@pytest.mark.parametrize("family", ["bernoulli", "gaussian", "poisson"])
+@pytest.mark.parametrize(
+    "family", ["bernoulli", "gaussian", pytest.param("poisson", marks=pytest.mark.slow)]
+)
 def test_a_total_is_worth_its_single_rewards(family):
     by_total, one_by_one = (ogi.Bandit(3, "ogi", family, seed=0) for _ in range(2))
     by_total.update(1, 30, pulls=100)

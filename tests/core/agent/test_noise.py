@@ -24,8 +24,12 @@ def pulls(policy, **changes):
     return ogi.simulate(gaussian(policy, **changes), jobs=1).arms.pulls.tolist()
 
 
-@pytest.mark.parametrize("changes", [{}, {"batch": 7, "delay": 3}, {"plays": 2}])
-@pytest.mark.parametrize("name", ["ogi", "thompson", "empirical_bayes"])
+@pytest.mark.parametrize(
+    "changes", [{}, {"batch": 7, "delay": 3}, pytest.param({"plays": 2}, marks=pytest.mark.slow)]
+)
+@pytest.mark.parametrize(
+    "name", ["ogi", "thompson", pytest.param("empirical_bayes", marks=pytest.mark.slow)]
+)
 def test_no_pull_depends_on_the_units_or_the_origin(name, changes):
     policy = FITTED | {"name": name}
     plain = pulls(policy, world=paying(), **changes)

@@ -36,9 +36,9 @@ FEATURES = {
 }
 POLICIES = [
     ("bernoulli", "ogi"),
-    ("gaussian", "ogi"),
-    ("bernoulli", "bayes_ucb"),
-    ("bernoulli", "moss"),
+    pytest.param("gaussian", "ogi", marks=pytest.mark.slow),
+    pytest.param("bernoulli", "bayes_ucb", marks=pytest.mark.slow),
+    pytest.param("bernoulli", "moss", marks=pytest.mark.slow),
     ("poisson", "knowledge_gradient"),
 ]
 
@@ -75,6 +75,7 @@ def test_users_policies(feature):
 
 
 @pytest.mark.parametrize("as_users", [False, True])
+@pytest.mark.slow
 def test_a_policys_own_prior(as_users):
     options = {"prior": {"mean": 0.5, "sd": 0.2}}
     assert_as_plain(
@@ -82,6 +83,7 @@ def test_a_policys_own_prior(as_users):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("as_users", [False, True])
 @pytest.mark.parametrize("family", PRIORS)
 def test_a_prior_fitted_after_each_batch(family, as_users):
@@ -177,7 +179,14 @@ def renewing_fractions(rng, arms, horizon):
 @pytest.mark.parametrize("changes", [{}, {"delay": 4}, {"delay": 2, "batch": 5}], ids=str)
 @pytest.mark.parametrize(
     ("name", "as_users"),
-    [("ogi", False), ("bayes_ucb", False), ("kl_ucb", False), ("ucb1", False), ("gp_ucb", True)],
+    [
+        ("ogi", False),
+        ("gp_ucb", True),
+        *[
+            pytest.param(name, False, marks=pytest.mark.slow)
+            for name in ("bayes_ucb", "kl_ucb", "ucb1")
+        ],
+    ],
 )
 def test_renewed_arms_and_fractional_rewards(name, as_users, changes):
     one = experiment(arms=5, horizon=100, world=renewing_fractions)

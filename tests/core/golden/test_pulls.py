@@ -5,7 +5,13 @@ import pytest
 from tests.core.golden.cases import CASES, PINNED, pulls_of, revisions_of
 
 
-@pytest.mark.parametrize("name", CASES)
+def marks_of(name):
+    """Each of these shapes compiles a loop of its own, so one policy stands for the rest."""
+    has_own_loop = "long" in name or "plays" in name
+    return pytest.mark.slow if has_own_loop and not name.startswith("bernoulli ogi") else ()
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=marks_of(name)) for name in CASES])
 def test_pulls_change_only_with_a_revision(name):
     pinned = json.loads(PINNED.read_text()).get(name, {})
     assert pinned.pop("revisions", None) == revisions_of(CASES[name]), (

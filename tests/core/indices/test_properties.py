@@ -33,6 +33,7 @@ def test_lemma_3_2_bernoulli(alpha, beta, discount, depth):
 
 
 @given(powers(-3, 3), discounts, st.integers(1, 60))
+@pytest.mark.slow
 def test_lemma_3_2_gaussian(sd, discount, depth):
     chain = [0, *(ogi.gaussian_index(0, sd, discount, k) for k in (math.inf, depth + 1, depth))]
     assert np.diff(chain).min() >= -1e-6 * sd

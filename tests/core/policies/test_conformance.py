@@ -12,6 +12,7 @@ from tests.support import spec
 VARIANTS = [{"name": name} for name in POLICIES] + [
     {"name": "ogi", "lookahead": depth} for depth in (3, "inf")
 ]
+QUICK = [{"name": "thompson"}, {"name": "optimal"}]  # The golden pulls reach every policy.
 BERNOULLI_ONLY = ("optimal", "ucb_tuned")
 EDGES = {
     "bernoulli": [
@@ -38,7 +39,7 @@ EDGES = {
 
 @pytest.fixture(
     params=[
-        (family, policy)
+        pytest.param((family, policy), marks=() if policy in QUICK else pytest.mark.slow)
         for family in EDGES
         for policy in VARIANTS
         if family == "bernoulli" or policy["name"] not in BERNOULLI_ONLY

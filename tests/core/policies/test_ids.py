@@ -105,6 +105,7 @@ def test_it_plays_the_mixture():
     ],
     ids=str,
 )
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["bernoulli", "gaussian", "poisson"])
 def test_skipping_the_quadrature_changes_no_pull_beyond_its_tolerance(family, changes):
     """The two lay their grids at different steps.

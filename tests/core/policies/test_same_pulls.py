@@ -65,8 +65,22 @@ POLICIES = [
     ("kl_ucb", {"c": 3}),
     ("bayes_ucb", {"c": 2}),
 ]
+
+
+def marks_of(case, parameters):
+    is_costly = "many arms" in case or ("lookahead" in parameters and case != "uniform")
+    return pytest.mark.slow if is_costly else ()
+
+
 CASES = [
-    pytest.param(family, changes, name, parameters, id=f"{family} {case} {name} {parameters}")
+    pytest.param(
+        family,
+        changes,
+        name,
+        parameters,
+        id=f"{family} {case} {name} {parameters}",
+        marks=marks_of(case, parameters),
+    )
     for family, settings in SETTINGS.items()
     for case, changes in settings.items()
     for name, parameters in POLICIES

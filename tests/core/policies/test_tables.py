@@ -88,11 +88,13 @@ def test_the_hardest_states(discount):
     assert (abs(scores - exact(arms, discount, math.inf)) / sd_of(arms)).max() <= TOLERANCE
 
 
+@pytest.mark.slow
 def test_gaussian_lookahead_3():
     arms, scores = last_scores("gaussian", {"name": "ogi", "lookahead": 3}, 900)
     assert (abs(scores - exact(arms, 0.999, 3)) / arms.sd).max() <= TOLERANCE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", PRIORS)
 def test_the_closed_forms_are_near_the_gittins_index(family):
     arms, scores = last_scores(family, {"name": "gittins_approx"}, 60)

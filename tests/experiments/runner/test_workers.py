@@ -13,6 +13,7 @@ from ogi.experiments.spec.study import read_study
 from tests.support import same_tables, spec, write_spec
 
 
+@pytest.mark.slow
 def test_any_number_of_jobs_gives_identical_tables(cli):
     path = write_spec(runs=6000, horizon=100, policies=["ogi", "thompson", "ids"])
     for jobs in (1, 2, 3):

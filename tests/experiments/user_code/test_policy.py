@@ -37,6 +37,7 @@ def write(cli):
     return lambda *policies, **changes: write_spec("lab", policies=list(policies), **changes)
 
 
+@pytest.mark.slow
 def test_files_run_alike_on_threads_and_processes(cli, write):
     path = write(
         {"name": "mine.py:optimist", "width": [0, 2.5]},
