@@ -24,9 +24,10 @@ def number_pattern(decimal: str) -> str:
     money = f"[{_CURRENCIES}{_SPACES}]*"
     in_thousands = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+"
     in_lakhs = rf"[1-9]\d?(?:{group}\d\d)+{group}\d{{3}}"
-    whole = rf"(?:\d+|{in_thousands}|{in_lakhs})"
-    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)"
-    return rf"{money}[-+−]?{money}{digits}(?:e[+-]?\d+)?{money}"
+    fraction = rf"(?:[{decimal}]\d*)?"
+    grouped = rf"(?:{in_thousands}|{in_lakhs}){fraction}"
+    ungrouped = rf"(?:\d+{fraction}|[{decimal}]\d+)(?:e[+-]?\d+)?"
+    return rf"{money}[-+−]?{money}(?:{grouped}|{ungrouped}){money}"
 
 
 def _in_usual_digits(column: Column) -> Column:

@@ -43,6 +43,7 @@ def read(tmp_path_factory):
         "Clicks, by variant,,\nMarch\n\n,name , wins , losses,note\n"
         ',007 , 12 ,"1,222","a, b\nc"\n,,,\n,NA,0,40\n\n,Größe,5,5\n',
         "arm,successes,trials\n007,１２．０,١٢٣٤\nNA,0,40\nGröße,5,10\n",
+        "arm,successes,trials\n007,12,1.234E+03\nNA,0,4.000E+01\nGröße,5,1.000E+01\n",
         "arm;successes;trials\n007;12;1\u00a0234\nNA;0;40\nGröße;5;10\n",
         "trials,id,arm,successes,failures,clicks\n1.234e3,1,007,12.0,1222,99\n40,2,NA,0,40,99\n"
         "10,3,Größe,5,5,99\n",
