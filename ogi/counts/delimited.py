@@ -26,7 +26,7 @@ from ogi.counts.sheet import (
 )
 
 _DELIMITERS = ",;\t|"
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 500  # With more, the garbage collector takes longer than the parser.
 _THOUSANDS = r"\d{1,3},\d{3}(\.\d+)?"
 
 
