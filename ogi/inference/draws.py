@@ -61,6 +61,7 @@ def fit_multilevel(
     periods: Periods | None,
     hierarchy: Hierarchy | None,
     degrees_of_freedom: float,
+    lasting_share: float,
 ) -> Fitted:
     """Fit levels and effects, under the hierarchy's hyperprior or else the model's own prior."""
     family = model.family
@@ -80,7 +81,9 @@ def fit_multilevel(
 
     if hierarchy:
         centre = float(family.link.of_counts(totals.pulls.sum(), totals.reward.sum()))
-        prior = LinkPrior(centre, _CENTRE_SD, hierarchy.median_spread, hierarchy.log_spread_sd)
+        prior = LinkPrior(
+            centre, _CENTRE_SD, hierarchy.median_spread, hierarchy.log_spread_sd, lasting_share
+        )
     else:
         centre, spread = _given_prior(model, origin, unit)
         prior = LinkPrior(centre, min(0.01 * spread, 1.0), spread, 0.0)

@@ -19,6 +19,7 @@ from ogi.inference.draws import (
     fit_multilevel,
     quantiles_of,
 )
+from ogi.inference.link_prior import LASTING_SHARE
 from ogi.inference.priors import (
     Given,
     cautious_noise,
@@ -90,7 +91,10 @@ class Posterior:
         if periods:
             pulls, reward = periods.totals
             periods = periods._replace(totals=Totals(pulls[:, self._order], reward[:, self._order]))
-        return fit_multilevel(model, periods, self._hierarchy, self._degrees_of_freedom)
+        lasting_share = LASTING_SHARE if self.typical_lift is None else 0.0
+        return fit_multilevel(
+            model, periods, self._hierarchy, self._degrees_of_freedom, lasting_share
+        )
 
     @cached_property
     def draws(self) -> Floats:

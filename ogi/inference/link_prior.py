@@ -17,6 +17,10 @@ CHANCE_OF_NO_NOISE = 0.25
 MEDIAN_NOISE = 0.15
 LOG_NOISE_SDS = 2.5, 0.9  # Below the median, and above it.
 
+# Arms that move apart from day to day are expected to differ for good too, by at least this share
+# of the noise sd. Without it, loud noise explains every difference away and lifts shrink too far.
+LASTING_SHARE = 0.5
+
 
 class Hyperparameters(NamedTuple):
     """Values of the three unknown sds, with an entry for each fit."""
@@ -31,6 +35,7 @@ class LinkPrior(NamedTuple):
     centre_sd: float
     median_spread: float
     log_spread_sd: float  # It is 0 for a prior that the user gives.
+    lasting_share: float = 0.0  # This much of the noise sd is added to the spread, in quadrature.
 
     def spreads_at(self, z: Floats) -> Floats:
         return self.median_spread * np.exp(self.log_spread_sd * z)
@@ -42,4 +47,5 @@ class LinkPrior(NamedTuple):
         chance_above = np.minimum(special.ndtr(-of_noise) / (1.0 - CHANCE_OF_NO_NOISE), 1.0)
         given_noise = -special.ndtri(chance_above)
         noises = MEDIAN_NOISE * np.exp(given_noise * np.where(given_noise < 0.0, *LOG_NOISE_SDS))
-        return Hyperparameters(drifts, self.spreads_at(of_spread), noises)
+        spreads = np.hypot(self.spreads_at(of_spread), self.lasting_share * noises)
+        return Hyperparameters(drifts, spreads, noises)

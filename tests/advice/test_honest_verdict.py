@@ -132,3 +132,8 @@ def test_noisy_days_are_calibrated(family):
     results = measure(family, 0.15, 200, is_adaptive=False)
     assert (results["covered"] > 0.88).all()
     assert (results["falsely sure"] < 0.07).all()
+
+
+@pytest.mark.slow
+def test_very_noisy_days_do_not_shrink_true_lifts_away():
+    assert (measure("gaussian", 0.3, 600, is_adaptive=False)["covered"] > 0.92).all()
