@@ -150,3 +150,13 @@ def test_a_typical_lift_is_a_share_of_the_mean_and_is_refused_with_a_prior():
     assert "typical lift of 1%" in ogi.next_batch(COUNTS, 9, typical_lift=0.01).attrs["notes"][1]
     with pytest.raises(ogi.OgiError, match="cannot go with a given one"):
         ogi.verdict(COUNTS, typical_lift=0.01, prior_alpha=2)
+
+
+def test_an_arm_called_control_comes_before_one_whose_name_only_holds_that_word():
+    counts = {"arm": ["New controls", "Control"], "clicks": [150, 100], "views": 4000}
+    assert ogi.verdict(counts).lift[1] == 0
+
+
+def test_a_clearly_worse_rival_is_not_said_to_be_possibly_equal():
+    counts = {"arm": ["Control", "B"], "clicks": [300, 100], "views": 4000}
+    assert "no difference" not in ogi.verdict(counts).attrs["sentences"]

@@ -2,6 +2,7 @@ import doctest
 import inspect
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ogi
@@ -56,3 +57,17 @@ def test_each_function_has_an_example_that_holds(name):
         function, name, globs=vars(inspect.getmodule(function))
     ):
         assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_the_seed_argument_replaces_the_specs():
+    by_argument = ogi.simulate(spec(seed=1), seed=2).arms
+    assert by_argument.equals(ogi.simulate(spec(seed=2)).arms)
+    assert not by_argument.equals(ogi.simulate(spec(seed=1)).arms)
+
+
+def test_redo_discards_the_runs_of_one_policy(tmp_path):
+    ogi.simulate(spec(runs=40), tmp_path)
+    with pytest.warns(ogi.OgiWarning, match="keeps more runs"):
+        ogi.simulate(spec(runs=10), tmp_path, redo=["Thompson"])
+    stored = pd.read_parquet(tmp_path / "small" / "arms")
+    assert stored.groupby("policy").run.nunique().to_dict() == {"OGI(1)": 40, "Thompson": 10}
