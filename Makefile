@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALLED := .venv/installed
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# These files mark what is installed. The experiments need ogi alone, and the tests need the tools too.
+OGI := .venv/installed
+TOOLS := .venv/tools-installed
 
 # RUNS sets the runs of the paper's four experiments. The others are sized in their configs.
 FIGURES := gaussian_long bernoulli_long
@@ -9,14 +12,18 @@ EXTRAS := lai_robbins fixed_discount two_arms short_horizons open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
 	heavy_tails trial headlines renewal prompts fixed_means wrong_prior baselines unknown_variance exponential revenue
 
-.PHONY: install test test-slow lint reproduce paper others tables extras gallery experiments examples bench
+.PHONY: install test test-slow lint reproduce paper others tables extras convergence gallery experiments examples bench
 
-install: $(INSTALLED)
+install: $(TOOLS)
 
 # --clear, since a failed attempt may have left the environment of another Python.
-$(INSTALLED): pyproject.toml
+$(OGI): pyproject.toml
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,dask]"
+	$(PIP) .
+	touch $@
+
+$(TOOLS): $(OGI)
+	$(PIP) ".[dev,dask]"
 	touch $@
 
 # tests/conftest.py puts the tests in groups.
@@ -38,33 +45,35 @@ reproduce: paper
 	$(BIN)/ogi report results/ --published tests/data/published_regret.csv --published tests/data/published_wider_regret.csv \
 		--published tests/data/published_optimal_regret.csv
 
-paper: install
+paper: $(OGI)
 	$(BIN)/ogi simulate $(FIGURES:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
 	$(BIN)/ogi plot results/gaussian_long
 	$(BIN)/ogi plot results/bernoulli_long
 	@echo "Figure 2 of the paper is results/gaussian_long/regret.png, and Figure 3 is results/bernoulli_long/regret.png."
 
-# Compiling takes one core, so two commands run side by side, and no core waits.
-others: install
-	$(MAKE) --no-print-directory --jobs 2 tables extras
+# Compiling takes one core, so these commands run side by side, and no core waits.
+others: $(OGI)
+	$(MAKE) --no-print-directory --jobs 3 tables extras convergence
 
-tables: install
+tables: $(OGI)
 	$(BIN)/ogi simulate $(TABLES:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
 
-extras: install
+extras: $(OGI)
 	$(BIN)/ogi simulate $(EXTRAS:%=configs/%.yaml) --quiet $(FLAGS)
+
+convergence: $(OGI)
 	mkdir -p results/convergence
 	$(BIN)/ogi index convergence --discount 0.9 --discount 0.99 --discount 0.999 --format csv \
 		--plot results/convergence/convergence.png > results/convergence/convergence.csv
 
-gallery: install
+gallery: $(OGI)
 	$(MAKE) --no-print-directory --jobs 2 experiments examples
 
-experiments: install
+experiments: $(OGI)
 	$(BIN)/ogi simulate $(GALLERY:%=configs/%.yaml) --out results/gallery $(FLAGS)
 	$(BIN)/ogi report results/gallery --published tests/data/published_fixed_means.csv
 
-examples: install
+examples: $(OGI)
 	mkdir -p results/gallery
 	$(BIN)/ogi trace lai_robbins --set horizon=400 --set policies=ogi --plot results/gallery/trace.png > /dev/null
 	$(BIN)/python configs/sale.py results/gallery/sale.png
