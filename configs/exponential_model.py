@@ -3,7 +3,7 @@ from scipy import stats
 import ogi
 
 
-def world(rng, arms, horizon):
+def exponential(rng, arms, horizon):
     """Each arm pays exponential rewards, at a rate that is Gamma(3, rate 2)."""
     means = 1 / rng.gamma(3, 1 / 2, arms)
     return means, rng.exponential(means, (horizon, arms))

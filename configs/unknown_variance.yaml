@@ -4,7 +4,7 @@ family: gaussian
 arms: 3
 horizon: 200
 runs: 2048
-world: unknown_variance_model.py:world
+world: unknown_variance_model.py:normal_gamma
 policies:
   - {name: unknown_variance_model.py:student, rule: ogi, label: OGI(1)}
   - {name: unknown_variance_model.py:student, rule: thompson, label: Thompson}

@@ -4,7 +4,7 @@ from scipy import stats
 import ogi
 
 
-def world(rng, arms, horizon):
+def normal_gamma(rng, arms, horizon):
     """Each arm's precision is Gamma(2, rate 1), and its mean is N(0, 1 / precision)."""
     sds = rng.gamma(2, 1, arms) ** -0.5
     means = rng.normal(0, sds)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ogi.common.words import counted, in_words, key_words
 from ogi.core.metrics import METRICS
+from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.setting import Setting
 from ogi.experiments.store.manifest import StoredSeries
 
@@ -32,18 +33,27 @@ def _one_or_many(values: list[Any], singular: str) -> str:
     return _listed(values, singular)
 
 
-def describe_setting(setting: Setting, runs: int, swept: Collection[str] = ()) -> str:
-    """Describe the setting in words. What a sweep varies is left out."""
-    varied = {key.partition(".")[0] for key in swept if not key.startswith("world.")}
-    if "family" in varied:
+def describe(comparison: Comparison, swept: Collection[str] = (), runs: int | None = None) -> str:
+    """Describe an experiment in words."""
+    left_out = list(swept)
+    # A user's world and policies may together have a model that is nothing like the spec's.
+    if comparison.setting.world and all(series.code_digest for series in comparison.series):
+        left_out += ["family", "prior", "noise_sd"]
+    return describe_setting(comparison.setting, runs or comparison.runs, left_out)
+
+
+def describe_setting(setting: Setting, runs: int, left_out: Collection[str] = ()) -> str:
+    """Describe the setting in words, without the keys that are left out, such as a sweep's."""
+    omitted = {key.partition(".")[0] for key in left_out if not key.startswith("world.")}
+    if "family" in omitted:
         arm = "arm"
     else:
         arm = f"{setting.family.title} arm"
     world = {
-        key: value for key, value in (setting.world or {}).items() if f"world.{key}" not in swept
+        key: value for key, value in (setting.world or {}).items() if f"world.{key}" not in left_out
     }
     phrases = {
-        "": f"{arm}s" if "arms" in varied else counted(setting.arms, arm),
+        "": f"{arm}s" if "arms" in omitted else counted(setting.arms, arm),
         "means": setting.means and _one_or_many(setting.means, "mean"),
         "truth": setting.truth and _one_or_many(setting.truth, "true distribution"),
         "world": ", ".join(
@@ -57,7 +67,9 @@ def describe_setting(setting: Setting, runs: int, swept: Collection[str] = ()) -
         "batch": setting.batch > 1 and f"batches of {setting.batch:,}",
         "runs": counted(runs, "run"),
     }
-    return "; ".join(str(phrase) for key, phrase in phrases.items() if phrase and key not in varied)
+    return "; ".join(
+        str(phrase) for key, phrase in phrases.items() if phrase and key not in omitted
+    )
 
 
 QUANTITIES = {name: metric.label for name, metric in METRICS.items() if not metric.is_by_arm}

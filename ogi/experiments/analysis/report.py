@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ogi.common.tables import Table, markdown_text
-from ogi.experiments.analysis.captions import describe_setting
+from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.estimates import summary_table
 from ogi.experiments.analysis.published import AGREEMENT, against_published, beside_the_optimum
 from ogi.experiments.analysis.published_file import read_published
@@ -45,7 +45,7 @@ def _section(folder: Path, analysis: StudyAnalysis, figures: list[Path]) -> Iter
     study = analysis.study
     values, first = analysis.points[0]
     yield f"## {markdown_text(study.title)}"
-    setting = describe_setting(first.setting, first.runs, values)
+    setting = describe(first, values)
     yield markdown_text(f"{first.spec.description} {setting}.".strip())
     yield from (f"**Note:** {markdown_text(note)}." for note in analysis.notes)
     for figure in figures:

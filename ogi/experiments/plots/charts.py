@@ -14,7 +14,7 @@ from ogi.experiments.analysis.bounds import lower_bound
 from ogi.experiments.analysis.captions import (
     QUANTITIES,
     band_caption,
-    describe_setting,
+    describe,
     quantity_label,
 )
 from ogi.experiments.analysis.comparison import Comparison
@@ -133,7 +133,7 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
         if metric == "regret" and not options.log_x:
             points = np.insert(points, 0, 0.0, axis=1)
         curves.append(Curve(series.label, styles[series.label], *points))
-    words = band_caption(describe_setting(comparison.setting, comparison.runs), baseline)
+    words = band_caption(describe(comparison), baseline)
     try:
         if options.bound and metric == "regret" and not baseline:
             bound = lower_bound(comparison.setting)
@@ -176,7 +176,7 @@ def _arm_shares(comparison: Comparison, options: PlotOptions) -> Chart:
             Curve(f"{series.label}: {names[arm]}", arm_style(place, number), steps, shares[:, arm])
             for place, arm in enumerate(arms)
         ]
-    words = f"{describe_setting(setting, comparison.runs)}."
+    words = f"{describe(comparison)}."
     if len(arms) < setting.arms:
         words += f" The {len(arms)} arms that are pulled most."
     return Chart(
@@ -200,7 +200,7 @@ def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
         curves.append(Curve(series.label, styles[series.label], regrets, shares))
     return Chart(
         title=comparison.spec.title,
-        caption=f"{describe_setting(comparison.setting, comparison.runs)}.",
+        caption=f"{describe(comparison)}.",
         x_label="Final regret",
         y_label="Runs at or below",
         curves=curves,

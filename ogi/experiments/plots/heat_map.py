@@ -14,7 +14,7 @@ from ogi.common.plots.canvas import new_figure
 from ogi.common.plots.text import as_typed
 from ogi.common.types import Floats
 from ogi.experiments.analysis.captions import (
-    describe_setting,
+    describe,
     final_quantity,
     key_label,
     value_label,
@@ -114,7 +114,7 @@ def heat_map(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> Heat
             panels[series.label][row, column] = curve(comparison, series, metric).mean[-1]
 
     runs = min(comparison.runs for _, comparison in analysis.points)
-    caption = f"{describe_setting(first.setting, runs, first_values)}."
+    caption = f"{describe(first, first_values, runs)}."
     unchanged = [label for label in panels if not keys_that_matter(analysis, label)]
     if len(unchanged) < len(panels):
         for label in unchanged:

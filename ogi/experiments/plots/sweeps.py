@@ -11,7 +11,7 @@ from ogi.common.words import swept_words
 from ogi.experiments.analysis.captions import (
     QUANTITIES,
     band_caption,
-    describe_setting,
+    describe,
     final_quantity,
     key_label,
     quantity_label,
@@ -88,7 +88,7 @@ def sweep_chart(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> C
     runs = min(comparison.runs for _, comparison in analysis.points)
     return Chart(
         title=analysis.study.title,
-        caption=band_caption(describe_setting(first.setting, runs, first_values), baseline),
+        caption=band_caption(describe(first, first_values, runs), baseline),
         x_label=key_label(key),
         y_label=quantity_label(final_quantity(metric), baseline),
         curves=curves,

@@ -7,7 +7,7 @@ import numpy as np
 from ogi.common.errors import OgiError
 from ogi.common.estimates import estimate
 from ogi.common.words import option, swept_words
-from ogi.experiments.analysis.captions import describe_setting
+from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import curve
 from ogi.experiments.analysis.stopping import stopping_rule, stops
@@ -49,10 +49,7 @@ def trial_chart(
         curves.append(Curve(series.label, point, [rejects], reward.mean, reward.margin))
     return Chart(
         title=comparison.spec.title,
-        caption=(
-            f"{describe_setting(comparison.setting, comparison.runs)}. {test}. "
-            "Bars are 95% intervals."
-        ),
+        caption=(f"{describe(comparison)}. {test}. Bars are 95% intervals."),
         x_label=x_label,
         y_label="Mean successes" if comparison.setting.family.is_binary else "Mean total reward",
         curves=curves,
@@ -81,7 +78,7 @@ def stopping_chart(comparison: Comparison, options: PlotOptions) -> Chart:
         error_rates = wrong.mean(axis=1)
         curves.append(Curve(series.label, styles[series.label], error_rates[::-1], pulls[::-1]))
     caption = (
-        f"{describe_setting(comparison.setting, comparison.runs)}. "
+        f"{describe(comparison)}. "
         f"A run stops once its {metric} passes a threshold, "
         f"from {thresholds[0]:.2g} to {thresholds[-1]:.3g}, or else at the horizon."
     )

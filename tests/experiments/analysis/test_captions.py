@@ -1,5 +1,8 @@
+import numpy as np
 import pytest
+from matplotlib.text import Text
 
+import ogi
 from ogi.experiments.analysis.captions import describe_setting, key_label
 from ogi.experiments.analysis.estimates import compact_table
 from tests.support import experiment, write_spec
@@ -15,6 +18,21 @@ from tests.support import experiment, write_spec
 )
 def test_a_caption_gives_the_means(means, words):
     assert words in describe_setting(experiment(arms=None, means=means).setting, 9)
+
+
+@pytest.mark.parametrize(("policies", "has_model"), [([], False), (["ogi"], True)])
+def test_a_caption_gives_the_specs_model_only_if_a_policy_must_use_it(policies, has_model):
+    def waits(rng, arms, horizon):
+        return np.ones(arms), rng.exponential(size=(horizon, arms))
+
+    def at_random(arms, t, rng):
+        return rng.random(arms.pulls.shape)
+
+    spec = {"family": "gaussian", "arms": 2, "horizon": 5, "runs": 2, "world": waits}
+    results = ogi.simulate(spec | {"policies": [at_random, *policies]}, jobs=1)
+    caption = " ".join(text.get_text() for text in results.plot().findobj(Text))
+    assert "world waits" in caption
+    assert ("Gaussian" in caption, "prior" in caption) == (has_model, has_model)
 
 
 def test_a_parameter_keeps_its_letter_case():
