@@ -34,6 +34,8 @@ from ogi.live.transfer import agent_in, updated_from
 if TYPE_CHECKING:
     import pandas as pd
 
+_NUMBER_TYPES = (float, int, Real, np.bool_)  # The first two are Real too, but far quicker to test.
+
 
 class Bandit:
     """A bandit chooses arms by a built-in policy, and learns from the rewards that you give it.
@@ -293,7 +295,7 @@ class Bandit:
 
     def _checked_reward(self, reward: Any, low: float, high: float) -> float:
         is_whole = self._config.needs_whole_counts or not self._problem.family.takes_fractions
-        is_number = isinstance(reward, float | int | Real | np.bool_)
+        is_number = isinstance(reward, _NUMBER_TYPES)
         if not (is_number and low <= reward <= high) or (is_whole and reward % 1):
             kind = "whole number" if is_whole else "number"
             raise OgiError(
