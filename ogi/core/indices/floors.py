@@ -36,7 +36,7 @@ def line_above(rival: float, mean: float, weight: float, credit: float) -> tuple
     A pull adds 1 to the weight, and its reward to mean · weight. So it adds reward - rival to
     (floor - rival) · weight. The rival is raised a little, to cover the rounding of those sums.
     """
-    cost = rival + 1e-9 * abs(rival)
+    cost = rival * (1.0 + math.copysign(1e-9, rival))  # A lone arm's rival stays at -inf.
     return (mean - cost) * weight + credit, cost
 
 

@@ -9,6 +9,7 @@ import ogi
 from ogi.core.compiler.jit import call
 from ogi.core.engine.loop import Simulator, play_runs
 from ogi.core.families.bernoulli.brackets import one_step_brackets
+from ogi.core.indices.floors import line_above
 from ogi.core.indices.schedule import rising
 from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
 from tests.support import experiment, problem_of
@@ -49,6 +50,10 @@ def test_streaks_give_the_outcome_of_solving_every_index_at_every_step(family, p
     found, wanted = (play_runs(simulation, each, range(60))[0] for each in (quick, plain))
     for field in ("regret", "pulls", "rewards", "reward_so_far"):
         assert np.array_equal(getattr(found, field), getattr(wanted, field))
+
+
+def test_a_lone_arm_never_uses_up_its_slack():
+    assert line_above(-np.inf, 0.5, 2.0, 0.0) == (np.inf, -np.inf)
 
 
 def test_a_streak_stops_at_the_end_of_a_slice():
