@@ -26,8 +26,8 @@ $(TOOLS): $(OGI)
 	$(PIP) ".[dev,dask]"
 	touch $@
 
-# tests/conftest.py puts the tests in groups.
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+# tests/conftest.py puts the tests in groups, and the groups in order.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 test: install
 	$(PYTEST) -m "not slow"

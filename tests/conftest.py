@@ -57,6 +57,13 @@ def is_rare_pair(item):
     )
 
 
+def turn_of(item):
+    """While one worker compiles the simulator's loops, the others run tests that need none."""
+    if SIMULATOR_TESTS.match(item.nodeid):
+        return 0
+    return 1 if item.nodeid.startswith(("tests/counts/", "tests/inference/")) else 2
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -66,3 +73,4 @@ def pytest_collection_modifyitems(items):
         file = item.nodeid.partition("::")[0]
         is_shared = SIMULATOR_TESTS.match(file) and not item.get_closest_marker("slow")
         item.add_marker(pytest.mark.xdist_group("simulator" if is_shared else file))
+    items.sort(key=turn_of)

@@ -2,6 +2,8 @@ import ast
 import subprocess
 import sys
 
+import pytest
+
 from ogi.core.families.registry import FAMILIES
 from tests.support import ROOT
 
@@ -100,6 +102,7 @@ def test_help_imports_neither_numba_nor_pandas():
     assert not loaded & {"numba", "pandas", "numpy", "matplotlib"}
 
 
+@pytest.mark.slow
 def test_simulating_and_advising_load_no_plotting_library():
     assert "matplotlib" not in modules_loaded_by("from ogi import *")
 
@@ -109,6 +112,7 @@ def test_a_bandit_loads_no_experiment_advice_or_spreadsheet_code():
     assert not loaded & {"ogi.experiments", "ogi.advice", "ogi.counts", "pandas"}
 
 
+@pytest.mark.slow
 def test_a_simulation_from_the_command_line_loads_no_pandas(tmp_path):
     command = ["simulate", "gaussian_long", "--runs=9", "--set=policies=ogi", f"--out={tmp_path}"]
     loaded = modules_loaded_by(f"import ogi.cli; ogi.cli.app({command}, standalone_mode=False)")

@@ -142,6 +142,7 @@ def random_table(rng):
     return table[rng.permutation(table.columns)], truth
 
 
+@pytest.mark.slow
 def test_every_hint_keeps_the_true_totals():
     rng = np.random.default_rng(0)
     offered = 0

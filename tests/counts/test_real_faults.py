@@ -262,6 +262,7 @@ def random_export(rng):
     )
 
 
+@pytest.mark.slow
 def test_random_exports_give_their_true_counts_or_are_refused():
     rng = np.random.default_rng(0)
     refused = 0

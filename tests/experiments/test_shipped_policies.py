@@ -45,6 +45,7 @@ def test_irs_fh_is_greedy_at_the_last_step():
     assert pulls(baseline("irs_fh"), horizon=50, **changes)[:, 0].mean() > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("policy", "published"),
     [("thompson", 27.8), (baseline("imed"), 31.9), (baseline("perturbed_history"), 39.5)],

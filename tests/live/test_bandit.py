@@ -159,6 +159,7 @@ def test_json_holds_only_data(change, cause):
         ogi.Bandit.from_json(json.dumps(json.loads(ogi.Bandit(2).to_json()) | change))
 
 
+@pytest.mark.slow
 def test_it_still_explores_past_its_horizon():
     bandit = ogi.Bandit(["A"], "finite_horizon", horizon=10, seed=0)
     for step in range(300):
@@ -181,6 +182,7 @@ def test_a_new_arm_has_the_prior_and_the_noise_sd_that_it_is_given():
     assert bandit.summary()["mean"].tolist() == [0, 15]
 
 
+@pytest.mark.slow
 def test_bandits_pickled_by_0_3_0_go_on_as_they_did():
     for bandit, choices in pickle.loads((DATA / "bandits_1.pickle").read_bytes()):
         assert play(bandit, 60, seed=1) == choices

@@ -15,8 +15,6 @@ BANDITS = [
     ("bernoulli", "finite_horizon"),
     ("bernoulli", "optimal"),
     ("gaussian", {"name": "empirical_bayes", "noise_sd": "fitted"}),
-]
-RARER = [
     ("bernoulli", "empirical_bayes"),
     ("bernoulli", "gittins_doubling"),
     ("bernoulli", {"name": "ogi", "lookahead": "inf"}),
@@ -43,11 +41,8 @@ def places_in(value):
             yield from places_in(value[key])
 
 
-@pytest.mark.parametrize(
-    ("family", "policy"),
-    BANDITS + [pytest.param(*one, marks=pytest.mark.slow) for one in RARER],
-    ids=str,
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("family", "policy"), BANDITS, ids=str)
 @settings(max_examples=100)
 @given(data=st.data())
 def test_an_edited_state_is_refused_or_plays_on(family, policy, data):

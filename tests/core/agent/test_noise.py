@@ -25,7 +25,12 @@ def pulls(policy, **changes):
 
 
 @pytest.mark.parametrize(
-    "changes", [{}, {"batch": 7, "delay": 3}, pytest.param({"plays": 2}, marks=pytest.mark.slow)]
+    "changes",
+    [
+        {},
+        pytest.param({"batch": 7, "delay": 3}, marks=pytest.mark.slow),
+        pytest.param({"plays": 2}, marks=pytest.mark.slow),
+    ],
 )
 @pytest.mark.parametrize(
     "name", ["ogi", "thompson", pytest.param("empirical_bayes", marks=pytest.mark.slow)]
@@ -38,6 +43,7 @@ def test_no_pull_depends_on_the_units_or_the_origin(name, changes):
     assert max(plain) > 100
 
 
+@pytest.mark.slow
 def test_the_sds_follow_the_formula_even_far_from_zero():
     seen = []
 

@@ -9,7 +9,7 @@ from tests.plain import loop
 from tests.support import experiment, played, spec
 
 
-@pytest.mark.parametrize("family", ["bernoulli", "gaussian"])
+@pytest.mark.parametrize("family", ["bernoulli", pytest.param("gaussian", marks=pytest.mark.slow)])
 def test_all_policies_meet_the_same_arms_and_rewards(family):
     def mine(arms, t, rng):
         return rng.random(arms.mean.shape)
@@ -62,7 +62,7 @@ def test_a_run_does_not_depend_on_its_block(name):
     ],
 )
 def test_true_means_follow_the_truth_or_else_the_prior(changes, distribution):
-    means = ogi.simulate(spec(runs=5000, horizon=1, policies=["uniform"], **changes)).arms.query(
+    means = ogi.simulate(spec(runs=5000, horizon=1, policies=["thompson"], **changes)).arms.query(
         "arm == 2"
     )["mean"]
     assert stats.kstest(means, distribution.cdf).pvalue > 1e-3

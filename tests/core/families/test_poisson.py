@@ -93,6 +93,7 @@ def test_rewards_are_poisson(mean):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
 def test_chances_of_being_best(scale):
     """The lower of two exponential variables is each one in proportion to its rate."""

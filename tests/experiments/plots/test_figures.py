@@ -52,11 +52,11 @@ def test_a_policy_keeps_its_colour_and_differs_in_grey():
     other = by_label(
         axes_of(
             ogi.simulate(
-                spec(family="gaussian", policies=[{"name": "ogi", "offset": 7}, "greedy", "ids"])
+                spec(family="gaussian", policies=[{"name": "ogi", "offset": 7}, "thompson"])
             )
         )
     )
-    assert one["IDS"].get_color() == other["IDS"].get_color()
+    assert one["Thompson"].get_color() == other["Thompson"].get_color()
     assert (
         len({line.get_marker() for line in one.values()})
         == len({line.get_color() for line in one.values()})
@@ -95,6 +95,7 @@ def test_files(cli):
     assert Path("results/small/difference.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_a_figure_does_not_depend_on_how_the_processor_rounds_logarithms(cli, monkeypatch):
     cli(
         "simulate",
@@ -243,6 +244,7 @@ def test_the_other_charts():
     ]
 
 
+@pytest.mark.slow
 def test_it_draws_under_a_notebooks_backend_and_without_latex(cli):
     cli("simulate", write_spec())
     Path("matplotlibrc").write_text("text.usetex: True")

@@ -101,6 +101,7 @@ def test_tables_equal_a_local_runs_though_a_worker_is_killed(cli, cluster):
         ogi.simulate(spec(policies=[faulty]), scheduler=cluster.address)
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_version(cli, cluster, tmp_path):
     shutil.copytree(
         ROOT / "ogi", tmp_path / "older" / "ogi", ignore=shutil.ignore_patterns("__pycache__")

@@ -83,6 +83,7 @@ def test_results_of_0_2_0_take_more_runs_and_a_new_policy(tmp_path):
     assert json.loads((tmp_path / "tiny" / "manifest.json").read_bytes())["format_version"] == 3
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::ogi.OgiWarning")
 def test_results_of_0_3_0_take_more_runs(tmp_path):
     shutil.copytree(DATA / "format_3" / "tiny", tmp_path / "tiny")

@@ -83,7 +83,7 @@ def test_faults_found_before_any_work(cli, write, policy, cause):
     assert not Path("results").exists()
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_an_exception_is_reported_at_its_line(cli, write, jobs):
     path = write({"name": "mine.py:optimist", "width": [1, 2]}, horizon=100)
     assert cli("simulate", path, "--jobs", jobs).refused(
@@ -211,6 +211,7 @@ def test_a_library_on_the_python_path_is_not_taken_for_the_users_code(tmp_path):
     assert _is_users("fast.core", str(tmp_path / "lab" / "fast" / "core.py"))
 
 
+@pytest.mark.slow
 def test_a_notebook_sees_the_users_frames_and_none_of_ours():
     def helper():
         return {}["gone"]
