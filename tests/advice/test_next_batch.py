@@ -147,6 +147,7 @@ def test_expected_loss():
     )
 
 
+@pytest.mark.slow
 def test_lower_is_better():
     lowest, flipped = (
         split(COUNTS, 1000, lower_is_better=True),

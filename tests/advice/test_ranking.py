@@ -67,6 +67,7 @@ def test_the_split_follows_the_batch_rule(batch):
     )
 
 
+@pytest.mark.slow
 def test_the_gaussian_split_follows_the_batch_rule():
     mean, sd, pulls = np.array([1.0, 0.8, 0.1]), np.array([0.3, 0.5, 0.9]), np.zeros(3, int)
     for _ in range(60):

@@ -85,6 +85,7 @@ def test_the_default_step_and_the_prior(index):
     assert index("arms b.csv --prior-alpha 3").refused("already include a prior")
 
 
+@pytest.mark.slow
 def test_gaussian_arms(index):
     Path("a.csv").write_text("arm,n,mean\nA,4,1\n")
     (record,) = index("arms a.csv --prior-sd 2 --noise-sd 3 --next 5").records

@@ -171,6 +171,7 @@ def test_narrow_tables(cli):
     assert cli("summary", "results", "--compact", "--format", "markdown").out.count("**") == 4
 
 
+@pytest.mark.slow
 def test_redirected_output_is_utf_8_whatever_the_code_page(cli):
     cli("simulate", write_spec(policies=[{"name": "ogi", "label": "OGI(∞)"}]))
     assert (

@@ -63,6 +63,7 @@ def test_what_needs_a_word(ranked):
     assert "the default prior changes the winner" in ranked("large_means", "--noise-sd", 40).err
 
 
+@pytest.mark.slow
 def test_a_fitted_prior_needs_no_units_and_flatters_no_new_arm(cli):
     def records(name, *flags):
         return cli(

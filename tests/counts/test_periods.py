@@ -104,6 +104,7 @@ SPELLINGS = [
 ]
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(SPELLINGS),
     st.sampled_from([None, "dmy", "mdy", "ymd"]),

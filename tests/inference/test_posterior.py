@@ -44,6 +44,7 @@ def test_a_fitted_prior_carries_its_uncertainty(table, chances):
     assert advice(table).p_best[list(chances)].to_dict() == pytest.approx(chances, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_model_of_periods_agrees_with_importance_sampling():
     """The reference weighs draws from the prior by their likelihood, and approximates nothing."""
     pulls, reward = np.array([[[60.0, 40], [90, 15], [0, 50]], [[12, 5], [30, 7], [0, 9]]])

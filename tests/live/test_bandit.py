@@ -188,6 +188,7 @@ def test_bandits_pickled_by_0_3_0_go_on_as_they_did():
         assert play(bandit, 60, seed=1) == choices
 
 
+@pytest.mark.slow
 def test_the_optimal_policy_doubles_its_horizon_and_then_plans_by_index():
     bandit = ogi.Bandit(2, "optimal", horizon=10, seed=0)
     bandit.update(0, 6, pulls=10)

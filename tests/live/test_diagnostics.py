@@ -26,7 +26,12 @@ def warnings_of(bandit, reward_of, steps=1000):
         ({"family": "gaussian"}, lambda rng, arm: -rng.gamma(4, 200), ["prior on the", "too sure"]),
         ({"family": "gaussian"}, lambda rng, arm: 60.0 * (rng.random() < 0.02), ["too sure"]),
         ({"family": "gaussian"}, lambda rng, arm: rng.normal(0, 0.01), ["far too much"]),
-        ({"family": "poisson"}, lambda rng, arm: rng.poisson(500), ['prior="fitted"']),
+        pytest.param(
+            {"family": "poisson"},
+            lambda rng, arm: rng.poisson(500),
+            ['prior="fitted"'],
+            marks=pytest.mark.slow,
+        ),
         (
             {"prior": {"alpha": 50, "beta": 50}},
             lambda rng, arm: rng.random() < 0.02,
@@ -48,7 +53,9 @@ def test_each_warning_comes_once_with_its_remedy(keywords, reward_of, remedies):
         ({}, lambda rng, arm: 0),
         ({"family": "gaussian"}, lambda rng, arm: rng.normal(arm - 2)),
         ({"family": "gaussian", "noise_sd": "fitted"}, lambda rng, arm: -rng.gamma(4, 200)),
-        ({"family": "poisson"}, lambda rng, arm: rng.poisson(arm)),
+        pytest.param(
+            {"family": "poisson"}, lambda rng, arm: rng.poisson(arm), marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_right_model_is_quiet(keywords, reward_of):

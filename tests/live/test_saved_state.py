@@ -73,7 +73,10 @@ def test_a_horizon_may_double_past_the_end_of_the_table():
     assert json.loads(bandit.to_json())["horizon"] == 16 * 10**9
 
 
-@pytest.mark.parametrize(("family", "reward"), [("poisson", 400), ("gaussian", -1e20)])
+@pytest.mark.parametrize(
+    ("family", "reward"),
+    [pytest.param("poisson", 400, marks=pytest.mark.slow), ("gaussian", -1e20)],
+)
 def test_counts_that_forgetting_has_worn_away(family, reward):
     bandit = ogi.Bandit(2, {"name": "ogi", "forgetting": 0.9}, family)
     bandit.update(0, reward)

@@ -102,6 +102,7 @@ def test_a_number_changes_what_one_policy_assumes_and_not_the_rewards():
     assert assumed.sd[9] == pytest.approx(np.sqrt(0.5))
 
 
+@pytest.mark.slow
 def test_runs_do_not_depend_on_those_before_them():
     whole = ogi.simulate(gaussian(FITTED, metrics=["p_best"]), jobs=1).regret
     last = ogi.trace(gaussian(FITTED), run=19).regret.iloc[-1]

@@ -16,7 +16,10 @@ def drifting(rng, arms, horizon):
     return np.linspace(rng.random(arms), rng.random(arms), horizon)
 
 
-@pytest.mark.parametrize("policy", ["ogi", "thompson", "ids", "empirical_bayes", optimist])
+@pytest.mark.parametrize(
+    "policy",
+    ["ogi", "thompson", "ids", pytest.param("empirical_bayes", marks=pytest.mark.slow), optimist],
+)
 @pytest.mark.parametrize(
     "changes",
     [{}, {"delay": 2, "batch": 3}, {"world": drifting, "plays": 2}],

@@ -89,6 +89,7 @@ def test_equal_randomisation_has_the_published_error_and_power():
     assert summary.reward.tolist() == pytest.approx([148 * 0.3, 148 * 0.4], abs=0.2)
 
 
+@pytest.mark.slow
 def test_the_test_is_corrected_for_several_arms():
     summary = ogi.simulate(
         spec(family="gaussian", arms=5, means=[1] * 5, noise_sd=3, runs=8000, policies=["uniform"])

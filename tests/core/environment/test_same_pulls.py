@@ -142,6 +142,7 @@ def test_features_at_their_defaults_change_nothing():
     assert constant.summary().best_arm_share.equals(before.summary().best_arm_share)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("as_users", [False, True])
 @pytest.mark.parametrize("changes", [{}, {"batch": 3, "delay": 4}], ids=str)
 def test_a_prior_is_fitted_again_only_when_the_known_pulls_have_grown(changes, as_users):

@@ -110,6 +110,7 @@ def test_the_lai_robbins_bound():
     assert bound.constant == pytest.approx(1 / (1 - math.log(2)))
 
 
+@pytest.mark.slow
 def test_the_commands(cli):
     def records_of(line):
         return cli("index", *line.split(), "--format", "json").records

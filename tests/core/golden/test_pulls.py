@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -7,8 +8,9 @@ from tests.core.golden.cases import CASES, PINNED, pulls_of, revisions_of
 
 def marks_of(name):
     """Each of these shapes compiles a loop of its own, so one policy stands for the rest."""
-    has_own_loop = "long" in name or "plays" in name
-    return pytest.mark.slow if has_own_loop and not name.startswith("bernoulli ogi") else ()
+    has_own_loop = re.search("long|plays|gaussian ogi .*(delay|batches|late)", name)
+    stands_for_the_rest = name.startswith("bernoulli ogi") and "batches" not in name
+    return pytest.mark.slow if has_own_loop and not stands_for_the_rest else ()
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=marks_of(name)) for name in CASES])

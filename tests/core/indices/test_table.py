@@ -105,6 +105,7 @@ def test_huge_weights_reach_the_normal_limit(ratio):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("shape", "ratio"), [(0.001, 10), (0.1, 30), (1, 1), (3, 10), (40, 3)])
 def test_rare_successes_reach_the_poisson_limit(shape, ratio):
     """Successes so rare that 10^9 pulls show as many as a few thousand pulls of a Poisson

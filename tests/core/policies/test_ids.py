@@ -32,7 +32,9 @@ def after_playing(one, use_kl, run=0):
     return policy.terms, played(one, range(run, run + 1), policy)
 
 
-@pytest.mark.parametrize("state", STATES, ids=lambda state: str(state["posteriors"]))
+@pytest.mark.parametrize(
+    "state", STATES, ids=lambda state: f"{state['family']} ids {state['posteriors']}"
+)
 def test_terms_match_the_reference(state):
     setting = experiment(horizon=1, **priors_of(state))
     for key in {"variance_gain", "information_gain"} & {key for key in state if state[key]}:
@@ -42,6 +44,7 @@ def test_terms_match_the_reference(state):
         assert policy.gains == pytest.approx(state[key], rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "arms", "horizon"),
     [(family, *size) for family in ("bernoulli", "gaussian") for size in ((3, 5000), (10, 1000))],
@@ -78,6 +81,7 @@ def test_no_mixture_beats_the_closed_form(points):
     ) <= plain.least_ratio(shortfalls, gains)[0] * (1 + 1e-9)
 
 
+@pytest.mark.slow
 def test_it_plays_the_mixture():
     mean, sd = np.array([0.5, 0.0]), np.array([0.02, 0.3])
     _, shortfalls, gains, _ = plain.ids_terms("gaussian", mean, sd, 3000)

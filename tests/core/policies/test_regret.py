@@ -61,6 +61,7 @@ def test_optimal_earns_its_plan_under_unequal_priors():
     )
 
 
+@pytest.mark.slow
 def test_a_fixed_discount_turns_linear_and_doubling_does_not():
     policies = [
         {"name": "gittins", "discount": 0.8, "label": "fixed"},
@@ -89,11 +90,13 @@ def test_wider_settings(row):
     assert agrees(found, row.regret, row.se)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", reference("finite_horizon_regret.csv"), ids=str)
 def test_the_finite_horizon_policy_on_two_arms(row):
     assert agrees(final("whittle", arms=2, horizon=row.horizon, runs=200_000), row.regret)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", reference("published_wider_regret.csv"), ids=str)
 def test_published_wider(row):
     assert agrees(

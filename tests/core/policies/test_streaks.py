@@ -28,9 +28,9 @@ CASES = [
         {"name": "bayes_ucb"},
         {"prior": {"mean": -1e9, "sd": 0.1}, "noise_sd": [1, 2, 9]},
     ),
-    ("gaussian", {"name": "ogi"}, {"arms": 20}),
 ]
 RARER = [
+    ("gaussian", {"name": "ogi"}, {"arms": 20}),
     ("bernoulli", {"name": "ogi", "lookahead": 3}, {"horizon": 1000}),
     *[("bernoulli", {"name": name}, {}) for name in ("bayes_ucb", "kl_ucb", "ucb1", "greedy")],
     ("poisson", {"name": "ogi"}, {}),

@@ -75,6 +75,7 @@ def test_the_same_command_finishes_after_ctrl_c_and_kills(cli):
     assert same_tables("results/small", "fresh/small")
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_one_very_long_run(cli):
     cli("simulate", write_spec(policies=["thompson"]), "--out", "warm")
     with running(write_spec(horizon=10**9, arms=50, runs=2, policies=["thompson"])) as process:
