@@ -6,7 +6,7 @@ import ogi
 
 def normal_gamma(rng, arms, horizon):
     """Each arm's precision is Gamma(2, rate 1), and its mean is N(0, 1 / precision)."""
-    sds = rng.gamma(2, 1, arms) ** -0.5
+    sds = 1 / np.sqrt(rng.gamma(2, 1, arms))
     means = rng.normal(0, sds)
     return means, rng.normal(means, sds, (horizon, arms))
 
