@@ -13,6 +13,7 @@ from ogi.common.option_groups import FileOptions
 from ogi.common.words import option
 from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, family_named
+from ogi.counts.bad_rows import without_bad_rows
 from ogi.counts.columns import Roles, choose_roles, recognised, what_was_understood
 from ogi.counts.evidence import looks_like
 from ogi.counts.meaning import check_meaning, check_spread
@@ -27,7 +28,8 @@ from ogi.counts.remarks import (
     segments_of,
 )
 from ogi.counts.reshape import likeliest, one_sheet
-from ogi.counts.rows import Rows, read_rows, without_bad_rows
+from ogi.counts.row_numbers import read_rows
+from ogi.counts.rows import Rows
 from ogi.counts.sheet import Sheet
 from ogi.counts.sources import name_of, read_sheets
 from ogi.counts.sums import summed
