@@ -9,7 +9,7 @@ from ogi.advice.answers import Answer, Answers, fitted, part_of, read_file
 from ogi.advice.assumptions import assumptions_of
 from ogi.advice.shares import evened, in_whole_pulls, overlapping, top_two_shares
 from ogi.common import limits
-from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Integers, Progress
@@ -18,7 +18,7 @@ from ogi.common.words import listed, option
 from ogi.core.agent.forced_pulls import least_pulls
 from ogi.core.engine.allocation import allocate
 from ogi.core.policies.config import PolicyConfig
-from ogi.core.policies.registry import POLICIES, policy_name
+from ogi.core.policies.registry import POLICIES, known_policy_name, policy_name
 from ogi.core.problem import Problem, share_refusal
 from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
@@ -26,9 +26,7 @@ from ogi.inference.priors import pulls_so_far
 
 
 def rule_of(request: SplitOptions) -> PolicyConfig:
-    name = policy_name(request.policy)
-    refuse_unknown([name], POLICIES, "there is no policy '{}'")
-    return POLICIES[name]()
+    return POLICIES[known_policy_name(request.policy)]()
 
 
 @dataclass(frozen=True, kw_only=True)

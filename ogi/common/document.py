@@ -1,14 +1,13 @@
 """A user's nested values, with the place where each was written and the problems found in them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ogi.common.errors import OgiError
-
-Keys = tuple[str | int, ...]
+from ogi.common.errors import Keys, OgiError
+from ogi.common.validation import one_or_many, validated
 
 
 class Unquoted(str):
@@ -45,10 +44,29 @@ class Document:
         """Record a problem, to be raised with all the others."""
         self.problems.append((self.place_of(keys), cause))
 
-    def complain_of(self, keys: Keys, error: OgiError) -> None:
-        """Record an error as a problem, with any frames of the user's code."""
-        self.complain(keys, str(error))
-        self.users_frames += error.users_frames
+    def attempt(self, keys: Keys, read: Callable[..., Any], *arguments: Any) -> Any:
+        """Return what `read` does, or None after recording its error as problems."""
+        try:
+            return read(*arguments)
+        except OgiError as error:
+            for own_keys, cause in error.faults or [(keys, str(error))]:
+                self.complain(own_keys, cause)
+            self.users_frames += error.users_frames
+            return None
+
+    def read(self, key: str, kind: Any, default: Any = ...) -> Any:
+        """Return a top-level value, or None if it is at fault. With no default it is required."""
+        value = self.values.get(key)
+        if value is not None:
+            return self.attempt((key,), validated, value, kind, key)
+        if default is ...:
+            self.complain((key,), f"{key} is missing")
+            return None
+        return default
+
+    def read_list(self, key: str, kind: Any) -> Any:
+        """Return a top-level value or list of values as a list, or None."""
+        return self.attempt((key,), one_or_many, self.values.get(key), kind, key)
 
     def raise_problems(self) -> None:
         """Raise all the problems at once, in the order of their lines."""

@@ -11,6 +11,8 @@ from ogi.common.words import listed
 
 _MOST_CHOICES = 40
 
+Keys = tuple[str | int, ...]  # The way to one of a user's nested values.
+
 
 class OgiError(ValueError):
     """A request that cannot be met.
@@ -20,6 +22,15 @@ class OgiError(ValueError):
 
     # If a user's code raised it: each file, line and function.
     users_frames: Sequence[tuple[str, int, str]] = ()
+    # If it is about nested values: each cause, with the keys of its value.
+    faults: Sequence[tuple[Keys, str]] = ()
+
+
+def error_at(*faults: tuple[Keys, str]) -> OgiError:
+    """Return an error whose causes a spec can place at their lines."""
+    error = OgiError("\n".join(cause for _, cause in faults))
+    error.faults = faults
+    return error
 
 
 class OgiWarning(UserWarning):

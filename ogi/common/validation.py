@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,8 +21,7 @@ from pydantic import (
 )
 
 from ogi.common import limits
-from ogi.common.document import Document, Keys
-from ogi.common.errors import OgiError, suggestion
+from ogi.common.errors import Keys, OgiError, error_at, suggestion
 from ogi.common.words import canonical
 
 Shape = Annotated[float, Field(ge=limits.SMALLEST_SHAPE, le=limits.LARGEST_SHAPE)]
@@ -132,40 +131,39 @@ Name = Annotated[Label, AfterValidator(_folder_name)]
 
 
 def dotted(keys: Keys) -> str:
-    """Join keys as a message shows them."""
     return ".".join(map(str, keys))
 
 
-def typed(document: Document, keys: Keys, value: Any, kind: Any) -> Any:
-    """Return `value` as a `kind`, or None after complaining of it."""
+def validated(value: Any, kind: Any, *keys: str | int, also_known: Iterable[str] = ()) -> Any:
+    """Check and convert the value under these keys. `also_known` keys may be suggested too."""
     try:
         return _adapter(kind).validate_python(value)
     except ValidationError as failure:
+        faults = []
         for error in failure.errors():
             place = (*keys, *error["loc"])
             if error["type"] == "extra_forbidden":
-                check_keys(document, place[:-1], [str(place[-1])], kind.model_fields)
+                (model,) = get_args(kind) or [kind]
+                faults.append(unknown_key(place, [*model.model_fields, *also_known]))
             else:
-                document.complain(place, _cause(dotted(place), error))
-        return None
+                faults.append((place, _cause(dotted(place), error)))
+        raise error_at(*faults) from None
 
 
-def validated(value: Any, kind: Any, *name: str) -> Any:
-    """Check and convert a value that comes from no file."""
-    document = Document({})
-    result = typed(document, name, value, kind)
-    document.raise_problems()
-    return result
+def one_or_many(value: Any, kind: Any, *keys: str | int) -> list[Any] | None:
+    """Check a value or a list of values, and return a list. None stays None."""
+    if not isinstance(value, list):
+        return None if value is None else [validated(value, kind, *keys)]
+    if not 1 <= len(value) <= limits.ARMS:
+        raise OgiError(
+            f"{dotted(keys)} must list from 1 to {limits.ARMS:,} values, not {len(value):,}"
+        )
+    return validated(value, list[kind], *keys)
 
 
-def check_keys(document: Document, keys: Keys, given: Iterable[str], known: Iterable[str]) -> None:
-    """Complain of each key that is not known."""
-    within = f" in {dotted(keys)}" if keys else ""
-    for key in given:
-        if key not in known:
-            document.complain(
-                (*keys, key), f"unknown key '{key}'{within}; {suggestion(key, known)}"
-            )
+def unknown_key(keys: Keys, known: Iterable[str]) -> tuple[Keys, str]:
+    within = f" in {dotted(keys[:-1])}" if keys[:-1] else ""
+    return keys, f"unknown key '{keys[-1]}'{within}; {suggestion(str(keys[-1]), known)}"
 
 
 @cache
@@ -197,30 +195,3 @@ def _cause(name: str, error: Any) -> str:
     if error["type"] in _WANTED:
         return f"{name} must be {_WANTED[error['type']]}, not {shown}"
     return f"{name}: {error['msg']}"
-
-
-def read_key(document: Document, key: str, kind: Any, default: Any = ...) -> Any:
-    """Return a top-level value, which is required if it has no default. None if it is at fault."""
-    value = document.values.get(key)
-    if value is not None:
-        return typed(document, (key,), value, kind)
-    if default is ...:
-        document.complain((key,), f"{key} is missing")
-        return None
-    return default
-
-
-def entries(
-    document: Document, keys: Keys, value: Any, most: int = limits.ARMS
-) -> list[tuple[Keys, Any]]:
-    """Return the keys and the items of a value that may be one item or a list."""
-    if not isinstance(value, list):
-        if value is None:
-            return []
-        return [(keys, value)]
-    if not 1 <= len(value) <= most:
-        document.complain(
-            keys, f"{dotted(keys)} must list from 1 to {most:,} values, not {len(value):,}"
-        )
-        return []
-    return [((*keys, number), item) for number, item in enumerate(value)]

@@ -2,18 +2,18 @@
 
 import json
 import warnings
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi.common.document import Document, Keys
-from ogi.common.errors import OgiError, OgiWarning
+from ogi.common.errors import Keys, OgiError, OgiWarning, refuse_unknown
 from ogi.common.option_groups import FileOptions
-from ogi.common.validation import check_keys, dotted, typed
+from ogi.common.validation import validated
 from ogi.common.words import options_spelt
 from ogi.core.families.distribution import Distribution
 from ogi.core.families.family import Family
-from ogi.core.families.registry import read_distribution
+from ogi.core.families.registry import read_distributions
 from ogi.counts.reader import read_counts
 from ogi.counts.sources import name_of
 from ogi.inference.counts import Counts
@@ -29,15 +29,15 @@ def _as_spec_key(name: str, value: Any) -> str:
     return f"`{name}: {json.dumps(value)}`"
 
 
-def _file_options(document: Document, keys: Keys, entry: dict[str, Any]) -> FileOptions | None:
+def _file_options(entry: dict[str, Any], keys: Keys) -> FileOptions:
     """Take the keys that say how to read the file out of the entry."""
     known = vars(FileOptions()).keys() - {"family"}
     given = {name: entry.pop(name) for name in known & entry.keys()}
-    columns = typed(document, (*keys, "columns"), entry.pop("columns", {}), dict[str, str]) or {}
+    columns = validated(entry.pop("columns", {}), dict[str, str], *keys, "columns")
     roles = [name.removesuffix("_column") for name in sorted(known) if name.endswith("_column")]
-    check_keys(document, (*keys, "columns"), columns, roles)
+    refuse_unknown(columns, roles, "there is no column for '{}'")
     given |= {f"{role}_column": heading for role, heading in columns.items()}
-    return typed(document, keys, given, FileOptions)
+    return validated(given, FileOptions, *keys)
 
 
 class PriorFile(NamedTuple):
@@ -46,27 +46,19 @@ class PriorFile(NamedTuple):
     base: Distribution | None  # The prior before the counts, if one was given.
 
 
-def read_prior_counts(
-    document: Document, keys: Keys, value: Any, family: Family
-) -> PriorFile | None:
-    """Read a path, a DataFrame or the long form with a `file`. Return None after complaining."""
+def read_prior_counts(value: Any, family: Family, folder: Path, keys: Keys) -> PriorFile:
+    """Read a path relative to `folder`, a DataFrame, or the long form with a `file`."""
     entry = dict(value) if isinstance(value, dict) else {"file": value}
     source = entry.pop("file")
     if not hasattr(source, "columns"):
-        source = document.folder / str(source)
-    options = _file_options(document, keys, entry)
-    distribution = read_distribution(document, keys, entry, family, False)
-    if options is None or distribution is None:
-        return None
-    try:
-        with options_spelt(_as_spec_key):
-            file = read_counts(source, options.pooled(), [family])
-            if file.by:
-                raise OgiError(f"{name_of(source)} holds a test for each '{file.by[0]}'; keep one")
-    except OgiError as error:
-        document.complain(keys, f"{dotted(keys)}: {error}")
-        return None
-    prior_file = PriorFile(name_of(source), file.tests[()], distribution if entry else None)
+        source = folder / str(source)
+    options = _file_options(entry, keys)
+    (base,) = read_distributions(entry or None, family, *keys) or [None]
+    with options_spelt(_as_spec_key):
+        file = read_counts(source, options.pooled(), [family])
+    if file.by:
+        raise OgiError(f"{name_of(source)} holds a test for each '{file.by[0]}'; keep one")
+    prior_file = PriorFile(name_of(source), file.tests[()], base)
     warn_of(prior_file, *file.warnings)
     return prior_file
 
@@ -76,37 +68,12 @@ def warn_of(file: PriorFile, *doubts: str) -> None:
         warnings.warn(f"{file.name}: {doubt}", OgiWarning, stacklevel=2)
 
 
-def posteriors_of(
-    document: Document, keys: Keys, file: PriorFile, noise_sd: list[Any]
-) -> list[Any] | None:
-    """Return each arm's posterior given the file's counts, or None after complaining."""
-    try:
-        noise = noise_of(file.counts, noise_sd)
-        model = model_of(file.counts, file.base, noise.sds)
-    except OgiError as error:
-        document.complain(keys, f"{dotted(keys)}: {error}")
-        return None
+def posteriors_of(file: PriorFile, noise_sd: list[float], keys: Keys) -> list[Distribution]:
+    """Return each arm's posterior given the file's counts."""
+    noise = noise_of(file.counts, noise_sd)
+    model = model_of(file.counts, file.base, noise.sds)
     warn_of(file, *noise.warnings, *prior_warnings(model, file.counts.names, file.base))
-    kind = model.family.distribution
-    distributions = []
-    for parameters in np.transpose(model.posterior_parameters()).tolist():
-        by_name = dict(zip(kind.model_fields, parameters, strict=True))
-        distributions.append(typed(document, keys, by_name, kind))
-    return distributions
-
-
-def read_prior_file(
-    document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
-) -> list[Any] | None:
-    """Return a spec's priors from a file, whose order is that of the spec's arms."""
-    file = read_prior_counts(document, keys, value, family)
-    if file is None or None in noise_sd:
-        return None
-    names = file.counts.names
-    earlier_names = document.arm_names
-    if earlier_names != names and sorted(earlier_names) == sorted(names):
-        document.complain(
-            keys, f"{file.name} lists the arms in another order than the spec's other file"
-        )
-    document.arm_names = earlier_names or names
-    return posteriors_of(document, keys, file, noise_sd)
+    kind: Any = model.family.distribution
+    by_arm = np.transpose(model.posterior_parameters()).tolist()
+    by_name = [dict(zip(kind.model_fields, parameters, strict=True)) for parameters in by_arm]
+    return validated(by_name, list[kind], *keys)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ogi.common import limits
-from ogi.common.document import Document, plain_values
+from ogi.common.document import plain_values
 from ogi.common.errors import OgiError, warn
 from ogi.common.validation import Sd, count, validated
 from ogi.common.words import canonical
@@ -80,7 +80,7 @@ def first_state(
         horizon=horizon or 1,
     )
     if prior is not None and not _is_file(prior):
-        refusal = Options({"prior": priors}).refusal(problem, config)
+        refusal = Options(prior=priors).refusal(problem, config)
         if refusal and prior is options.given.get("prior"):
             raise OgiError(f"{name} cannot play this bandit: {refusal}")
         if fits_prior:
@@ -172,9 +172,7 @@ def _noise_sds(noise_sd: Any, family: Family, arms: int) -> list[float]:
 
 
 def _priors(prior: Any, family: Family, arms: int) -> list[Distribution]:
-    document = Document({})
-    priors = read_distributions(document, ("prior",), prior, family) or [family.distribution()]
-    document.raise_problems()
+    priors = read_distributions(prior, family, "prior") or [family.distribution()]
     return _for_each_arm(priors if isinstance(prior, list) else priors * arms, "prior", arms)
 
 

@@ -1,11 +1,11 @@
 """A new bandit's arms, started from a file or a DataFrame of earlier counts."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ogi.common.document import Document
 from ogi.common.errors import OgiError
 from ogi.common.words import listed
 from ogi.core.families.family import Family
@@ -20,10 +20,7 @@ def arms_from_file(
     arms: list[ArmState], source: Any, family: Family, *, counts_are_data: bool, are_numbered: bool
 ) -> list[ArmState]:
     """Give each arm the posterior of its row as a prior, or else the row's counts as its own."""
-    document = Document({})
-    file = read_prior_counts(document, ("prior",), source, family)
-    document.raise_problems()
-    assert file
+    file = read_prior_counts(source, family, Path(), ("prior",))
     rows = _rows_of(file, [arm.name for arm in arms], are_numbered)
     started = [
         arm.model_copy(update={"prior": dict(file.base or family.distribution())}) for arm in arms
@@ -35,9 +32,8 @@ def arms_from_file(
             _add_counts(arm, counts, row)
         return started
     noise_sds = [arm.noise_sd for arm in matched]
-    posteriors = posteriors_of(document, ("prior",), file._replace(counts=counts), noise_sds)
-    document.raise_problems()
-    for arm, posterior in zip(matched, posteriors or [], strict=True):
+    posteriors = posteriors_of(file._replace(counts=counts), noise_sds, ("prior",))
+    for arm, posterior in zip(matched, posteriors, strict=True):
         arm.prior = dict(posterior)
         arm.has_own_prior = True
     return started

@@ -20,16 +20,15 @@ from pydantic import (
 )
 
 from ogi.common import limits
-from ogi.common.document import Document
-from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.errors import OgiError
 from ogi.common.validation import Reward, Sd, dotted, validated
 from ogi.core.families.distribution import Parameters, for_each_arm, parameters_of
 from ogi.core.families.family import Family
 from ogi.core.families.registry import family_named
 from ogi.core.policies.config import PolicyConfig
-from ogi.core.policies.entry import FITTED, OPTIONS, Options, read_options, read_parameters
+from ogi.core.policies.entry import FITTED, OPTIONS, Options, read_parameters
 from ogi.core.policies.optimal import LONGEST_HORIZON
-from ogi.core.policies.registry import POLICIES, policy_name
+from ogi.core.policies.registry import known_policy_name
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
@@ -146,16 +145,9 @@ def read_policy(entry: Mapping[str, Any]) -> tuple[str, PolicyConfig, Options]:
     name = parameters.pop("name", None)
     if not isinstance(name, str):
         raise OgiError("a Bandit plays a built-in policy, given by its name")
-    name = policy_name(name)
-    refuse_unknown([name], POLICIES, "there is no policy '{}'")
+    name = known_policy_name(name)
     given = {key: parameters.pop(key) for key in entry if key in OPTIONS}
-    document = Document({})
-    options = read_options(document, ("policy",), given)
-    config = read_parameters(document, ("policy",), name, parameters)
-    document.raise_problems()
-    assert config
-    assert options
-    return name, config, options
+    return name, read_parameters(name, parameters, "policy"), validated(given, Options, "policy")
 
 
 def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:

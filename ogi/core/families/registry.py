@@ -1,11 +1,10 @@
 """The families are listed here, by the names that specs use."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
-from ogi.common.document import Document, Keys
-from ogi.common.errors import refuse_unknown
-from ogi.common.validation import dotted, entries, typed
+from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.validation import dotted, one_or_many
 from ogi.common.words import canonical
 from ogi.core.families.bernoulli.family import Bernoulli
 from ogi.core.families.distribution import Distribution, UniformDistribution
@@ -25,21 +24,14 @@ def family_named(name: str) -> Family:
     return FAMILIES[canonical(name)]
 
 
-def distribution_named_by(keys: Iterable[str], family: Family) -> type[Distribution]:
+def distribution_named_by(keys: Collection[str], family: Family) -> type[Distribution]:
     """Return the distribution that has some of these fields, and by default the family's own."""
-    distributions: list[type[Distribution]] = [
-        family.distribution,
-        *(other.distribution for other in FAMILIES.values()),
-        UniformDistribution,
-    ]
-    return next(
-        (
-            distribution
-            for distribution in distributions
-            if distribution.model_fields.keys() & set(keys)
-        ),
-        family.distribution,
-    )
+    kinds = [one.distribution for one in (family, *FAMILIES.values())]
+    kinds.append(UniformDistribution)
+    for distribution in kinds:
+        if distribution.model_fields.keys() & set(keys):
+            return distribution
+    return family.distribution
 
 
 def names_file(value: Any) -> bool:
@@ -54,37 +46,25 @@ def shared(items: list[Any]) -> list[Any]:
     return items
 
 
-def read_distribution(
-    document: Document, keys: Keys, value: Any, family: Family, is_truth: bool
-) -> Distribution | None:
-    """A truth may be any distribution whose values the family's means can take."""
-    kind = distribution_named_by(value if isinstance(value, dict) else (), family)
-    if kind is not family.distribution and not is_truth:
+def read_distributions(value: Any, family: Family, *keys: str | int) -> list[Any] | None:
+    """Return one distribution, or one for each arm.
+
+    A truth may be of any kind whose values the family's means can take.
+    """
+    items = value if isinstance(value, list) else [value]
+    fields = {key for item in items if isinstance(item, dict) for key in item}
+    kind = distribution_named_by(fields, family)
+    if kind is not family.distribution and keys != ("truth",):
         wanted = " and ".join(family.distribution.model_fields)
-        document.complain(
-            keys,
-            f"{dotted(keys)} is a {kind.title} distribution, but {family.title} arms take {wanted}",
+        raise OgiError(
+            f"{dotted(keys)} is a {kind.title} distribution, but {family.title} arms take {wanted}"
         )
-        return None
-    distribution = typed(document, keys, value, kind)
+    distributions = one_or_many(value, kind, *keys)
     low, high = family.reward_range
-    if distribution and not low <= distribution.support[0] <= distribution.support[1] <= high:
-        document.complain(
-            keys,
-            f"{dotted(keys)} is {distribution}, "
-            f"but the means of {family.title} arms lie from {low:g} to {high:g}",
-        )
-    return distribution
-
-
-def read_distributions(
-    document: Document, keys: Keys, value: Any, family: Family
-) -> list[Any] | None:
-    """Return one distribution or a distribution for each arm, or None if there is none to read."""
-    distributions = [
-        read_distribution(document, own, item, family, keys == ("truth",))
-        for own, item in entries(document, keys, value)
-    ]
-    if len({type(distribution) for distribution in distributions if distribution}) > 1:
-        document.complain(keys, f"{dotted(keys)} must list distributions of one kind")
-    return distributions or None
+    for distribution in distributions or []:
+        if not low <= distribution.support[0] <= distribution.support[1] <= high:
+            raise OgiError(
+                f"{dotted(keys)} has {distribution}, "
+                f"but the means of {family.title} arms lie from {low:g} to {high:g}"
+            )
+    return distributions

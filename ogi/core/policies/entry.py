@@ -4,15 +4,13 @@ Its *parameters* are the policy's own. Its *options* apply to any policy, a user
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Protocol
 
 import numpy as np
-from pydantic import WrapValidator
+from pydantic import Field, WrapValidator
 
-from ogi.common.document import Document, Keys
-from ogi.common.errors import suggestion
-from ogi.common.validation import Sd, Share, between, typed
+from ogi.common.validation import Sd, Share, Strict, validated
 from ogi.common.words import canonical, in_words
 from ogi.core.families.distribution import parameters_of
 from ogi.core.policies.config import PolicyConfig
@@ -27,16 +25,6 @@ def _or_fitted(value: Any, as_number: Callable[[Any], float]) -> float | str:
     return FITTED if canonical(value) == FITTED else as_number(value)
 
 
-_KINDS = {
-    "forgetting": between(0, 1),
-    "counts_pending": bool,
-    "min_share": Share,
-    "refit": between(1, 1000),
-    "noise_sd": Annotated[Sd, WrapValidator(_or_fitted)],
-}
-OPTIONS = ("prior", *_KINDS)
-
-
 class HasDefaults(Protocol):
     """A built-in or a user's policy, with its own defaults for two options."""
 
@@ -46,11 +34,19 @@ class HasDefaults(Protocol):
     def counts_pending(self) -> bool: ...
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Strict):
     """The options that a spec gives one policy."""
 
-    given: dict[str, Any]  # A prior is FITTED, or a list of distributions.
+    prior: Any = None  # FITTED, or a list of distributions.
+    forgetting: Share | None = None
+    counts_pending: bool | None = None
+    min_share: Share | None = None
+    refit: Annotated[float, Field(ge=1, le=1000)] | None = None
+    noise_sd: Annotated[Sd, WrapValidator(_or_fitted)] | None = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None}
 
     def defaults(self, policy: HasDefaults) -> dict[str, Any]:
         """Return the values of the options that have one even when they are not given."""
@@ -96,16 +92,16 @@ class Options:
     def to_manifest(self, policy: HasDefaults) -> dict[str, Any]:
         idle = self.defaults(policy)
         changed = {key: value for key, value in self.given.items() if value != idle.get(key)}
-        return {
-            key: [dict(distribution) for distribution in value]
-            if isinstance(value, list)
-            else value
-            for key, value in changed.items()
-        }
+        if isinstance(self.prior, list):
+            changed["prior"] = list(map(dict, self.prior))
+        return changed
 
     def in_words(self, names: list[str]) -> list[str]:
         """Put the options of these names in words, for a label."""
-        return [_in_words(name, value) for name, value in self.given.items() if name in names]
+        return [_in_words(name, self.given[name]) for name in names if name in self.given]
+
+
+OPTIONS = tuple(Options.model_fields)
 
 
 def _in_words(name: str, value: Any) -> str:
@@ -116,26 +112,9 @@ def _in_words(name: str, value: Any) -> str:
     return in_words(name, str(value).lower() if isinstance(value, bool) else value)
 
 
-def read_options(document: Document, keys: Keys, values: dict[str, Any]) -> Options | None:
-    """Return the options, or None after complaining. Any prior must have been read already."""
-    given = {
-        name: value if name == "prior" else typed(document, (*keys, name), value, _KINDS[name])
-        for name, value in values.items()
-        if value is not None
-    }
-    return None if any(value is None for value in given.values()) else Options(given)
-
-
-def read_parameters(
-    document: Document, keys: Keys, name: str, parameters: dict[str, Any]
-) -> PolicyConfig | None:
-    """Return the built-in policy with these parameters, or None after complaining."""
-    kind = POLICIES[name]
-    for key in parameters.keys() - kind.model_fields.keys():
-        known = suggestion(key, [*kind.model_fields, "label", "colour", *OPTIONS])
-        document.complain((*keys, key), f"{name} has no parameter '{key}'; {known}")
-    own = {key: value for key, value in parameters.items() if key in kind.model_fields}
-    return typed(document, keys, own, kind)
+def read_parameters(name: str, parameters: dict[str, Any], *keys: str | int) -> PolicyConfig:
+    """Return the built-in policy with these parameters."""
+    return validated(parameters, POLICIES[name], *keys, also_known=["label", "colour", *OPTIONS])
 
 
 def _options_refusal(problem: Problem) -> str | None:

@@ -1,5 +1,6 @@
 """The built-in policies are listed here, by the names that specs use."""
 
+from ogi.common.errors import refuse_unknown
 from ogi.common.words import canonical
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.finite_horizon import EmpiricalBayes, FiniteHorizon
@@ -43,3 +44,8 @@ _ALIASES = {"whittle": "finite_horizon"}
 def policy_name(typed: str) -> str:
     """Return the name that results are stored under. It need not be a policy's."""
     return _ALIASES.get(canonical(typed), canonical(typed))
+
+
+def known_policy_name(typed: str) -> str:
+    refuse_unknown([policy_name(typed)], POLICIES, "there is no policy '{}'")
+    return policy_name(typed)

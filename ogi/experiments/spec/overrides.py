@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ogi.common.document import Document, Keys
-from ogi.common.errors import OgiError, suggestion
+from ogi.common.document import Document
+from ogi.common.errors import Keys, OgiError, suggestion
 from ogi.common.words import canonical
 from ogi.experiments.spec.yaml_file import parse_yaml
 

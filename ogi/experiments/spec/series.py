@@ -11,25 +11,19 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import AfterValidator
 
 from ogi.common import limits
-from ogi.common.document import Document, Keys, yaml_value
-from ogi.common.errors import OgiError, suggestion
-from ogi.common.validation import Label, dotted, typed
+from ogi.common.document import Document, yaml_value
+from ogi.common.errors import Keys, OgiError
+from ogi.common.validation import Label, Strict, dotted, validated
 from ogi.common.words import canonical
 from ogi.core import engine
 from ogi.core.families.distribution import Distribution
 from ogi.core.families.registry import names_file, shared
 from ogi.core.policies.config import PolicyConfig
-from ogi.core.policies.entry import (
-    FITTED,
-    OPTIONS,
-    Options,
-    read_options,
-    read_parameters,
-)
-from ogi.core.policies.registry import POLICIES, policy_name
+from ogi.core.policies.entry import FITTED, OPTIONS, Options, read_parameters
+from ogi.core.policies.registry import known_policy_name
 from ogi.core.problem import Problem
 from ogi.experiments.setting import Setting
-from ogi.experiments.spec.read_setting import read_prior
+from ogi.experiments.spec.read_setting import name_and_parameters, read_prior
 from ogi.experiments.store.manifest import StoredSeries
 from ogi.experiments.user_code.function import POLICY_ARGUMENTS, UserFunction, user_function
 
@@ -44,7 +38,9 @@ def _as_hex(colour: str) -> str:
     return colors.to_hex(colour).upper()
 
 
-_Colour = Annotated[str, AfterValidator(_as_hex)]
+class _Looks(Strict):
+    label: Label | None = None
+    colour: Annotated[str, AfterValidator(_as_hex)] | None = None
 
 
 @dataclass(frozen=True)
@@ -107,8 +103,9 @@ def read_series(document: Document, setting: Setting | None, swept: list[Keys]) 
     for number, entry in enumerate(entries if isinstance(entries, list) else [entries]):
         keys: Keys = ("policies", number) if isinstance(entries, list) else ("policies",)
         hidden = [str(place[len(keys)]) for place in swept if place[: len(keys)] == keys != place]
+        reader = _EntryReader(document, keys, setting, hidden)
         room = limits.SERIES - len(by_label)
-        for series in _expand(document, keys, entry, setting, hidden, room):
+        for series in document.attempt(keys, reader.expand, entry, room) or []:
             if series.label in by_label:
                 document.complain(
                     keys, f"the label '{series.label}' is repeated; give each policy its own label"
@@ -117,156 +114,106 @@ def read_series(document: Document, setting: Setting | None, swept: list[Keys]) 
     return list(by_label.values())
 
 
-class _Entry(NamedTuple):
-    """One item of `policies`, before its lists of values are expanded."""
+class _EntryReader(NamedTuple):
+    """Reader of one item of `policies`. The setting is None if its keys are at fault."""
 
+    document: Document
     keys: Keys
-    name: Any
-    label: str | None
-    colour: str | None
-    kind: type[PolicyConfig] | UserFunction
-    choices: dict[str, list[Any]]  # The values to try, for each parameter and option.
-    options: list[str]  # The keys that are options of any policy.
+    setting: Setting | None
+    hidden: list[str]
 
+    def expand(self, entry: Any, room: int) -> list[Series]:
+        """Return a series for each combination of the entry's listed values."""
+        name, given = name_and_parameters(entry)
+        kind = self._kind(name)
+        # A user's function receives any option that it has a parameter for.
+        general = [key for key in given if key in (*OPTIONS, "colour")]
+        if general and isinstance(kind, UserFunction):
+            general = list(set(general) - set(kind.taken(general)))
+        of_looks = {"label": given.pop("label", None)}
+        if "colour" in general:
+            of_looks["colour"] = given.pop("colour")
+        looks = self.document.attempt(self.keys, validated, of_looks, _Looks, *self.keys)
+        choices = {
+            key: _values_to_try(value, is_prior=key == "prior" and key in general)
+            for key, value in given.items()
+        }
+        size = math.prod(map(len, choices.values()))
+        if size == 0:
+            raise OgiError("an empty list of values gives no series")
+        if size > room:
+            raise OgiError(f"more series than the limit of {limits.SERIES}")
 
-def _expand(
-    document: Document,
-    keys: Keys,
-    value: Any,
-    setting: Setting | None,
-    hidden: list[str],
-    room: int,
-) -> list[Series]:
-    """Return a series for each combination of the entry's listed values."""
-    entry = _read_entry(document, keys, value)
-    if entry is None:
-        return []
-    size = math.prod(len(values) for values in entry.choices.values())
-    if size == 0:
-        document.complain(keys, "an empty list of values gives no series")
-        return []
-    if size > room:
-        document.complain(keys, f"more series than the limit of {limits.SERIES}")
-        return []
+        expanded = []
+        for values in product(*choices.values()):
+            parameters = dict(zip(choices, values, strict=True))
+            options = self._options({key: parameters.pop(key) for key in general if key in choices})
+            policy = self.document.attempt(self.keys, self._policy, kind, parameters)
+            if not (looks and options and policy):
+                continue
+            if looks.label:  # The user's label gains only what tells its series apart.
+                shown = [key for key in choices if len(choices[key]) > 1]
+                words = [looks.label, *policy.given(key for key in shown if key in parameters)]
+            else:
+                shown = [key for key in choices if key not in self.hidden]
+                words = [policy.label(self.hidden)]
+            label = ", ".join([*words, *options.in_words(shown)])
+            name = kind.name if isinstance(kind, UserFunction) else kind
+            expanded.append(self._settled(Series(label, name, policy, options, looks.colour)))
+        return expanded
 
-    expanded = []
-    for values in product(*entry.choices.values()):
-        chosen = dict(zip(entry.choices, values, strict=True))
-        series = _one_series(document, entry, chosen, setting, hidden)
-        if series and setting:
-            series = _settled(document, keys, series, setting)
-        if series:
-            expanded.append(series)
-    return expanded
-
-
-def _read_entry(document: Document, keys: Keys, value: Any) -> _Entry | None:
-    if isinstance(value, dict):
-        parameters = dict(value)
-    else:
-        parameters = {"name": value}
-    name = parameters.pop("name", None)
-    label = parameters.pop("label", None)
-    if not (isinstance(name, str) or callable(name)):
-        document.complain(
-            keys, "a policy is a name, or a mapping with one, such as {name: ogi, offset: 50}"
-        )
-        return None
-    if label is not None:
-        label = typed(document, (*keys, "label"), label, Label)
-        if label is None:
-            return None
-    kind = _kind(document, keys, name)
-    if kind is None:
-        return None
-
-    options = [key for key in parameters if key in (*OPTIONS, "colour")]
-    if options and isinstance(kind, UserFunction):
-        taken_by_function = kind.taken(options)
-        options = [key for key in options if key not in taken_by_function]
-    colour = None
-    if "colour" in options:
-        options.remove("colour")
-        colour = typed(document, (*keys, "colour"), parameters.pop("colour"), _Colour)
-    choices = {}
-    for key, given in parameters.items():
-        is_prior = key == "prior" and key in options
-        choices[key] = _values_to_try(given, is_prior)
-    return _Entry(keys, name, label, colour, kind, choices, options)
-
-
-def _one_series(
-    document: Document,
-    entry: _Entry,
-    chosen: dict[str, Any],
-    setting: Setting | None,
-    hidden: list[str],
-) -> Series | None:
-    parameters = {key: value for key, value in chosen.items() if key not in entry.options}
-    given_options = {key: chosen[key] for key in entry.options}
-    known_problems = len(document.problems)
-    prior = given_options.get("prior")
-    if prior is not None:
-        given_options["prior"] = _prior(document, (*entry.keys, "prior"), prior, setting)
-    options = read_options(document, entry.keys, given_options)
-    if len(document.problems) > known_problems:
-        options = None
-    policy = _policy(document, entry.keys, entry.name, entry.kind, parameters)
-    if not (policy and options):
-        return None
-
-    if entry.label:  # The user's label gains only what tells its series apart.
-        shown = [key for key, values in entry.choices.items() if len(values) > 1]
-        words = [entry.label, *policy.given(key for key in shown if key in parameters)]
-    else:
-        shown = [key for key in entry.choices if key not in hidden]
-        words = [policy.label(hidden)]
-    label = ", ".join([*words, *options.in_words(shown)])
-    if isinstance(policy, UserFunction):
-        return Series(label, policy.name, policy, options, entry.colour)
-    return Series(label, policy_name(entry.name), policy, options, entry.colour)
-
-
-def _kind(document: Document, keys: Keys, name: Any) -> type[PolicyConfig] | UserFunction | None:
-    try:
+    def _kind(self, name: Any) -> str | UserFunction:
+        """Return the name of a built-in policy, or else the user's function."""
+        if not (isinstance(name, str) or callable(name)):
+            raise OgiError(
+                "a policy is a name, or a mapping with one, such as {name: ogi, offset: 50}"
+            )
         if callable(name) or ".py" in name:
-            return user_function(name, POLICY_ARGUMENTS, document.folder)
-    except OgiError as error:
-        document.complain_of(keys, error)
-        return None
-    if policy_name(name) not in POLICIES:
-        document.complain(
-            (*keys, "name"), f"unknown policy '{name}'; {suggestion(policy_name(name), POLICIES)}"
-        )
-    return POLICIES.get(policy_name(name))
+            return user_function(name, POLICY_ARGUMENTS, self.document.folder)
+        return known_policy_name(name)
 
-
-def _policy(
-    document: Document,
-    keys: Keys,
-    name: Any,
-    kind: type[PolicyConfig] | UserFunction,
-    parameters: dict[str, Any],
-) -> PolicyConfig | UserFunction | None:
-    if isinstance(kind, UserFunction):
-        try:
+    def _policy(
+        self, kind: str | UserFunction, parameters: dict[str, Any]
+    ) -> PolicyConfig | UserFunction:
+        if isinstance(kind, UserFunction):
             return kind.bound(yaml_value(parameters))
-        except OgiError as error:
-            document.complain_of(keys, error)
-            return None
-    return read_parameters(document, keys, policy_name(name), parameters)
+        return read_parameters(kind, parameters, *self.keys)
 
+    def _options(self, given: dict[str, Any]) -> Options | None:
+        if given.get("prior") is not None:
+            given["prior"] = self._prior(given["prior"])
+        options = self.document.attempt(self.keys, validated, given, Options, *self.keys)
+        return None if given.get("prior") == [] else options
 
-def _settled(document: Document, keys: Keys, series: Series, setting: Setting) -> Series:
-    """Return the series, checked against the setting, and with the defaults that depend on it."""
-    problem = series.problem(setting)
-    policy = series.policy
-    refusal = series.options.refusal(problem, policy)
-    if isinstance(policy, PolicyConfig):
-        policy = policy.resolved(problem)
-    if refusal:
-        document.complain(keys, f"{series.name} cannot play this experiment: {refusal}")
-    return replace(series, policy=policy)
+    def _prior(self, value: Any) -> str | list[Distribution]:
+        """Return FITTED or the distributions. There are none if they cannot be read."""
+        if canonical(value) == FITTED:
+            return FITTED
+        setting = self.setting
+        keys = (*self.keys, "prior")
+        priors = setting and read_prior(
+            self.document, keys, value, setting.family, setting.noise_sd
+        )
+        if not (setting and priors):
+            return []
+        if (isinstance(value, list) or names_file(value)) and len(priors) != setting.arms:
+            raise OgiError(
+                f"{dotted(keys)} has {len(priors):,} distributions, but there are "
+                f"{setting.arms:,} arms; to compare priors, list the policy again"
+            )
+        return shared(priors)
+
+    def _settled(self, series: Series) -> Series:
+        """Check the series against the setting, and fill in the defaults that depend on it."""
+        if not self.setting:
+            return series
+        problem = series.problem(self.setting)
+        refusal = series.options.refusal(problem, series.policy)
+        if refusal:
+            raise OgiError(f"{series.name} cannot play this experiment: {refusal}")
+        if isinstance(series.policy, PolicyConfig):
+            return replace(series, policy=series.policy.resolved(problem))
+        return series
 
 
 def _values_to_try(value: Any, is_prior: bool) -> list[Any]:
@@ -279,24 +226,3 @@ def _values_to_try(value: Any, is_prior: bool) -> list[Any]:
     if is_prior and value and all(isinstance(item, dict) for item in value):
         return [value]
     return value
-
-
-def _prior(
-    document: Document, keys: Keys, value: Any, setting: Setting | None
-) -> str | list[Distribution] | None:
-    if not setting:
-        return None
-    if canonical(value) == FITTED:
-        return FITTED
-    distributions = read_prior(document, keys, value, setting.family, setting.noise_sd)
-    if (
-        distributions
-        and (isinstance(value, list) or names_file(value))
-        and len(distributions) != setting.arms
-    ):
-        cause = (
-            f"has {len(distributions):,} distributions, but there are {setting.arms:,} arms; "
-            "to compare priors, list the policy again"
-        )
-        document.complain(keys, f"{dotted(keys)} {cause}")
-    return distributions and shared(distributions)

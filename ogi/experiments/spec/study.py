@@ -13,9 +13,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ogi.common import limits
-from ogi.common.document import Document, Keys, plain_values, yaml_value
-from ogi.common.errors import OgiError, suggestion
-from ogi.common.validation import Name, Title, check_keys, count, entries, one_of, read_key, typed
+from ogi.common.document import Document, plain_values, yaml_value
+from ogi.common.errors import Keys, OgiError, suggestion
+from ogi.common.validation import Name, Title, count, one_of, unknown_key
 from ogi.common.words import swept_words
 from ogi.core.engine.simulation import Simulation
 from ogi.core.environment.instances import InstanceSampler, drawn_means, fixed_means
@@ -126,13 +126,12 @@ def read_study(source: Source, changes: Iterable[tuple[str, Any, str]] = ()) -> 
         sweep = document.values.get("sweep")
         if isinstance(sweep, dict):
             sweep.pop(key, None)  # Setting a swept key picks that one value.
-    check_keys(document, (), document.values, _KEYS)
-    if document.path:
-        stem = document.path.stem
-    else:
-        stem = "experiment"
-    name = typed(document, ("name",), document.values.get("name") or stem, Name)
-    title = read_key(document, "title", Title, name)
+    for key in sorted(document.values.keys() - set(_KEYS)):
+        document.complain(*unknown_key((key,), _KEYS))
+    if not document.values.get("name"):
+        document.values["name"] = document.path.stem if document.path else "experiment"
+    name = document.read("name", Name)
+    title = document.read("title", Title, name)
     experiments = [_experiment(document, name, title, point) for point in _points(document)]
     document.raise_problems()
     return Study(name, title, [experiment for experiment in experiments if experiment])
@@ -153,11 +152,11 @@ def read_studies(sources: Iterable[Source], changes: list[tuple[str, Any, str]])
 
 
 def _points(document: Document) -> list[dict[str, Any]]:
-    sweep = read_key(document, "sweep", dict[str, list[Any]], {}) or {}
+    sweep = document.read("sweep", dict[str, list[Any]], {}) or {}
     known_problems = len(document.problems)
     for key, values in sweep.items():
         if key.partition(".")[0] not in _SWEEPABLE:
-            check_keys(document, ("sweep",), [key], _SWEEPABLE)
+            document.complain(*unknown_key(("sweep", key), _SWEEPABLE))
         if not values or len({repr(yaml_value(value)) for value in values}) < len(values):
             document.complain(
                 ("sweep", key), f"sweep.{key} must list at least one value, and none twice"
@@ -178,20 +177,19 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
     for key, value in point.items():
         swept += override(document, key, plain_values(value), whole.place_of(("sweep", key)))
     setting = read_setting(document)
-    runs = read_key(document, "runs", _Runs, DEFAULT_RUNS)
-    world = read_world(document, setting) if setting else None
+    runs = document.read("runs", _Runs, DEFAULT_RUNS)
+    world = None
+    if setting and (entry := document.values.get("world")) is not None:
+        world = document.attempt(("world",), read_world, entry, document.folder, setting)
     if setting and world:
         record = {"name": world.function.name} | world.function.recorded_parameters()
         setting = setting.model_copy(update={"world": record})
-    named = [
-        typed(document, keys, item, _Metric)
-        for keys, item in entries(document, ("metrics",), document.values.get("metrics") or None)
-    ]
+    named = document.values.get("metrics") and document.read_list("metrics", _Metric)
     series = read_series(document, setting, swept)
     if world and not world.keeps_whole_counts:
         _complain_of_whole_counts(document, series)
-    description = read_key(document, "description", _Description, "")
-    plot = read_key(document, "plot", PlotOptions, PlotOptions())
+    description = document.read("description", _Description, "")
+    plot = document.read("plot", PlotOptions, PlotOptions())
     if not (setting and runs and plot):
         return None
     pulls = setting.pulls * runs * len(series)
@@ -206,7 +204,7 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
     if shown:
         name = ",".join(_slug(f"{key}={value}", 200 // len(shown)) for key, value in shown.items())
         title = f"{title}, {swept_words(shown)}"
-    metrics = _metrics(document, named, plot, setting)
+    metrics = _metrics(document, named or [], plot, setting)
     return Experiment(
         name=name,
         title=title,

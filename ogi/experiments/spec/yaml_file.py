@@ -12,8 +12,8 @@ from typing import Any
 import yaml
 
 from ogi.common import limits
-from ogi.common.document import Document, Keys, Unquoted
-from ogi.common.errors import OgiError
+from ogi.common.document import Document, Unquoted
+from ogi.common.errors import Keys, OgiError
 from ogi.common.files import decoded, read_bytes
 
 _TEXT_KEYS = ("label", "name", "title", "description", "baseline", "xlabel", "ylabel", "control")

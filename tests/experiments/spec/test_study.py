@@ -90,8 +90,8 @@ policies:
         "5: truth.sd must be at least 1e-30, not -1",
         "5: unknown key 'maen' in truth; did you mean 'mean'?",
         "6: the key 'arms' is repeated; it is also on line 2",
-        "8: unknown policy 'tompson'; did you mean 'thompson'?",
-        "9: ogi has no parameter 'ofset'; did you mean 'offset'?",
+        "8: there is no policy 'tompson'; did you mean 'thompson'?",
+        "9: unknown key 'ofset' in policies.1; did you mean 'offset'?",
         "11: the label 'IDS' is repeated; give each policy its own label",
     ]
 
@@ -182,7 +182,6 @@ def test_refusals_of_a_dict(changes, cause):
         ({"checkpoints": 1, "spacing": "log"}, [50]),
         ({"checkpoints": [20, 5, 5]}, [5, 20, 50]),
         ({"checkpoints": 4, "spacing": "log", "horizon": 1000}, [1, 10, 100, 1000]),
-        ({"checkpoints": {"count": 3, "spacing": "log"}, "horizon": 100}, [1, 10, 100]),
         ({"horizon": 3}, [1, 2, 3]),
     ],
 )
@@ -323,3 +322,10 @@ def test_options_show_in_labels(read):
         "U, forgetting 0",
         "U, forgetting 0.1",
     ]
+
+
+def test_the_faults_of_one_policy_come_at_once(read):
+    entry = "{name: ogi, offset: -1, ofset: 1, forgetting: 2, refit: 0, colour: x, prior: {sd: 0}}"
+    with pytest.raises(OgiError) as refusal:
+        read(BASE, f"policies={entry}")
+    assert len(str(refusal.value).splitlines()) == 6
