@@ -1,12 +1,12 @@
 """The way from a file to the posterior of each of its tests, and their answers kept together."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from ogi.advice.assumptions import assumptions_of
 from ogi.common.errors import OgiError
-from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions
+from ogi.common.option_groups import ModelOptions, PriorOptions
 from ogi.common.types import Progress
 from ogi.common.validation import Sd, between, validated
 from ogi.common.words import option
@@ -24,8 +24,12 @@ class Answer:
 
     posterior: Posterior
     records: list[dict[str, Any]]  # There is one for each arm that is shown.
-    assumptions: list[str]
-    warnings: list[str]
+    own_assumptions: Sequence[str] = ()
+    own_warnings: Sequence[str] = ()
+
+    @property
+    def assumptions(self) -> list[str]:
+        return [*assumptions_of(self.posterior), *self.own_assumptions]
 
 
 Test = tuple[str, ...]  # Its cells in the columns that tell the tests apart.
@@ -39,6 +43,10 @@ class Answers(Generic[AnyAnswer]):
     file: CountsFile
     by_test: dict[Test, AnyAnswer]
 
+    @property
+    def first(self) -> AnyAnswer:
+        return next(iter(self.by_test.values()))
+
     def title_of(self, test: Test) -> str:
         """Name a test. A file's only test has no name."""
         return ", ".join(map(" ".join, zip(self.file.by, test, strict=True)))
@@ -46,14 +54,6 @@ class Answers(Generic[AnyAnswer]):
     def with_test_name(self, test: Test, text: str) -> str:
         """Say which test a message is about, if there are several."""
         return f"{self.title_of(test)}: {text}" if test else text
-
-    @contextmanager
-    def naming(self, test: Test) -> Iterator[None]:
-        """Name the test in any error that its answer raises."""
-        try:
-            yield
-        except OgiError as error:
-            raise OgiError(self.with_test_name(test, str(error))) from None
 
     @property
     def what_was_read(self) -> str:
@@ -63,7 +63,8 @@ class Answers(Generic[AnyAnswer]):
     @property
     def warnings(self) -> list[str]:
         """What was done to the file's rows, or to any test."""
-        return [*self.file.warnings, *self._of_each(lambda answer: answer.warnings)]
+        of_tests = self._of_each(lambda answer: [*answer.posterior.warnings, *answer.own_warnings])
+        return [*self.file.warnings, *of_tests]
 
     @property
     def notes(self) -> list[str]:
@@ -78,13 +79,11 @@ class Answers(Generic[AnyAnswer]):
             for text in texts_of(answer)
         ]
 
-    def joined(
-        self, records_of: Callable[[AnyAnswer], list[dict[str, Any]]]
-    ) -> list[dict[str, Any]]:
-        """Return records of all the tests, each of which starts with its test's name."""
+    def joined(self, name: str) -> list[dict[str, Any]]:
+        """Return all the answers' records of this name, each of which starts with its test."""
         joined = []
         for test, answer in self.by_test.items():
-            for record in records_of(answer):
+            for record in getattr(answer, name):
                 keys = ["test" if heading in record else heading for heading in self.file.by]
                 joined.append(dict(zip(keys, test, strict=True)) | record)
         return joined
@@ -95,37 +94,38 @@ class Answers(Generic[AnyAnswer]):
         return values if self.file.by else values[""]
 
 
-def fitted(counts: Counts, prior: PriorOptions, judging: JudgingOptions) -> Posterior:
-    """Return the posterior of one test."""
-    given = given_for(counts.family, prior)
-    if judging.typical_lift is not None:
+def answered(
+    source: Any,
+    options: ModelOptions,
+    answer: Callable[[Posterior], AnyAnswer],
+    progress: Progress = lambda share: None,
+) -> Answers[AnyAnswer]:
+    """Read the file, then fit and answer each of its tests."""
+    needs_sd = options.noise_sd is None
+    families = [family for family in FAMILIES.values() if needs_sd or family.has_noise_sd]
+    answers = Answers[AnyAnswer](read_counts(source, options, families, options.by, needs_sd), {})
+    for test, counts in answers.file.tests.items():
+        try:
+            answers.by_test[test] = answer(_fitted(counts, options))
+        except OgiError as error:
+            raise OgiError(answers.with_test_name(test, str(error))) from None
+        progress(len(answers.by_test) / len(answers.file.tests))
+    return answers
+
+
+def _fitted(counts: Counts, options: ModelOptions) -> Posterior:
+    given = given_for(counts.family, options)
+    if options.typical_lift is not None:
         name = option("typical_lift")
         if given.distribution or counts.posteriors is not None:
             raise OgiError(
                 f"{name} guides the prior that ogi fits, so it cannot go with a given one"
             )
-        given = given._replace(
-            typical_lift=validated(judging.typical_lift, between(1e-6, 10), name)
-        )
-    is_lower = (
-        counts.lower_is_better if judging.lower_is_better is None else judging.lower_is_better
-    )
-    return Posterior(counts, given, is_lower)
-
-
-def part_of(progress: Progress, number: int, parts: int) -> Progress:
-    """Return what reports the progress of one of several equal parts."""
-    return lambda share: progress((number + share) / parts)
-
-
-def read_file(
-    source: Any, options: FileOptions, prior: PriorOptions, by: list[str] | None
-) -> CountsFile:
-    """Read the file as the family that is named, or else as any that the options allow."""
-    families = list(FAMILIES.values())
-    if prior.noise_sd is not None:
-        families = [family for family in families if family.has_noise_sd]
-    return read_counts(source, options, families, by, needs_sd=prior.noise_sd is None)
+        typical_lift = validated(options.typical_lift, between(1e-6, 10), name)
+        given = given._replace(typical_lift=typical_lift)
+    if options.lower_is_better is None:
+        return Posterior(counts, given, counts.lower_is_better)
+    return Posterior(counts, given, options.lower_is_better)
 
 
 def given_for(family: Family, options: PriorOptions) -> Given:

@@ -9,17 +9,12 @@ from typing import Any
 
 import pandas as pd
 
+from ogi.advice.answers import Answers, answered
 from ogi.advice.split import advise
-from ogi.advice.verdict import verdicts
+from ogi.advice.verdict import judge
 from ogi.advice.verdict_words import sentences
 from ogi.common.errors import as_labels, public, refuse_unknown, warn
-from ogi.common.option_groups import (
-    FileOptions,
-    JudgingOptions,
-    PriorOptions,
-    SplitOptions,
-    VerdictOptions,
-)
+from ogi.common.option_groups import ModelOptions, SplitOptions, VerdictOptions
 from ogi.common.validation import validated
 
 
@@ -53,18 +48,11 @@ def next_batch(
     """
     plot = options.pop("plot", None)
     options |= {"batch": batch, "remaining": remaining}
-    request, *others = _grouped("next_batch", SplitOptions, options)
-    advice = advise(path_or_dataframe, request, *others)
-    if plot is not None:
-        from ogi.advice.figures import advice_figure
-        from ogi.common.plots.canvas import draw_to
-
-        draw_to(plot, partial(advice_figure, advice))
-    warn(*advice.warnings)
-    frame = pd.DataFrame(advice.joined(lambda decision: decision.records))
-    frame.attrs["notes"] = advice.notes
+    request, model = _grouped("next_batch", SplitOptions, options)
+    advice = advise(path_or_dataframe, request, model)
+    frame = _frame(advice, plot)
     if request.rehearse:
-        frame.attrs["rehearsal"] = advice.joined(lambda decision: decision.rehearsal)
+        frame.attrs["rehearsal"] = advice.joined("rehearsal")
     return frame
 
 
@@ -98,35 +86,35 @@ def verdict(
     """
     plot = options.pop("plot", None)
     options |= {"control": control, "tolerance": tolerance}
-    answers = verdicts(path_or_dataframe, *_grouped("verdict", VerdictOptions, options))
-    if plot is not None:
-        from ogi.advice.figures import verdict_figure
-        from ogi.common.plots.canvas import draw_to
-
-        draw_to(plot, partial(verdict_figure, answers))
-    warn(*answers.warnings)
-    frame = pd.DataFrame(answers.joined(lambda one: one.records))
-    frame.attrs = {
-        "decision": answers.each(lambda one: one.decision),
-        "leader": answers.each(lambda one: one.leader["arm"]),
-        "sentences": answers.each(lambda one: " ".join(sentences(one))),
-        "notes": answers.notes,
-    }
+    request, model = _grouped("verdict", VerdictOptions, options)
+    answers = answered(path_or_dataframe, model, partial(judge, request=request))
+    frame = _frame(answers, plot)
+    frame.attrs["decision"] = answers.each(lambda one: one.decision)
+    frame.attrs["leader"] = answers.each(lambda one: one.leader["arm"])
+    frame.attrs["sentences"] = answers.each(lambda one: " ".join(sentences(one)))
     return frame
 
 
-def _grouped(function: str, own_group: type, keywords: dict[str, Any]) -> list[Any]:
-    """Sort keywords into the command's own group of options, and the three that both share."""
-    groups = [own_group, JudgingOptions, FileOptions, PriorOptions]
-    known = [field.name for group in groups for field in fields(group)]
+def _frame(answers: Answers[Any], plot: Any) -> pd.DataFrame:
+    if plot is not None:
+        from ogi.advice.figures import draw_answers
+
+        draw_answers(answers, plot)
+    warn(*answers.warnings, depth=1)
+    frame = pd.DataFrame(answers.joined("records"))
+    frame.attrs["notes"] = answers.notes
+    return frame
+
+
+def _grouped(function: str, own_group: Any, keywords: dict[str, Any]) -> tuple[Any, ModelOptions]:
+    """Sort keywords into the command's own options, and those of the model."""
+    own_names = [field.name for field in fields(own_group)]
+    known = [*own_names, *vars(ModelOptions())]
     refuse_unknown(keywords, known, f"{function} has no argument '{{}}'")
     given = {name: value for name, value in keywords.items() if value is not None}
     for name in given.keys() & {"skip", "by"}:
         given[name] = as_labels(given[name])
     if "control" in given:
         given["control"] = str(given["control"])
-    filled = []
-    for group in groups:
-        own = {field.name: given[field.name] for field in fields(group) if field.name in given}
-        filled.append(validated(own, group))
-    return filled
+    own = {name: given.pop(name) for name in own_names if name in given}
+    return validated(own, own_group), validated(given, ModelOptions)

@@ -1,5 +1,6 @@
 """The figures of a split and of a verdict."""
 
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ogi.advice.answers import Answers
 from ogi.advice.split import Advice, Decision
 from ogi.advice.verdict import Verdict
 from ogi.common.errors import OgiError
-from ogi.common.plots.canvas import GREY, THOUSANDS, new_figure, percent
+from ogi.common.plots.canvas import GREY, THOUSANDS, draw_to, new_figure, percent
 from ogi.common.plots.colours import ARM_COLOURS, arm_style
 from ogi.common.plots.text import as_typed, short_name
 from ogi.common.words import option
@@ -21,6 +22,11 @@ MOST_ARMS = 20
 _MOST_TESTS = 12
 _ROW_INCHES = 0.36
 _MOST_TICKS = 3  # More would overlap once their labels are long.
+
+
+def draw_answers(answers: Answers[Any], path: str | PathLike[str]) -> None:
+    is_split = isinstance(answers.first, Decision)
+    draw_to(path, advice_figure if is_split else verdict_figure, answers)
 
 
 def panel_heights(answers: Answers[Any]) -> list[float]:

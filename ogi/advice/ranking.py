@@ -1,17 +1,15 @@
 """`ogi index arms` puts the arms of a file in the order of an index."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from ogi.advice.answers import Answer, Answers, fitted, read_file
-from ogi.advice.assumptions import assumptions_of
+from ogi.advice.answers import Answer
 from ogi.common import limits
 from ogi.common.errors import OgiError
-from ogi.common.option_groups import FileOptions, IndexOptions, JudgingOptions, PriorOptions
+from ogi.common.option_groups import IndexOptions
 from ogi.common.tables import as_records
-from ogi.common.types import Integers, Progress
+from ogi.common.types import Integers
 from ogi.common.validation import count, validated
 from ogi.common.words import option
 from ogi.core.engine.allocation import allocate
@@ -21,7 +19,7 @@ from ogi.core.policies.finite_horizon import FiniteHorizon
 from ogi.core.policies.gittins import discounted_index
 from ogi.core.policies.selection.select import select
 from ogi.core.posteriors import no_totals
-from ogi.core.problem import Problem
+from ogi.core.problem import problem_of
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import pulls_so_far
 
@@ -35,34 +33,12 @@ class Ranking(Answer):
     request: IndexRequest
 
 
-def rank_file(
-    source: Any,
-    index: IndexOptions,
-    judging: JudgingOptions,
-    file_options: FileOptions,
-    prior: PriorOptions,
-    *,
-    batch: int | None,
-    seed: int,
-    progress: Progress,
-) -> Answers[Ranking]:
-    """Rank each test's arms. By default the index is OGI(1), at the step after all their pulls."""
+def rank(posterior: Posterior, index: IndexOptions, batch: int | None, seed: int) -> Ranking:
+    """Rank a test's arms. By default the index is OGI(1), at the step after all their pulls."""
     seed = validated(seed, count(0, 2**53), "seed")
-    file = read_file(source, file_options, prior, judging.by)
-    answers = Answers[Ranking](file, {})
-    for test, counts in file.tests.items():
-        own_index = index
-        if index.discount is None and index.step is None and index.remaining is None:
-            own_index = replace(index, step=pulls_so_far(counts) + 1)
-        with answers.naming(test):
-            posterior = fitted(counts, prior, judging)
-            answers.by_test[test] = rank(posterior, index_request(own_index), batch, seed, progress)
-    return answers
-
-
-def rank(
-    posterior: Posterior, request: IndexRequest, batch: int | None, seed: int, progress: Progress
-) -> Ranking:
+    if index.discount is None and index.step is None and index.remaining is None:
+        index = replace(index, step=pulls_so_far(posterior.counts) + 1)
+    request = index_request(index)
     beliefs = posterior.independent()
     model = posterior.as_maximised(beliefs)
     model = model._replace(
@@ -82,24 +58,13 @@ def rank(
     columns |= {key: summary[key] for key in ("interval_low", "interval_high")}
     columns |= indices | {"p_best": summary["p_best"]}
     if batch is not None:
-        columns["pulls_next"] = split_by_index(model, request, batch, order[0], seed, progress)
+        columns["pulls_next"] = split_by_index(model, request, batch, order[0], seed)
     records = as_records(columns)
-    return Ranking(
-        posterior=posterior,
-        records=[records[arm] for arm in order],
-        assumptions=assumptions_of(posterior),
-        warnings=posterior.warnings,
-        request=request,
-    )
+    return Ranking(posterior=posterior, records=[records[arm] for arm in order], request=request)
 
 
 def split_by_index(
-    model: ArmsModel,
-    request: IndexRequest,
-    batch: int,
-    first_arm: int,
-    seed: int,
-    progress: Progress,
+    model: ArmsModel, request: IndexRequest, batch: int, first_arm: int, seed: int
 ) -> Integers:
     batch = validated(batch, count(1, limits.NEXT_PULLS), option("next"))
     horizon = request.remaining or batch
@@ -108,18 +73,11 @@ def split_by_index(
             f"{option('next')} ({batch:,}) is more than {option('remaining')} ({horizon:,}), "
             "which includes it"
         )
-    problem = Problem(
-        family=model.family,
-        prior=model.prior,
-        noise_sd=model.noise_sd,
-        history=model.totals,
-        horizon=horizon,
-        batch=batch,
-    )
+    problem = problem_of(model, horizon=horizon, batch=batch)
     if request.schedule:
         policy = select(problem, discounted_index(problem, request.lookahead, request.schedule))
     else:
         policy = FiniteHorizon().build_for_one_batch(problem)
     # The first pull is the arm already named, so that no tie or rounding contradicts the ranking.
     given = np.bincount([first_arm], minlength=problem.arms)
-    return allocate(problem, policy, given, seed, not request.schedule, progress)
+    return allocate(problem, policy, given, seed, not request.schedule)

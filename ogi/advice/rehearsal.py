@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ogi.advice.answers import part_of
 from ogi.common.errors import OgiError
 from ogi.common.estimates import estimate
-from ogi.common.types import Progress
 from ogi.common.words import option
 from ogi.core.engine.loop import play_runs
-from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
+from ogi.core.engine.simulation import Simulation, seconds_per_run
 from ogi.core.environment.instances import drawn_means
 from ogi.core.environment.outcome import Outcome
 from ogi.core.policies.config import PolicyConfig
@@ -49,7 +47,7 @@ def _entrants(rule: PolicyConfig, problem: Problem) -> dict[str, _Entrant]:
 
 
 def rehearsals(
-    splits: list[tuple[PolicyConfig, Problem]], seed: int, progress: Progress
+    splits: list[tuple[PolicyConfig, Problem]], seed: int
 ) -> Iterator[list[dict[str, Any]]]:
     """Yield the gains of each test's rule, or refuse if together they would take too long."""
     entrants = [_entrants(rule, problem) for rule, problem in splits]
@@ -63,25 +61,12 @@ def rehearsals(
             f"lower {option('remaining')}{fewer}"
         )
     for number, of_test in enumerate(entrants):
-        yield _gains(of_test, int(runs[number]), seed, part_of(progress, number, len(splits)))
+        yield _gains(of_test, int(runs[number]), seed)
 
 
-def _gains(
-    entrants: dict[str, _Entrant], runs: int, seed: int, progress: Progress
-) -> list[dict[str, Any]]:
+def _gains(entrants: dict[str, _Entrant], runs: int, seed: int) -> list[dict[str, Any]]:
     """Return the advice's gain over each rival, paired run by run, with its 95% interval."""
-    all_steps = len(entrants) * runs * entrants["advice"].problem.horizon
-    steps_done = 0
-
-    def heartbeat(steps: int) -> None:
-        nonlocal steps_done
-        steps_done += steps
-        progress(steps_done / all_steps)
-
-    regrets = {
-        name: play_out(*entrant, runs, seed, heartbeat).regret[:, -1]
-        for name, entrant in entrants.items()
-    }
+    regrets = {name: play_out(*one, runs, seed).regret[:, -1] for name, one in entrants.items()}
     of_advice = regrets.pop("advice")
     records = []
     for name, of_rival in regrets.items():
@@ -93,13 +78,7 @@ def _gains(
     return records
 
 
-def play_out(
-    rule: PolicyConfig,
-    problem: Problem,
-    runs: int,
-    seed: int,
-    heartbeat: Heartbeat = lambda steps: None,
-) -> Outcome:
+def play_out(rule: PolicyConfig, problem: Problem, runs: int, seed: int) -> Outcome:
     """Play the rule on means drawn from the posteriors, recording the first batch and the end."""
     truth = problem.model.posterior_parameters()
     simulation = Simulation(
@@ -109,5 +88,5 @@ def play_out(
         checkpoints=sorted({problem.batch, problem.horizon}),
         metrics=["pulls"],
     )
-    outcome, _ = play_runs(simulation, rule.build(problem), range(runs), heartbeat)
+    outcome, _ = play_runs(simulation, rule.build(problem), range(runs))
     return outcome

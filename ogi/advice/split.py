@@ -1,16 +1,16 @@
 """The split of the coming batch among a test's arms, for `ogi next` and `ogi.next_batch`."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ogi.advice.answers import Answer, Answers, fitted, part_of, read_file
-from ogi.advice.assumptions import assumptions_of
+from ogi.advice.answers import Answer, Answers, answered
 from ogi.advice.shares import evened, in_whole_pulls, overlapping, top_two_shares
 from ogi.common import limits
 from ogi.common.errors import OgiError
-from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
+from ogi.common.option_groups import ModelOptions, SplitOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Integers, Progress
 from ogi.common.validation import Share, count, validated
@@ -19,14 +19,10 @@ from ogi.core.agent.forced_pulls import least_pulls
 from ogi.core.engine.allocation import allocate
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.registry import POLICIES, known_policy_name, policy_name
-from ogi.core.problem import Problem, share_refusal
+from ogi.core.problem import Problem, problem_of, share_refusal
 from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import pulls_so_far
-
-
-def rule_of(request: SplitOptions) -> PolicyConfig:
-    return POLICIES[known_policy_name(request.policy)]()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,18 +35,19 @@ class Decision(Answer):
     rehearsal: list[dict[str, Any]] = field(default_factory=list)
 
 
-def decide(posterior: Posterior, request: SplitOptions, progress: Progress) -> Decision:
+def decide(posterior: Posterior, request: SplitOptions) -> Decision:
     """Split the batch among the arms of one test."""
-    problem = _maximised_problem(posterior, request)
+    rule = POLICIES[known_policy_name(request.policy)]()
+    problem = _maximised_problem(posterior, request, rule)
     seed = validated(request.seed, count(0, 2**53), option("seed"))
     tie_breaks = np.random.default_rng(seed).random(problem.arms)
-    pulls = evened(_split(posterior, problem, request, seed, progress), posterior.kinds, tie_breaks)
+    pulls = evened(_split(posterior, problem, request, rule, seed), posterior.kinds, tie_breaks)
 
     columns = {"arm": np.array(posterior.counts.names, object), "pulls_next": pulls}
     records = as_records(columns | posterior.summary | {"share": pulls / problem.batch})
     order = np.lexsort([tie_breaks, posterior.summary["expected_loss"], -pulls])
 
-    warnings = list(posterior.warnings)
+    warnings = []
     if problem.min_share and not least_pulls(problem, problem.batch):
         warnings.append(f"a batch of {problem.batch:,} is too small to give every arm a pull")
     if request.top is not None:
@@ -61,10 +58,10 @@ def decide(posterior: Posterior, request: SplitOptions, progress: Progress) -> D
             warnings.append(
                 f"{hidden:,} of the pulls go to arms that {option('top')} does not show"
             )
-    assumptions = assumptions_of(posterior)
+    assumptions = []
     if request.goal == "reward":
         assumptions.append(_horizon_words(problem, request))
-    assumptions.append(_rule_words(problem, request, posterior))
+    assumptions.append(_rule_words(problem, request, rule, posterior))
     idle = [posterior.counts.names[arm] for arm in np.flatnonzero(pulls == 0)]
     if idle:
         assumptions.append(
@@ -74,11 +71,11 @@ def decide(posterior: Posterior, request: SplitOptions, progress: Progress) -> D
     return Decision(
         posterior=posterior,
         records=[records[arm] for arm in order],
-        assumptions=assumptions,
-        warnings=warnings,
+        own_assumptions=assumptions,
+        own_warnings=warnings,
         order=order,
         maximised=problem,
-        rule=rule_of(request),
+        rule=rule,
     )
 
 
@@ -94,42 +91,37 @@ def _horizon(counts: Counts, request: SplitOptions, batch: int) -> int:
     return horizon
 
 
-def _maximised_problem(posterior: Posterior, request: SplitOptions) -> Problem:
+def _maximised_problem(posterior: Posterior, request: SplitOptions, rule: PolicyConfig) -> Problem:
     batch = validated(request.batch, count(1, limits.NEXT_PULLS), option("batch"))
     counts = posterior.counts
-    model = posterior.as_maximised(posterior.independent())
-    problem = Problem(
-        family=model.family,
-        prior=model.prior,
-        noise_sd=model.noise_sd,
-        history=model.totals,
+    problem = problem_of(
+        posterior.as_maximised(posterior.independent()),
         horizon=_horizon(counts, request, batch),
         batch=batch,
-        counts_pending=rule_of(request).counts_pending,
+        counts_pending=rule.counts_pending,
         min_share=validated(request.min_share, Share, option("min_share")),
     )
     refusal = share_refusal(problem, option("min_share"))
     if refusal:
         raise OgiError(refusal)
-    refusal = rule_of(request).refusal(problem)
+    refusal = rule.refusal(problem)
     if refusal:
         raise OgiError(f"{policy_name(request.policy)} cannot split this batch: {refusal}")
     # A rehearsal fits the prior again after each batch, as the user will.
-    can_refit = model.family is counts.family and not (counts.periods or posterior.typical_lift)
+    can_refit = problem.family is counts.family and not (counts.periods or posterior.typical_lift)
     return replace(problem, fits_prior=posterior.is_fitted and can_refit)
 
 
 def _split(
-    posterior: Posterior, problem: Problem, request: SplitOptions, seed: int, progress: Progress
+    posterior: Posterior, problem: Problem, request: SplitOptions, rule: PolicyConfig, seed: int
 ) -> Integers:
     least = least_pulls(problem, problem.batch)
     if request.goal == "winner":
         return in_whole_pulls(top_two_shares(posterior.summary["p_best"]), problem.batch, least)
-    rule = rule_of(request)
     problem = replace(problem, fits_prior=False)
     policy = rule.build_for_one_batch(problem)
     forced = np.full(problem.arms, least)
-    pulls = allocate(problem, policy, forced, seed, rule.ignores_step_in_batch, progress)
+    pulls = allocate(problem, policy, forced, seed, rule.ignores_step_in_batch)
     if posterior.counts.periods:
         leaders = np.flatnonzero(posterior.kinds == posterior.kinds[posterior.leader])
         return overlapping(pulls, leaders)
@@ -143,10 +135,12 @@ def _horizon_words(problem: Problem, request: SplitOptions) -> str:
     return words
 
 
-def _rule_words(problem: Problem, request: SplitOptions, posterior: Posterior) -> str:
+def _rule_words(
+    problem: Problem, request: SplitOptions, rule: PolicyConfig, posterior: Posterior
+) -> str:
     is_by_policy = request.goal == "reward"
     if is_by_policy:
-        words = f"Rule: {rule_of(request).label()}"
+        words = f"Rule: {rule.label()}"
     else:
         words = "Rule: top-two shares, to find the best arm"
     least = least_pulls(problem, problem.batch)
@@ -167,27 +161,17 @@ Advice = Answers[Decision]
 def advise(
     source: Any,
     request: SplitOptions,
-    judging: JudgingOptions,
-    file_options: FileOptions,
-    prior: PriorOptions,
+    options: ModelOptions,
     progress: Progress = lambda share: None,
 ) -> Advice:
-    """Read the file, then fit each of its tests and split its batch."""
-    file = read_file(source, file_options, prior, judging.by)
-    advice = Advice(file, {})
-    of_splits = (lambda share: None) if request.rehearse else progress
-    for number, (test, counts) in enumerate(file.tests.items()):
-        with advice.naming(test):
-            posterior = fitted(counts, prior, judging)
-            of_test = part_of(of_splits, number, len(file.tests))
-            advice.by_test[test] = decide(posterior, request, of_test)
+    """Split the batch of each of a file's tests, and rehearse the splits if that is asked for."""
+    advice = answered(source, options, partial(decide, request=request), progress)
     if request.rehearse:
         from ogi.advice.rehearsal import rehearsals  # A plain split does without the simulator.
 
-        decisions = advice.by_test.values()
+        decisions = list(advice.by_test.values())
         splits = [(decision.rule, decision.maximised) for decision in decisions]
-        for decision, gains in zip(
-            decisions, rehearsals(splits, request.seed, progress), strict=True
-        ):
-            decision.rehearsal.extend(gains)
+        for number, gains in enumerate(rehearsals(splits, request.seed)):
+            decisions[number].rehearsal.extend(gains)
+            progress((number + 1) / len(decisions))
     return advice

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ogi.advice.answers import Answer, Answers, fitted, read_file
-from ogi.advice.assumptions import assumptions_of
+from ogi.advice.answers import Answer
 from ogi.common.errors import refuse_unknown
-from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, VerdictOptions
+from ogi.common.option_groups import VerdictOptions
 from ogi.common.tables import as_records
-from ogi.common.types import Floats, Integers, Mask, Progress
+from ogi.common.types import Floats, Integers, Mask
 from ogi.common.validation import Share, validated
 from ogi.common.words import listed, option
 from ogi.core.families.summaries import p_best_and_expected_loss
@@ -111,8 +110,6 @@ def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
     return Verdict(
         posterior=posterior,
         records=as_records(columns),
-        assumptions=assumptions_of(posterior),
-        warnings=posterior.warnings,
         control=control,
         tolerance=tolerance,
         has_lifts=bool(has_lifts),
@@ -164,22 +161,3 @@ def _chances_of_beating(posterior: Posterior, control: int) -> Floats:
         chances = np.maximum(chances, posterior.summary["p_best"])
     chances[control] = np.nan
     return chances
-
-
-def verdicts(
-    source: Any,
-    request: VerdictOptions,
-    judging: JudgingOptions,
-    file_options: FileOptions,
-    prior: PriorOptions,
-    progress: Progress = lambda share: None,
-) -> Answers[Verdict]:
-    """Read the file, then fit and judge each of its tests."""
-    file = read_file(source, file_options, prior, judging.by)
-    answers = Answers[Verdict](file, {})
-    for test, counts in file.tests.items():
-        with answers.naming(test):
-            posterior = fitted(counts, prior, judging)
-            answers.by_test[test] = judge(posterior, request)
-        progress(len(answers.by_test) / len(file.tests))
-    return answers

@@ -3,19 +3,14 @@
 import json
 import re
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ogi.cli.arms import File, arms_table, source_of
-from ogi.cli.flags import FormatOption, Plot, WithNotes, check_figure_name, with_groups
+from ogi.cli.arms import HEADINGS, File, arms_table, source_of
+from ogi.cli.flags import FormatOption, Plot, WithNotes, with_groups
 from ogi.cli.output import Format, note, progress_bar, say, show
 from ogi.common.errors import OgiError
-from ogi.common.option_groups import (
-    FileOptions,
-    JudgingOptions,
-    PriorOptions,
-    SplitOptions,
-    VerdictOptions,
-)
+from ogi.common.option_groups import ModelOptions, SplitOptions, VerdictOptions
 from ogi.common.tables import Table, style_for
 
 if TYPE_CHECKING:
@@ -29,12 +24,10 @@ def split_next(
     file: File,
     *,
     request: SplitOptions,
-    judging: JudgingOptions,
     plot: Plot = None,
     form: FormatOption = Format.table,
     with_notes: WithNotes = False,
-    prior: PriorOptions,
-    file_options: FileOptions,
+    model: ModelOptions,
 ) -> None:
     """Split the coming batch of traffic among the arms in a file of counts.
 
@@ -43,24 +36,17 @@ def split_next(
     """
     from ogi.advice.split import advise
 
-    check_figure_name(plot)
     check_with_notes(with_notes, form)
     with progress_bar("splitting", transient=True) as progress:
-        advice = advise(source_of(file), request, judging, file_options, prior, progress)
-    if plot:
-        from ogi.advice.figures import advice_figure
-        from ogi.common.plots.canvas import draw_to
-
-        draw_to(plot, partial(advice_figure, advice))
+        advice = advise(source_of(file), request, model, progress)
+    _draw(advice, plot)
     if form is Format.table:
         _show_split(advice)
         return
-
-    extras: dict[str, Any] = {}
-    if request.rehearse:
-        extras["rehearsal"] = advice.joined(lambda decision: decision.rehearsal)
-    table = arms_table(advice.joined(lambda decision: decision.records))
-    show_for_programs(advice, table, form, extras if with_notes else None)
+    extras = {"rehearsal": advice.joined("rehearsal")} if request.rehearse else {}
+    show_for_programs(
+        advice, arms_table(advice.joined("records")), form, extras if with_notes else None
+    )
     for test, decision in advice.by_test.items():
         for gain in decision.rehearsal:
             note(advice.with_test_name(test, _gain_words(gain)))
@@ -91,50 +77,33 @@ def _gain_words(gain: dict[str, Any]) -> str:
     )
 
 
-_HEADINGS = {
-    "interval_low": "95% from",
-    "interval_high": "to",
-    "lift_low": "95% from",
-    "lift_high": "to",
-    "p_beats_control": "P(beats control)",
-    "p_best": "P(best)",
-    "expected_loss": "expected loss",
-}
-
-
 @with_groups
 def verdict(
     file: File,
     *,
     request: VerdictOptions,
-    judging: JudgingOptions,
     plot: Plot = None,
     form: FormatOption = Format.table,
     with_notes: WithNotes = False,
-    prior: PriorOptions,
-    file_options: FileOptions,
+    model: ModelOptions,
 ) -> None:
     """Say which arm leads, by how much against the control, and whether the test may stop.
 
     It reads the same files as ogi next, under the same model.
     """
-    from ogi.advice.verdict import verdicts
+    from ogi.advice.answers import answered
+    from ogi.advice.verdict import judge
     from ogi.advice.verdict_words import sentences
 
-    check_figure_name(plot)
     check_with_notes(with_notes, form)
     with progress_bar("judging", transient=True) as progress:
-        answers = verdicts(source_of(file), request, judging, file_options, prior, progress)
-    if plot:
-        from ogi.advice.figures import verdict_figure
-        from ogi.common.plots.canvas import draw_to
-
-        draw_to(plot, partial(verdict_figure, answers))
+        answers = answered(source_of(file), model, partial(judge, request=request), progress)
+    _draw(answers, plot)
     if form is Format.table:
         _show_verdicts(answers)
         return
 
-    table = _table(answers.joined(lambda one: one.records), next(iter(answers.by_test.values())))
+    table = _table(answers.joined("records"), answers.first)
     extras = {
         "decision": answers.each(lambda one: one.decision),
         "leader": answers.each(lambda one: one.leader["arm"]),
@@ -170,7 +139,14 @@ def _table(records: list[dict[str, Any]], example: "Verdict") -> Table:
     of_losses = re.sub(r"\d+", lambda digits: str(int(digits[0]) + 1), of_means)
     styles = dict.fromkeys(["mean", "interval_low", "interval_high"], of_means)
     styles |= dict.fromkeys(["lift", "lift_low", "lift_high", "p_beats_control", "p_best"], ".1%")
-    return Table(records, _HEADINGS, styles | {"expected_loss": of_losses})
+    return Table(records, HEADINGS, styles | {"expected_loss": of_losses})
+
+
+def _draw(answers: "Answers[Any]", plot: Path | None) -> None:
+    if plot:
+        from ogi.advice.figures import draw_answers
+
+        draw_answers(answers, plot)
 
 
 def check_with_notes(with_notes: bool, form: Format) -> None:

@@ -1,6 +1,7 @@
 """`ogi index arms` prints the arms of a spreadsheet in the order of an index."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ from typer import Argument
 
 from ogi.cli.flags import FormatOption, Seed, flag, with_groups
 from ogi.cli.output import Format, note, progress_bar, say, show
-from ogi.common.option_groups import FileOptions, IndexOptions, JudgingOptions, PriorOptions
+from ogi.common.option_groups import IndexOptions, ModelOptions
 from ogi.common.tables import Table, style_for
 
 File = Annotated[
@@ -25,7 +26,10 @@ _IN_REWARDS = (
     "upper",
     "expected_loss",
 )
-_HEADINGS = {
+HEADINGS = {
+    "lift_low": "95% from",
+    "lift_high": "to",
+    "p_beats_control": "P(beats control)",
     "interval_low": "95% from",
     "interval_high": "to",
     "p_best": "P(best)",
@@ -47,9 +51,7 @@ def arms(
         int | None, flag("N", "Split the coming N pulls among the arms.", "--next")
     ] = None,
     index: IndexOptions,
-    judging: JudgingOptions,
-    prior: PriorOptions,
-    file_options: FileOptions,
+    model: ModelOptions,
     seed: Seed = 0,
     form: FormatOption = Format.table,
 ) -> None:
@@ -58,23 +60,17 @@ def arms(
     The posteriors are those of ogi next. By default the index is OGI(1), at the step after the
     file's total pulls. To split real traffic, see ogi next.
     """
-    from ogi.advice.ranking import rank_file
 
+    from ogi.advice.answers import answered
+    from ogi.advice.ranking import rank
+
+    ranked = partial(rank, index=index, batch=batch, seed=seed)
     with progress_bar("ranking", transient=True) as progress:
-        answers = rank_file(
-            source_of(file),
-            index,
-            judging,
-            file_options,
-            prior,
-            batch=batch,
-            seed=seed,
-            progress=progress,
-        )
+        answers = answered(source_of(file), model, ranked, progress)
     for text in answers.notes:
         note(text)
     if form is not Format.table:
-        show(arms_table(answers.joined(lambda ranking: ranking.records)), form)
+        show(arms_table(answers.joined("records")), form)
         return
     for test, ranking in answers.by_test.items():
         say(answers.with_test_name(test, f"{ranking.request}\n"))
@@ -95,4 +91,4 @@ def arms_table(records: list[dict[str, Any]]) -> Table:
     ]
     style = style_for(min(sds) / 100.0, max(abs(record["mean"]) for record in records))
     styles = dict.fromkeys(_IN_REWARDS, style) | {"p_best": ".1%", "share": ".1%"}
-    return Table(records, _HEADINGS, styles)
+    return Table(records, HEADINGS, styles)

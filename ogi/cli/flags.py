@@ -10,6 +10,7 @@ from typing import Annotated, Any, get_args
 from typer import Option
 
 from ogi.cli.output import Format
+from ogi.common.files import figure_path
 from ogi.common.option_groups import Flag
 from ogi.common.words import as_flag
 
@@ -54,10 +55,17 @@ def flag(metavar: str, text: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=text, show_default=False)
 
 
+def _checked(figure: Path | None) -> Path | None:
+    return figure and figure_path(figure)
+
+
 FormatOption = Annotated[
     Format, Option("--format", case_sensitive=False, help="The output format.")
 ]
-Plot = Annotated[Path | None, flag("FILE", "Also save a figure, as .png, .pdf or .svg.")]
+Plot = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Also save a figure, as .png, .pdf or .svg.", callback=_checked),
+]
 Seed = Annotated[int, Option(metavar="S", help="The random seed for breaking ties.")]
 Assignments = Annotated[
     list[str] | None, flag("KEY=VALUE", "Change any key, as in policies.ogi.offset=50.", "--set")
@@ -65,11 +73,3 @@ Assignments = Annotated[
 WithNotes = Annotated[
     bool, Option("--with-notes", help="With --format json: an object with the arms and the notes.")
 ]
-
-
-def check_figure_name(plot: Path | None) -> None:
-    """Refuse a figure of an unknown format before any work is done."""
-    if plot:
-        from ogi.common.plots.canvas import check_format
-
-        check_format(plot)

@@ -2,14 +2,13 @@
 
 import signal
 from dataclasses import replace
-from functools import partial
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from ogi.cli import arms
-from ogi.cli.flags import FormatOption, Plot, check_figure_name, with_groups
+from ogi.cli.flags import FormatOption, Plot, with_groups
 from ogi.cli.output import Format, show
 from ogi.common.option_groups import IndexOptions, PriorOptions
 from ogi.common.tables import Table, as_records
@@ -105,7 +104,6 @@ def table(
     from ogi.core.indices.request import index_request
     from ogi.experiments.analysis.index_records import index_table
 
-    check_figure_name(plot)
     asked = index_request(index)
     family = family_named(name)
     distribution = given_for(family, prior).distribution or family.distribution()
@@ -118,7 +116,7 @@ def table(
         caption = f"A {family.title} arm; prior {distribution}"
         if family.has_noise_sd:
             caption += f"; noise sd {noise_sd:g}"
-        canvas.draw_to(plot, partial(indices.table_figure, columns, str(asked), f"{caption}."))
+        canvas.draw_to(plot, indices.table_figure, columns, str(asked), f"{caption}.")
     styles = dict.fromkeys(["index", "lower", "upper"], "#.9g")
     show(Table(as_records(columns), styles=styles), form)
 
@@ -142,7 +140,6 @@ def convergence(
     from ogi.core.families.registry import FAMILIES
     from ogi.experiments.analysis import index_records
 
-    check_figure_name(plot)
     curves = []
     for family in FAMILIES.values():
         others = {
@@ -163,5 +160,5 @@ def convergence(
         from ogi.common.plots import canvas
         from ogi.experiments.plots import indices
 
-        canvas.draw_to(plot, partial(indices.convergence_figure, curves))
+        canvas.draw_to(plot, indices.convergence_figure, curves)
     show(Table([record for curve in curves for record in as_records(curve)]), form)

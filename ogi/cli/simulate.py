@@ -1,14 +1,13 @@
 """`ogi simulate` and `ogi trace`, the commands that play a spec."""
 
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from ogi.cli.flags import Assignments, FormatOption, Plot, check_figure_name, flag
+from ogi.cli.flags import Assignments, FormatOption, Plot, flag
 from ogi.cli.output import Format, note, progress_bar, say, show
 from ogi.common.tables import Table, as_records
 
@@ -109,13 +108,12 @@ def trace(
     from ogi.experiments.spec.study import read_study
     from ogi.experiments.traced_run import traced_run
 
-    check_figure_name(plot)
     traced = traced_run(read_study(spec, changes_from(assignments or [])), policy, run, out)
     if plot:
         from ogi.common.plots.canvas import draw_to
         from ogi.experiments.plots.trace import trace_figure
 
-        draw_to(plot, partial(trace_figure, traced))
+        draw_to(plot, trace_figure, traced)
     if form is Format.table:
         say(f"{traced.experiment.title}: {traced.label}, run {traced.run}")
     styles = dict.fromkeys(["reward", "regret", "mean", "sd", "score"], ".5g")

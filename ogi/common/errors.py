@@ -87,10 +87,10 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return call
 
 
-def warn(*notes: str) -> None:
-    """Issue each note as a warning, at the line that called ogi."""
+def warn(*notes: str, depth: int = 0) -> None:
+    """Issue each note as a warning at the user's line, from this far below a public function."""
     for note in notes:
-        warnings.warn(note, OgiWarning, stacklevel=4)
+        warnings.warn(note, OgiWarning, stacklevel=4 + depth)
 
 
 def as_labels(labels: Any) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 from json import detect_encoding
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -54,3 +55,10 @@ def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
         raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def figure_path(name: str | PathLike[str]) -> Path:
+    path = Path(name).expanduser()
+    if path.suffix[1:].lower() not in FIGURE_FORMATS:
+        raise OgiError(f"the name of the figure {path} must end in .{', .'.join(FIGURE_FORMATS)}")
+    return path

@@ -191,6 +191,11 @@ class JudgingOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModelOptions(FileOptions, PriorOptions, JudgingOptions):
+    """All that turns a file into posteriors."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class VerdictOptions:
     """What the arms are compared with, and when a test may stop."""
 

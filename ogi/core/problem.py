@@ -5,6 +5,7 @@ It comes from a spec's setting, or from real counts.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from ogi.common.types import Floats
 from ogi.core.families.distribution import Parameters
@@ -66,6 +67,12 @@ class Problem:
         """Return the same task for an agent that fits its prior to the counts."""
         prior = self.family.fitted_prior(self.history, self.noise_sd)
         return replace(self, prior=prior, fits_prior=True)
+
+
+def problem_of(model: ArmsModel, **others: Any) -> Problem:
+    """Return the task of an agent that starts from these posteriors."""
+    family, prior, history, noise_sd = model
+    return Problem(family=family, prior=prior, history=history, noise_sd=noise_sd, **others)
 
 
 def share_refusal(problem: Problem, name: str) -> str | None:

@@ -11,14 +11,7 @@ from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions
 from ogi.common.types import Floats
 from ogi.common.words import canonical, listed, option
-from ogi.counts.columns import (
-    candidates,
-    has_layout,
-    is_by,
-    is_id,
-    recognised,
-    with_index_named,
-)
+from ogi.counts.columns import candidates, has_layout, is_by, is_id, recognised, with_index_named
 from ogi.counts.layouts import SCHEMAS
 from ogi.counts.numerals import is_numeric
 from ogi.counts.sheet import TOP_ROWS, Column, Sheet, folded

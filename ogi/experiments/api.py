@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -105,7 +104,7 @@ def trace(
         from ogi.common.plots.canvas import draw_to
         from ogi.experiments.plots.trace import trace_figure
 
-        draw_to(plot, partial(trace_figure, traced))
+        draw_to(plot, trace_figure, traced)
     frame = pd.DataFrame(traced.columns)
     frame.attrs = {"run": traced.run, "notes": traced.notes}
     return frame

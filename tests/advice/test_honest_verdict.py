@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import ogi
+from ogi.advice.answers import answered
 from ogi.advice.figures import advice_figure, verdict_figure
 from ogi.advice.split import advise
-from ogi.advice.verdict import verdicts
+from ogi.advice.verdict import judge
 from ogi.common import option_groups as groups
 from tests.benchmarks.noisy_days import measure
 from tests.support import DATA
@@ -109,10 +110,10 @@ def test_a_split_says_what_no_traffic_means():
 
 def test_an_arm_has_one_colour_in_both_figures_and_no_tick_labels_overlap():
     table = daily([[90_000] * 3] * 3, rates=(0.00051, 0.00052, 0.0005))
-    shared = groups.JudgingOptions(), groups.FileOptions(), groups.PriorOptions()
+    model = groups.ModelOptions()
     figures = [
-        advice_figure(advise(table, groups.SplitOptions(batch=10**6), *shared)),
-        verdict_figure(verdicts(table, groups.VerdictOptions(), *shared)),
+        advice_figure(advise(table, groups.SplitOptions(batch=10**6), model)),
+        verdict_figure(answered(table, model, lambda one: judge(one, groups.VerdictOptions()))),
     ]
     colours = []
     for figure in figures:

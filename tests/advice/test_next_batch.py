@@ -10,7 +10,7 @@ import ogi
 from ogi.advice.rehearsal import play_out
 from ogi.advice.shares import top_two_shares
 from ogi.advice.split import advise
-from ogi.common.option_groups import FileOptions, JudgingOptions, PriorOptions, SplitOptions
+from ogi.common.option_groups import ModelOptions, SplitOptions
 from ogi.core.agent.forced_pulls import least_pulls
 from ogi.core.engine.allocation import allocate
 from tests.support import spec
@@ -72,9 +72,7 @@ def decision_for(batch, remaining, **request):
     return advise(
         COUNTS,
         SplitOptions(batch=batch, remaining=remaining, **request),
-        JudgingOptions(),
-        FileOptions(),
-        PriorOptions(),
+        ModelOptions(),
     ).by_test[()]
 
 
@@ -92,7 +90,6 @@ def test_lumps_deal_what_single_pulls_and_the_rehearsals_first_batch_deal(min_sh
         np.full(3, least_pulls(problem, 5000)),
         0,
         False,
-        lambda share: None,
     )
     assert np.count_nonzero(advice) > 1
     assert (

@@ -28,7 +28,7 @@ def split(posteriors, asked, batch, noise_sd=1.0):
         family, parameters_of(posteriors, arms), no_totals(arms), np.full(arms, noise_sd)
     )
     first = asked.indices(family.states(*model.prior, model.noise_sd))["index"].argmax()
-    return split_by_index(model, asked, batch, first, 0, lambda share: None).tolist()
+    return split_by_index(model, asked, batch, first, 0).tolist()
 
 
 @pytest.mark.slow

@@ -63,7 +63,7 @@ def one_test(family, noise_sd, are_equal, is_adaptive, rng):
                 yield {"days": day, "covered": ((low <= lifts) & (lifts <= high)).mean()}
         if is_adaptive and day < DAYS:
             request = SplitOptions(batch=ARMS * visitors, remaining=(DAYS - day) * ARMS * visitors)
-            decision = decide(posterior, request, lambda share: None)
+            decision = decide(posterior, request)
             split[decision.order] = [record["pulls_next"] for record in decision.records]
 
 

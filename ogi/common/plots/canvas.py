@@ -16,7 +16,7 @@ from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter
 
 from ogi.common.errors import OgiError
-from ogi.common.files import FIGURE_FORMATS, FIGURE_MARK, replace_file
+from ogi.common.files import FIGURE_MARK, figure_path, replace_file
 from ogi.common.plots.text import as_typed, with_fallbacks
 
 FONT_SIZE = 8.5
@@ -128,17 +128,9 @@ def legend(
     return made
 
 
-def check_format(path: Path) -> str:
-    """Return the figure's format, from the suffix of its name."""
-    suffix = path.suffix.lower().removeprefix(".")
-    if suffix not in FIGURE_FORMATS:
-        raise OgiError(f"the name of the figure {path} must end in .{', .'.join(FIGURE_FORMATS)}")
-    return suffix
-
-
 def save(figure: Figure, path: Path) -> None:
     """Write the figure, whole or not at all."""
-    suffix = check_format(path)
+    suffix = path.suffix[1:].lower()
     content = io.BytesIO()
     try:
         figure.savefig(content, format=suffix, dpi=170, metadata=_METADATA[suffix])
@@ -150,7 +142,7 @@ def save(figure: Figure, path: Path) -> None:
     replace_file(path, content.getvalue())
 
 
-def draw_to(path: str | PathLike[str], make: Callable[[], Figure]) -> None:
+def draw_to(path: str | PathLike[str], make: Callable[..., Figure], *arguments: Any) -> None:
     """Make a figure in ogi's own style, and write it."""
     with style():
-        save(make(), Path(path).expanduser())
+        save(make(*arguments), figure_path(path))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ogi.common.errors import OgiError
-from ogi.common.types import Integers, Progress
+from ogi.common.types import Integers
 from ogi.core.agent.agent import Agent, agent_of
 from ogi.core.compiler.jit import kernel
 from ogi.core.policies.config import Policy
@@ -39,12 +39,7 @@ def _chunk_sizes(problem: Problem) -> list[int]:
 
 
 def allocate(
-    problem: Problem,
-    policy: Policy,
-    given: Integers,
-    seed: int,
-    in_chunks: bool,
-    progress: Progress,
+    problem: Problem, policy: Policy, given: Integers, seed: int, in_chunks: bool
 ) -> Integers:
     """Return each arm's pulls in the first batch, of which those `given` come first.
 
@@ -57,7 +52,7 @@ def allocate(
     add_pulls = kernel(_add_pulls, agent, seed, pulls, 1, 1, True)
     chunks = _chunk_sizes(problem) if in_chunks else [1]
     choices_per_call = max(1, _WORK_PER_CALL // (100 + problem.arms))
-    for passes_done, chunk in enumerate(chunks):
+    for chunk in chunks:
         sure = pulls.copy()
         choices = (problem.batch - int(sure.sum())) // chunk
         for start in range(0, choices, choices_per_call):
@@ -66,7 +61,6 @@ def allocate(
                 add_pulls(agent, seed, pulls, end - start, chunk, start == 0)
             except ArithmeticError as error:
                 raise OgiError(f"the batch cannot be split: {error}") from None
-            progress((passes_done + end / choices) / len(chunks))
         if chunk > 1:
             pulls = np.maximum(pulls - chunk, sure)
     return pulls

@@ -11,12 +11,7 @@ from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.plots.colours import ARM_COLOURS, arm_style
 from ogi.common.validation import validated
 from ogi.experiments.analysis.bounds import lower_bound
-from ogi.experiments.analysis.captions import (
-    QUANTITIES,
-    band_caption,
-    describe,
-    quantity_label,
-)
+from ogi.experiments.analysis.captions import QUANTITIES, band_caption, describe, quantity_label
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import curve, final_values
 from ogi.experiments.analysis.stopping import STOPPING_METRICS

@@ -12,15 +12,7 @@ from collections.abc import Sequence
 
 from matplotlib.colors import rgb_to_hsv, to_rgb
 
-from ogi.common.plots.colours import (
-    DASH_DOT,
-    DASHED,
-    DASHES,
-    DOTTED,
-    MARKERS,
-    SOLID,
-    LineStyle,
-)
+from ogi.common.plots.colours import DASH_DOT, DASHED, DASHES, DOTTED, MARKERS, SOLID, LineStyle
 from ogi.experiments.store.manifest import StoredSeries
 
 _SPARE_COLOURS = (
