@@ -26,7 +26,7 @@ class Comparison:
         self.spec = stored.manifest.spec
         self.setting = Setting.from_manifest(self.spec.setting.model_dump())
         self.plot = PlotOptions(**self.spec.plot)
-        self.where = str(stored.folder or self.spec.name)
+        self.where = stored.where
         self._asked = bool(labels)
         current = [series for series in stored.manifest.series if not series.retired]
         self._wanted = [find_series(stored, label) for label in dict.fromkeys(labels)] or current
@@ -151,5 +151,4 @@ def find_series(stored: StoredExperiment, label: str) -> StoredSeries:
     if series:
         return series
     known = suggestion(label, [one.label for one in stored.manifest.series])
-    where = stored.folder or stored.manifest.spec.name
-    raise OgiError(f"{where} has no policy labelled '{label}'; {known}")
+    raise OgiError(f"{stored.where} has no policy labelled '{label}'; {known}")

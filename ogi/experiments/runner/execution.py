@@ -69,13 +69,11 @@ def execute(plan: Plan, jobs: int, progress: Progress = lambda share: None) -> N
     try:
         _play_missing_runs(plan, jobs, progress)
     except BaseException:
-        for writer in plan.writers:
-            with suppress(OSError):  # The last manifest that was saved still holds.
-                writer.end()
+        with suppress(OSError):  # The last manifest that was saved still holds.
+            plan.tidy()
         raise
     with _writing(plan):
-        for writer in plan.writers:
-            writer.end()
+        plan.tidy()
 
 
 def _play_missing_runs(plan: Plan, jobs: int, progress: Progress) -> None:

@@ -4,20 +4,16 @@ Planning changes no results, so it can refuse before any work.
 """
 
 import heapq
-import platform
 import shutil
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.metadata import version
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from ogi import __version__
 from ogi.common import limits
 from ogi.common.errors import OgiError, refuse_unknown
 from ogi.common.words import listed, option
-from ogi.core.compiler.cache import SOURCE_DIGEST
 from ogi.core.metrics import OPTIONAL_METRICS
 from ogi.experiments.runner.conflicts import refusal
 from ogi.experiments.runner.reuse import Reuse
@@ -34,7 +30,7 @@ from ogi.experiments.store.manifest import (
     as_bytes,
 )
 from ogi.experiments.store.stored import StoredStudy
-from ogi.experiments.store.writers import FolderWriter, MemoryWriter, previous_manifest
+from ogi.experiments.store.writer import Writer, previous_manifest
 
 # A little above what parquet needs. An arm's row has more columns.
 _BYTES_PER_ROW = 10
@@ -46,7 +42,7 @@ class MissingRuns(NamedTuple):
 
     whole: Task
     gaps: list[range]
-    writer: MemoryWriter
+    writer: Writer
     series: StoredSeries
     copies: list["MissingRuns"]  # Other points of the sweep lack the very same runs.
 
@@ -70,47 +66,24 @@ class MissingRuns(NamedTuple):
 
 @dataclass
 class Plan:
-    """A study, with a writer for each of its experiments."""
+    """A study, with what each of its experiments keeps of the stored results."""
 
     study: Study
     folder: Path | None
-    writers: list[MemoryWriter] = field(default_factory=list)  # One for each experiment.
-    reuses: list[Reuse] = field(default_factory=list)
+    reuses: list[Reuse]
 
     def missing_runs(self) -> list[list[MissingRuns]]:
         """Return the runs that each series lacks, by experiment."""
-        by_experiment = []
-        for experiment, writer in zip(self.study.experiments, self.writers, strict=True):
-            # The manifest also lists retired series, which come last and lack nothing.
-            pairs = zip(experiment.series, writer.manifest.series, strict=False)
-            by_experiment.append(
-                [
-                    MissingRuns(
-                        whole=Task.whole(experiment, series),
-                        gaps=stored.missing(experiment.runs, experiment.tables),
-                        writer=writer,
-                        series=stored,
-                        copies=[],
-                    )
-                    for series, stored in pairs
-                ]
-            )
-        return by_experiment
+        return [list(_missing_runs(reuse.experiment, reuse.writer)) for reuse in self.reuses]
 
     def stored(self) -> StoredStudy:
-        """Return the results as they stand."""
-        points = [
-            (one.point, writer.stored())
-            for one, writer in zip(self.study.experiments, self.writers, strict=True)
-        ]
-        notes = tuple(dict.fromkeys(note for reuse in self.reuses for note in reuse.notes))
         return StoredStudy(
             name=self.study.name,
             title=self.study.title,
             folder=self.folder,
-            points=points,
+            points=[(reuse.experiment.point, reuse.writer) for reuse in self.reuses],
             is_sweep=self.study.is_sweep,
-            notes=notes,
+            notes=tuple(dict.fromkeys(note for reuse in self.reuses for note in reuse.notes)),
         )
 
     def begin(self) -> None:
@@ -121,12 +94,21 @@ class Plan:
             ]
             sweep = SweepManifest(name=self.study.name, title=self.study.title, points=points)
             files.write_whole(self.folder, MANIFEST, as_bytes(sweep))
-        for reuse, writer in zip(self.reuses, self.writers, strict=False):
-            assert isinstance(writer, FolderWriter)
+        for reuse in self.reuses:
             for series, label in reuse.new_labels:
-                writer.relabel(series, label)
-        for writer in self.writers:
-            writer.begin()
+                reuse.writer.relabel(series, label)
+        self.tidy()
+
+    def tidy(self) -> None:
+        for reuse in self.reuses:
+            reuse.writer.tidy()
+
+
+def _missing_runs(experiment: Experiment, writer: Writer) -> Iterator[MissingRuns]:
+    # The manifest also lists retired series, which come last and lack nothing.
+    for series, stored in zip(experiment.series, writer.manifest.series, strict=False):
+        gaps = stored.missing(experiment.runs, experiment.tables)
+        yield MissingRuns(Task.whole(experiment, series), gaps, writer, stored, copies=[])
 
 
 def without_repeats(by_experiment: list[list[MissingRuns]]) -> list[list[MissingRuns]]:
@@ -160,9 +142,7 @@ def in_order(
 
 
 def plan_in_memory(study: Study) -> Plan:
-    """Plan a study whose results will not be written."""
-    writers = [MemoryWriter(_wanted(experiment)) for experiment in study.experiments]
-    plan = Plan(study, None, writers)
+    plan = Plan(study, None, [Reuse(experiment, None) for experiment in study.experiments])
     rows = sum(missing.rows for of_experiment in plan.missing_runs() for missing in of_experiment)
     if rows > limits.ROWS_IN_MEMORY:
         raise OgiError(
@@ -180,12 +160,7 @@ def plan_in_folder(study: Study, folder: Path, discard: Discard) -> Plan:
         _reuse(experiment, folder / experiment.name if study.is_sweep else folder, discard)
         for experiment in study.experiments
     ]
-    return Plan(
-        study=replace(study, experiments=[reuse.experiment for reuse in reuses]),
-        folder=folder,
-        writers=[FolderWriter(reuse.wanted, reuse.folder) for reuse in reuses],
-        reuses=reuses,
-    )
+    return Plan(study, folder, reuses)
 
 
 def _reuse(experiment: Experiment, folder: Path, discard: Discard) -> Reuse:
@@ -197,7 +172,7 @@ def _reuse(experiment: Experiment, folder: Path, discard: Discard) -> Reuse:
             f"or give it another name ({option('set', {'name': 'NEW'})})."
         )
     if stored is None:
-        return Reuse(experiment, _wanted(experiment), folder)
+        return Reuse(experiment, folder)
 
     # A part is replaced whole, so a metric that has left the spec must be found again to be kept.
     redone = discard.labels_among(stored.series)
@@ -205,8 +180,7 @@ def _reuse(experiment: Experiment, folder: Path, discard: Discard) -> Reuse:
     tables = {table for series in kept_series for part in series.parts for table in part.sha256}
     metrics = tuple(name for name in OPTIONAL_METRICS if name in {*tables, *experiment.metrics})
     unlisted = [name for name in metrics if name not in experiment.metrics]
-    experiment = replace(experiment, metrics=metrics)
-    reuse = Reuse(experiment, _wanted(experiment), folder)
+    reuse = Reuse(replace(experiment, metrics=metrics), folder)
     if unlisted:
         reuse.notes.append(
             f"{folder} also keeps {listed(unlisted)}, no longer in the spec's metrics"
@@ -229,12 +203,7 @@ def check_room(plans: list[Plan], out: Path, cleared: list[str]) -> None:
     freed = sum(
         path.stat().st_size for name in cleared for path in (out / name).rglob("part-*.parquet")
     )
-    missing_runs = [
-        missing
-        for plan in plans
-        for of_experiment in plan.missing_runs()
-        for missing in of_experiment
-    ]
+    missing_runs = [one for plan in plans for one in chain.from_iterable(plan.missing_runs())]
     needed = sum(
         _BYTES_PER_ROW * missing.rows
         + _BYTES_PER_ARM * missing.runs * missing.whole.experiment.setting.arms
@@ -246,29 +215,3 @@ def check_room(plans: list[Plan], out: Path, cleared: list[str]) -> None:
             f"the results need about {needed / 1e6:,.1f} MB, "
             f"and {out} has {free / 1e6:,.1f} MB free; make room, or lower runs or checkpoints"
         )
-
-
-def _wanted(experiment: Experiment) -> Manifest:
-    spec = {
-        key: getattr(experiment, key)
-        for key in ("name", "title", "description", "runs", "metrics", "arm_names")
-    }
-    spec |= {"setting": experiment.setting.to_manifest(), "plot": experiment.plot.to_manifest()}
-    spec["world_digest"] = experiment.world and experiment.world.function.code.digest
-    spec["world_pays_rewards"] = bool(experiment.world and experiment.world.pays_rewards)
-    series = [
-        one.to_manifest(experiment.setting) | {"inputs": Task.whole(experiment, one).inputs}
-        for one in experiment.series
-    ]
-    return Manifest.model_validate({"spec": spec, "versions": _versions(), "series": series})
-
-
-@cache
-def _versions() -> dict[str, str]:
-    packages = {name: version(name) for name in ("numpy", "scipy", "numba", "pyarrow")}
-    return {
-        "ogi": __version__,
-        "numerics": SOURCE_DIGEST,
-        "python": platform.python_version(),
-        **packages,
-    }

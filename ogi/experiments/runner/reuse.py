@@ -1,11 +1,15 @@
 """Carry stored runs over to a new request, or refuse to."""
 
+import platform
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from ogi import __version__
 from ogi.common.words import option
+from ogi.core.compiler.cache import SOURCE_DIGEST
 from ogi.experiments.runner.conflicts import differences, refusal, series_changes, setting_changes
 from ogi.experiments.runner.replay import Replay, needs_replay
 from ogi.experiments.runner.tasks import Task
@@ -14,7 +18,7 @@ from ogi.experiments.spec.series import Series, built_in_series
 from ogi.experiments.spec.study import Experiment
 from ogi.experiments.store.files import drop_damaged
 from ogi.experiments.store.manifest import Manifest, StoredSeries
-from ogi.experiments.store.stored import StoredExperiment
+from ogi.experiments.store.writer import Writer
 
 
 class _Match(NamedTuple):
@@ -25,17 +29,18 @@ class _Match(NamedTuple):
     kept: StoredSeries  # The stored series that it continues, or else the fresh one.
 
 
-@dataclass
 class Reuse:
     """The stored series that still hold, moved into `wanted` with no change on disk."""
 
-    experiment: Experiment
-    wanted: Manifest
-    folder: Path
-    stored_series: list[StoredSeries] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    replays: list[Replay] = field(default_factory=list)  # These must agree before any work.
-    new_labels: list[tuple[StoredSeries, str]] = field(default_factory=list)
+    def __init__(self, experiment: Experiment, folder: Path | None) -> None:
+        self.experiment = experiment
+        self.folder = folder or Path()
+        self.wanted = _wanted(experiment)
+        self.writer = Writer(self.wanted, folder)
+        self.stored_series: list[StoredSeries] = []
+        self.notes: list[str] = []
+        self.replays: list[Replay] = []  # These must agree before any work.
+        self.new_labels: list[tuple[StoredSeries, str]] = []
 
     def carry_over(self, stored: Manifest, redo: Collection[str]) -> None:
         """Keep every stored series but those to redo, or refuse if they do not fit the request."""
@@ -114,18 +119,13 @@ class Reuse:
             series = built_in_series(kept, self.experiment.setting)
             if series:
                 playable.append((series, kept))
-        on_disk = StoredExperiment.in_folder(stored, self.folder, [])
         for series, kept in playable:
             whole = Task.whole(self.experiment, series)
             if needs_replay(whole, kept):
-                self.replays.append(Replay(whole, on_disk, kept))
+                self.replays.append(Replay(whole, self.writer, kept))
 
-        has_witness = any(kept.parts for _, kept in playable)
-        if (
-            retired
-            and not has_witness
-            and stored.spec.world_digest != self.wanted.spec.world_digest
-        ):
+        has_new_world = stored.spec.world_digest != self.wanted.spec.world_digest
+        if retired and has_new_world and not any(kept.parts for _, kept in playable):
             labels = [series.label for series in retired]
             cause = "the world's code has changed since these runs were stored"
             raise refusal(self.folder, [f"'{label}': {cause}" for label in labels], labels)
@@ -198,3 +198,29 @@ def _whose_code(task: Task) -> str:
     if task.is_users:
         return "its code"
     return "the world's code"
+
+
+def _wanted(experiment: Experiment) -> Manifest:
+    spec = {
+        key: getattr(experiment, key)
+        for key in ("name", "title", "description", "runs", "metrics", "arm_names")
+    }
+    spec |= {"setting": experiment.setting.to_manifest(), "plot": experiment.plot.to_manifest()}
+    spec["world_digest"] = experiment.world and experiment.world.function.code.digest
+    spec["world_pays_rewards"] = bool(experiment.world and experiment.world.pays_rewards)
+    series = [
+        one.to_manifest(experiment.setting) | {"inputs": Task.whole(experiment, one).inputs}
+        for one in experiment.series
+    ]
+    return Manifest.model_validate({"spec": spec, "versions": _versions(), "series": series})
+
+
+@cache
+def _versions() -> dict[str, str]:
+    packages = {name: metadata.version(name) for name in ("numpy", "scipy", "numba", "pyarrow")}
+    return {
+        "ogi": __version__,
+        "numerics": SOURCE_DIGEST,
+        "python": platform.python_version(),
+        **packages,
+    }

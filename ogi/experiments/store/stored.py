@@ -1,7 +1,7 @@
 """Read stored results, part by part."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,22 +16,19 @@ from ogi.experiments.store.manifest import MANIFEST, Manifest, Part, StoredSerie
 from ogi.experiments.store.parts import decode
 
 
-@dataclass(frozen=True)
 class StoredExperiment:
-    """One experiment. Its manifest lists sound parts only."""
+    """One experiment, in a folder or else in memory. Its manifest lists sound parts only."""
 
-    manifest: Manifest
-    read_file: Callable[[str], bytes]
-    folder: Path | None
-    damage: list[str]
+    def __init__(self, manifest: Manifest, folder: Path | None, damage: Sequence[str] = ()) -> None:
+        self.manifest = manifest
+        self.folder = folder
+        self.damage = damage
+        self._absolute = folder and folder.absolute()  # The working folder may change later.
+        self._in_memory: dict[str, bytes] = {}
 
-    @staticmethod
-    def in_folder(manifest: Manifest, folder: Path, damage: list[str]) -> "StoredExperiment":
-        """Return the experiment whose parts are files in this folder."""
-        absolute = folder.absolute()
-        return StoredExperiment(
-            manifest, lambda name: (absolute / name).read_bytes(), folder, damage
-        )
+    @property
+    def where(self) -> str:
+        return str(self.folder or self.manifest.spec.name)
 
     def tables(
         self, series: StoredSeries, table: str, columns: list[str] | None = None
@@ -46,13 +43,14 @@ class StoredExperiment:
         """Read one table of one part, and check that it is what was written."""
         name = f"{table}/{series.file_name(part)}"
         if table not in part.sha256:
-            where = self.folder or self.manifest.spec.name
             remedy = f"add `metrics: [{table}]` to the spec, and simulate again"
             if table == POSTERIOR_REGRET:
                 remedy = "it needs means drawn from a prior, one play, and ogi 0.5.0 or later"
-            raise OgiError(f"{where} has no {table} for '{series.label}'; {remedy}")
+            raise OgiError(f"{self.where} has no {table} for '{series.label}'; {remedy}")
         try:
-            content = self.read_file(name)
+            content = (
+                (self._absolute / name).read_bytes() if self._absolute else self._in_memory[name]
+            )
         except FileNotFoundError:
             content = b""
         if hashlib.sha256(content).hexdigest() != part.sha256[table]:
@@ -107,7 +105,7 @@ def _open_experiment(manifest: Manifest, folder: Path) -> StoredExperiment:
         for series in manifest.series
         for path in drop_damaged(folder, series)
     ]
-    return StoredExperiment.in_folder(manifest, folder, damage)
+    return StoredExperiment(manifest, folder, damage)
 
 
 def result_folders(folder: Path) -> list[Path]:

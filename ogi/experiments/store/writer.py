@@ -23,10 +23,7 @@ _SAVING_SHARE = 0.02  # Of the time. A large manifest is saved less often.
 
 
 def previous_manifest(folder: Path, overwrite: bool) -> Manifest | SweepManifest | None:
-    """Return what a new run must agree with.
-
-    This refuses a folder whose contents cannot be accounted for.
-    """
+    """Return what a new run must agree with, or refuse a folder that it cannot account for."""
     try:
         manifest = read_manifest(folder)
     except DamagedManifest:
@@ -43,82 +40,49 @@ def previous_manifest(folder: Path, overwrite: bool) -> Manifest | SweepManifest
     return manifest
 
 
-class MemoryWriter:
-    def __init__(self, manifest: Manifest) -> None:
-        self.manifest = manifest
-        self._files: dict[str, bytes] = {}
-
-    def begin(self) -> None:
-        """Get ready for the first part."""
-
-    def add(self, series: StoredSeries, finished: FinishedPart) -> None:
-        """Add a part, in place of any that has the same runs in fewer tables."""
-        new = finished.part
-        self._put_part(series, finished)
-        if series.inputs:
-            series.inputs.add_files(finished.files_read)
-        others = [old for old in series.parts if old.stop <= new.start or new.stop <= old.start]
-        series.keep([new, *others])
-
-    def end(self) -> None:
-        """Leave the results in order, whether or not they are finished."""
-
-    def stored(self) -> StoredExperiment:
-        """Return the results as they stand."""
-        return StoredExperiment(self.manifest, self._files.__getitem__, None, [])
-
-    def _put_part(self, series: StoredSeries, finished: FinishedPart) -> None:
-        for table, content in finished.files.items():
-            self._put(f"{table}/{series.file_name(finished.part)}", content)
-
-    def _put(self, name: str, content: bytes) -> None:
-        self._files[name] = content
-
-
-class FolderWriter(MemoryWriter):
-    """Writer that keeps an experiment's parts in a folder, which it does not touch until `begin`.
+class Writer(StoredExperiment):
+    """A stored experiment that takes more parts.
 
     A part is listed only after its files are in place, and unlisted files are removed. So a kill at
     any moment costs only the latest parts.
     """
 
-    def __init__(self, manifest: Manifest, folder: Path) -> None:
-        super().__init__(manifest)
-        self.folder = folder
-        self._next_save = 0.0
+    _next_save = 0.0
+
+    def add(self, series: StoredSeries, finished: FinishedPart) -> None:
+        """Add a part, in place of any that has the same runs in fewer tables."""
+        new = finished.part
+        self._put(series, finished)
+        if series.inputs:
+            series.inputs.add_files(finished.files_read)
+        others = [old for old in series.parts if old.stop <= new.start or new.stop <= old.start]
+        series.keep([new, *others])
+        if self.folder and time.monotonic() >= self._next_save:
+            self._save(self.folder)
 
     def relabel(self, series: StoredSeries, label: str) -> None:
-        """Give a series another label, before `begin`.
-
-        The old files stay listed on disk until all the new ones are in place.
-        """
+        """Give a series another label. Its old files stay listed on disk until `tidy`."""
+        assert self.folder
         renamed = series.model_copy(update={"label": label})
-        stored = self.stored()
         parts = []
         for part in series.parts:
             tables = {
-                name: stored.table(series, part, name).drop_columns("policy")
-                for name in part.sha256
+                name: self.table(series, part, name).drop_columns("policy") for name in part.sha256
             }
             finished = labelled(label, part.runs, tables, part.cpu_seconds)
-            self._put_part(renamed, finished)
+            self._put(renamed, finished)
             parts.append(finished.part)
         files.remove_derived(self.folder)
         series.label = label
         series.parts = parts
 
-    def begin(self) -> None:
-        self.end()
+    def tidy(self) -> None:
+        """Leave the folder in order, whether or not its results are finished."""
+        if not self.folder:
+            return
+        self._save(self.folder)
         for table in BASIC_TABLES:
             (self.folder / table).mkdir(exist_ok=True)
-
-    def add(self, series: StoredSeries, finished: FinishedPart) -> None:
-        super().add(series, finished)
-        if time.monotonic() >= self._next_save:
-            self._save()
-
-    def end(self) -> None:
-        self._save()
         listed = {
             (table, series.file_name(part))
             for series in self.manifest.series
@@ -129,13 +93,15 @@ class FolderWriter(MemoryWriter):
             if (path.parent.name, path.name) not in listed:
                 path.unlink()
 
-    def stored(self) -> StoredExperiment:
-        return StoredExperiment.in_folder(self.manifest, self.folder, [])
+    def _put(self, series: StoredSeries, finished: FinishedPart) -> None:
+        for table, content in finished.files.items():
+            name = f"{table}/{series.file_name(finished.part)}"
+            if self.folder:
+                files.write_whole(self.folder, name, content)
+            else:
+                self._in_memory[name] = content
 
-    def _save(self) -> None:
+    def _save(self, folder: Path) -> None:
         started = time.monotonic()
-        files.write_whole(self.folder, MANIFEST, as_bytes(self.manifest))
+        files.write_whole(folder, MANIFEST, as_bytes(self.manifest))
         self._next_save = started + (time.monotonic() - started) / _SAVING_SHARE
-
-    def _put(self, name: str, content: bytes) -> None:
-        files.write_whole(self.folder, name, content)
