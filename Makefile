@@ -43,8 +43,7 @@ lint: install
 
 reproduce: paper
 	$(MAKE) --no-print-directory others
-	$(BIN)/ogi report results/ --published tests/data/published_regret.csv --published tests/data/published_wider_regret.csv \
-		--published tests/data/published_optimal_regret.csv
+	$(BIN)/ogi report results/ --published tests/data/published_regret.csv --published tests/data/published_wider_regret.csv
 
 paper: $(OGI)
 	$(BIN)/ogi simulate $(FIGURES:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)

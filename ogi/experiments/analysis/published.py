@@ -69,23 +69,3 @@ def against_published(
             }
             found.append((case, record))
     return found
-
-
-def beside_the_optimum(
-    comparison: Comparison, published: Published
-) -> list[tuple[Case, dict[str, Any]]]:
-    """Put the policy of least regret beside any published regret of the optimal policy."""
-    estimates = {
-        series.label: final_mean(comparison, series, "regret") for series in comparison.series
-    }
-    best = min(estimates, key=lambda label: estimates[label].mean)
-    ours = {
-        "policy": best,
-        "ours": float(estimates[best].mean),
-        "our se": float(estimates[best].se),
-    }
-    return [
-        (case, ours | {"optimal": value.regret})
-        for case, value in published.items()
-        if case.policy == "optimal" and _is_setting_of(case, comparison.setting)
-    ]

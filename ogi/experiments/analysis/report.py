@@ -9,7 +9,7 @@ from urllib.parse import quote
 from ogi.common.tables import Table, markdown_text
 from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.estimates import summary_table
-from ogi.experiments.analysis.published import AGREEMENT, against_published, beside_the_optimum
+from ogi.experiments.analysis.published import AGREEMENT, against_published
 from ogi.experiments.analysis.published_file import read_published
 from ogi.experiments.analysis.stopping import stopping_rule
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
@@ -74,14 +74,6 @@ def _published(studies: list[StudyAnalysis], paths: list[Path]) -> Iterator[str]
         for case, record in against_published(comparison, published)
     ]
     matched = {case for case, _ in pairs}
-    optima = {
-        case: {"experiment": name} | record
-        for analysis in studies
-        for name, comparison in analysis.named_points().items()
-        for case, record in beside_the_optimum(comparison, published)
-        if case not in matched
-    }
-    published = {case: value for case, value in published.items() if case not in optima}
     disagreeing = {case for case, record in pairs if record["verdict"] != "agrees"}
     yield "## Against published values"
     files = " and ".join(f"`{path.as_posix()}`" for path in paths)
@@ -103,12 +95,6 @@ def _published(studies: list[StudyAnalysis], paths: list[Path]) -> Iterator[str]
         yield Table([record for _, record in pairs], styles=styles).markdown()
     if any(math.isnan(value.se) for value in published.values()):
         yield "A value that was published without its standard error is given ours."
-    if optima:
-        yield (
-            "No policy can have less regret than the optimal one, whose regret has been published."
-        )
-        styles = {"ours": ".3f", "our se": ".3f", "optimal": ".3f"}
-        yield Table(list(optima.values()), styles=styles).markdown()
 
 
 def _convergence(folder: Path) -> Iterator[str]:

@@ -106,6 +106,13 @@ def test_published_wider(row):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("row", reference("published_optimal_regret.csv"), ids=str)
+def test_the_finite_horizon_policy_is_within_3_percent_of_the_published_optimum(row):
+    found = final("finite_horizon", arms=row.arms, horizon=row.horizon, runs=100_000)
+    assert row.regret - 3.5 * found["se"] < found["mean"] < 1.03 * row.regret
+
+
 def test_the_last_batch_of_the_finite_horizon_policy_is_greedy():
     prior = [{"alpha": 1, "beta": 1}, {"alpha": 51, "beta": 49}]
     pulls = [
