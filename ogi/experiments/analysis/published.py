@@ -1,64 +1,128 @@
-"""Compare our mean regrets with published values."""
+"""Read a spreadsheet of published mean regrets, and compare ours with them."""
 
 import math
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
 
-from ogi.common.validation import validated
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, PositiveInt
+
+from ogi.common.errors import OgiError
+from ogi.common.validation import one_of, validated
+from ogi.common.words import canonical
+from ogi.core.families.registry import FAMILIES
 from ogi.core.policies.registry import POLICIES, policy_name
+from ogi.counts.numerals import decimal_mark, numbers
+from ogi.counts.sheet import Sheet
+from ogi.counts.sources import read_sheets
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import final_mean
-from ogi.experiments.analysis.published_file import Case, Published
+from ogi.experiments.runner.conflicts import all_parameters
 from ogi.experiments.setting import Setting
 from ogi.experiments.store.manifest import StoredSeries
 
 # In combined standard errors. Regret is heavy-tailed, so a small sample understates its own error.
 AGREEMENT = 3.5
 _VARIANTS = {"ids_variance": ("ids", {"information": "variance"})}
+_COUNTS = ("arms", "horizon")
+_NUMBERS = (*_COUNTS, "regret", "se")
+_KEYS_OF_SETTING = (*_COUNTS, "batch", "plays", "delay")
+_COLUMNS = ("family", "policy", *_NUMBERS)
 
 
-def _means_of(case: Case) -> list[float]:
-    """Return a row's fixed means, in order. It has none if they were drawn from the prior."""
-    return sorted(validated(dict(case.others).get("means", "").split(), list[float], "means"))
+class Published(BaseModel):
+    """A row of the file. Its other cells may be the policy's parameters, or keys of the setting."""
+
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+
+    family: one_of(FAMILIES)  # type: ignore[valid-type]
+    arms: PositiveInt
+    horizon: PositiveInt
+    policy: Annotated[str, BeforeValidator(canonical)]
+    regret: PositiveFloat
+    se: PositiveFloat | None = None
+
+    @property
+    def case(self) -> str:
+        """What the value is of."""
+        return self.model_dump_json(exclude={"regret", "se"})
+
+    def is_of_setting(self, setting: Setting) -> bool:
+        """Whatever the row does not state is at its default."""
+        stated = {"batch": 1, "plays": 1, "delay": 0, "means": ""} | dict(self)
+        means = validated(str(stated["means"]).split(), list[float], "means")
+        has_usual_prior = setting.prior == [setting.family.distribution()]
+        return (
+            self.family == setting.family.name
+            and all(stated[key] == getattr(setting, key) for key in _KEYS_OF_SETTING)
+            and sorted(means) == sorted(setting.means or [])
+            and has_usual_prior
+            and setting.noise_sd == [1.0]
+            and not (setting.truth or setting.world)
+        )
+
+    def is_of_series(self, series: StoredSeries, setting: Setting) -> bool:
+        name, parameters = _VARIANTS.get(self.policy, (policy_name(self.policy), {}))
+        if name != series.name or name not in POLICIES or series.code_digest or series.options:
+            return False
+        stated = {key: value for key, value in self if key in POLICIES[name].model_fields}
+        theirs = validated(parameters | stated, POLICIES[name], self.policy)
+        return dict(theirs.resolved(setting.problem())) == all_parameters(series)
 
 
-def _is_setting_of(case: Case, setting: Setting) -> bool:
-    """Whatever a row does not state is at its default."""
-    has_usual_prior = setting.prior == [setting.family.distribution()] and setting.noise_sd == [1.0]
-    has_same_means = _means_of(case) == sorted(setting.means or [])
-    if not (has_usual_prior and has_same_means) or setting.truth or setting.world:
-        return False
-    stated = {key: str(Setting.model_fields[key].default) for key in ("batch", "plays", "delay")}
-    same = all(
-        dict(case.others).get(key, default) == str(getattr(setting, key))
-        for key, default in stated.items()
-    )
-    return same and case[:3] == (setting.family.name, setting.arms, setting.horizon)
+def read_published(path: Path) -> dict[str, Published]:
+    """Return the rows by their cases."""
+    try:
+        sheets = read_sheets(path, _likeness)
+        return _rows(max(sheets, key=lambda sheet: _likeness(sheet.header)))
+    except OgiError as error:
+        raise OgiError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
 
 
-def _is_series_of(case: Case, series: StoredSeries, setting: Setting) -> bool:
-    name, parameters = _VARIANTS.get(case.policy, (policy_name(case.policy), {}))
-    if name != series.name or name not in POLICIES or series.code_digest or series.options:
-        return False
-    stated = {key: value for key, value in case.others if key in POLICIES[name].model_fields}
-    theirs = validated(parameters | stated, POLICIES[name], case.policy).resolved(setting.problem())
-    return theirs.recorded_parameters() == series.parameters
+def _likeness(header: list[str]) -> tuple[bool, int]:
+    known = len({canonical(heading) for heading in header}.intersection(_COLUMNS))
+    return known == len(_COLUMNS), known
 
 
-def against_published(
-    comparison: Comparison, published: Published
-) -> list[tuple[Case, dict[str, Any]]]:
-    """Compare each series with any published value for the same policy and setting."""
+def _rows(sheet: Sheet) -> dict[str, Published]:
+    header = [canonical(column.heading) for column in sheet.columns]
+    for name in _COLUMNS:
+        if header.count(name) != 1:
+            raise OgiError(f"there must be one column '{name}', not {header.count(name)}")
+    if not len(sheet.rows):
+        raise OgiError("there are no values under the header")
+    columns = dict(zip(header, sheet.columns, strict=True))
+    decimal = decimal_mark(sheet, [(columns[name], name in _COUNTS) for name in _NUMBERS])
+    values = {name: numbers(column, decimal).tolist() for name, column in columns.items()}
+    published = {}
+    for at, number in enumerate(sheet.rows):
+        cells = {
+            name: column.at(at) if math.isnan(values[name][at]) else values[name][at]
+            for name, column in columns.items()
+            if column.at(at)
+        }
+        try:
+            row = validated(cells, Published)
+        except OgiError as error:
+            raise OgiError(f"row {number}: {error}") from None
+        if row.case in published:
+            raise OgiError(
+                f"row {number} repeats an earlier row's family, arms, horizon and policy"
+            )
+        published[row.case] = row
+    return published
+
+
+def against_published(comparison: Comparison, theirs: Published) -> Iterator[dict[str, Any]]:
+    """Compare a published value with each series of the same policy and setting."""
     setting = comparison.setting
-    found = []
-    for case in (case for case in published if _is_setting_of(case, setting)):
-        for series in comparison.series:
-            if not _is_series_of(case, series, setting):
-                continue
+    for series in comparison.series:
+        if theirs.is_of_setting(setting) and theirs.is_of_series(series, setting):
             ours = final_mean(comparison, series, "regret")
-            theirs = published[case]
-            their_se = ours.se if math.isnan(theirs.se) else theirs.se
-            distance = float((ours.mean - theirs.regret) / math.hypot(ours.se, their_se))
-            record = {
+            distance = float(
+                (ours.mean - theirs.regret) / math.hypot(ours.se, theirs.se or ours.se)
+            )
+            yield {
                 "policy": series.label,
                 "ours": float(ours.mean),
                 "our se": float(ours.se),
@@ -67,5 +131,3 @@ def against_published(
                 "difference in se": distance,
                 "verdict": "agrees" if abs(distance) < AGREEMENT else "DISAGREES",
             }
-            found.append((case, record))
-    return found

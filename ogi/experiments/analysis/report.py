@@ -1,7 +1,6 @@
 """A report is a Markdown page of everything in a folder of results."""
 
 import csv
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -9,8 +8,7 @@ from urllib.parse import quote
 from ogi.common.tables import Table, markdown_text
 from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.estimates import summary_table
-from ogi.experiments.analysis.published import AGREEMENT, against_published
-from ogi.experiments.analysis.published_file import read_published
+from ogi.experiments.analysis.published import AGREEMENT, against_published, read_published
 from ogi.experiments.analysis.stopping import stopping_rule
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import Trial
@@ -71,7 +69,8 @@ def _published(studies: list[StudyAnalysis], paths: list[Path]) -> Iterator[str]
         (case, {"experiment": name} | record)
         for analysis in studies
         for name, comparison in analysis.named_points().items()
-        for case, record in against_published(comparison, published)
+        for case, value in published.items()
+        for record in against_published(comparison, value)
     ]
     matched = {case for case, _ in pairs}
     disagreeing = {case for case, record in pairs if record["verdict"] != "agrees"}
@@ -93,7 +92,7 @@ def _published(studies: list[StudyAnalysis], paths: list[Path]) -> Iterator[str]
             "difference in se": ".1f",
         }
         yield Table([record for _, record in pairs], styles=styles).markdown()
-    if any(math.isnan(value.se) for value in published.values()):
+    if any(value.se is None for value in published.values()):
         yield "A value that was published without its standard error is given ours."
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ogi import OgiError
-from ogi.experiments.analysis.published_file import read_published
+from ogi.experiments.analysis.published import read_published
 
 HEADER = "family,arms,horizon,policy,regret,se\n"
 
@@ -21,7 +21,8 @@ def read(folder, text):
     ],
 )
 def test_files_as_spreadsheets_save_them(tmp_path, text):
-    assert read(tmp_path, text) == {("bernoulli", 10, 1000, "bayes_ucb", ()): (22.8, 0.3)}
+    (row,) = read(tmp_path, text).values()
+    assert list(dict(row).values()) == ["bernoulli", 10, 1000, "bayes_ucb", 22.8, 0.3]
 
 
 @pytest.mark.parametrize(
@@ -31,10 +32,10 @@ def test_files_as_spreadsheets_save_them(tmp_path, text):
         (HEADER, "no values"),
         (HEADER.replace("se", "error"), "one column 'se', not 0"),
         (HEADER + "bernouli,2,9,ogi,1,1", "row 2: .* did you mean 'bernoulli'"),
-        (HEADER + "bernoulli,2,9,,1,1", "row 2: the policy is empty"),
-        (HEADER + "bernoulli,2.5,9,ogi,1,1", "row 2: arms is '2.5', but it must be a whole number"),
-        (HEADER + "bernoulli,2,9,ogi,NaN,1", "row 2: regret is 'NaN'"),
-        (HEADER + "bernoulli,2,9,ogi,1,0", "row 2: se is '0'"),
+        (HEADER + "bernoulli,2,9,,1,1", "row 2: policy is missing"),
+        (HEADER + "bernoulli,2.5,9,ogi,1,1", "row 2: arms must be a whole number, not 2.5"),
+        (HEADER + "bernoulli,2,9,ogi,NaN,1", "row 2: regret must be a finite number, not NaN"),
+        (HEADER + "bernoulli,2,9,ogi,1,0", "row 2: se must be above 0"),
         (HEADER + "bernoulli,2,9,ogi,1,1\nbernoulli,2,9,OGI,2,1", "row 3 repeats"),
     ],
 )
