@@ -123,14 +123,8 @@ class Family(ABC):
     def mirrored(self, arms: "ArmsModel") -> "ArmsModel":
         """Return a model of arms whose best is the worst of these."""
 
-    # A family may lack the rest. A policy that needs one of them then refuses it.
-
-    def offers(self, method: str) -> bool:
-        """Tell whether the family has this optional method."""
-        return getattr(type(self), method) is not getattr(Family, method)
-
-    def scaled_index(self, schedule: Schedule) -> Index:
-        raise NotImplementedError
+    @abstractmethod
+    def scaled_index(self, schedule: Schedule) -> Index: ...
 
     def solved_index(
         self, schedule: Schedule, max_depth: float, large_batch_arms: int
@@ -151,19 +145,19 @@ class Family(ABC):
         """
         return 1
 
-    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
-        raise NotImplementedError
+    @abstractmethod
+    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index: ...
 
     def quantile_index_as_means(self, indices: Floats) -> Floats:
         """Return the quantiles that these values of Bayes-UCB's index stand for."""
         return indices
 
-    def kl_index(self, budget: KlBudget) -> Index:
-        raise NotImplementedError
+    @abstractmethod
+    def kl_index(self, budget: KlBudget) -> Index: ...
 
+    @abstractmethod
     def sampler(self, arms: int, prior: Parameters | None) -> Sampler:
         """Make the sampler of Thompson sampling. `prior` is None if it will be fitted."""
-        raise NotImplementedError
 
     @property
     def is_binary(self) -> bool:

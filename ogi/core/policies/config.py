@@ -46,7 +46,6 @@ class PolicyConfig(Strict):
     """
 
     title: ClassVar[str]
-    needs: ClassVar[str | None] = None  # The optional method of `Family` that it calls.
     counts_pending: ClassVar[bool] = True  # Unless the spec says otherwise.
     # If it pulls the highest of an index that only pending pulls move.
     ignores_step_in_batch: ClassVar[bool] = False
@@ -84,8 +83,6 @@ class PolicyConfig(Strict):
 
     def refusal(self, problem: Problem) -> str | None:
         """Say why the policy cannot play this problem, if it cannot."""
-        if self.needs and not problem.family.offers(self.needs):
-            return f"it does not support {problem.family.title} arms"
         return None
 
     def nanoseconds_per_pull(self, problem: Problem) -> float:

@@ -14,7 +14,6 @@ class OgiScaled(PolicyConfig):
     """Nearly the highest Gittins index, at discount 1 - 1/(reach · (t + offset))."""
 
     title = "Scaled OGI"
-    needs = "scaled_index"
     reach: Annotated[float, Field(ge=1, le=10**6)] = 10.0
     offset: Offset = DEFAULT_OFFSET
 

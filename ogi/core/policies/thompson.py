@@ -41,7 +41,6 @@ class Thompson(PolicyConfig):
     """The highest of one draw from each posterior."""
 
     title = "Thompson"
-    needs = "sampler"
     counts_pending = False
 
     def build(self, problem: Problem) -> Policy:
@@ -100,7 +99,6 @@ class TopTwo(PolicyConfig):
     """The highest posterior draw with chance beta, and otherwise its closest challenger."""
 
     title = "Top-two"
-    needs = "sampler"
     counts_pending = False
     has_scores = False
 
@@ -113,4 +111,4 @@ class TopTwo(PolicyConfig):
     def refusal(self, problem: Problem) -> str | None:
         if problem.plays > 1:
             return "it chooses between two single arms, so it needs plays: 1"
-        return super().refusal(problem)
+        return None

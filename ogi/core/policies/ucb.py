@@ -26,7 +26,6 @@ class BayesUcb(PolicyConfig):
     """The highest posterior quantile of order 1 - 1/(max(t, 2) · ln(T)^c)."""
 
     title = "Bayes-UCB"
-    needs = "quantile_index"
     stored_if_changed = ("c",)
     c: Annotated[float, Field(ge=0, le=10)] = 0.0
 
@@ -95,7 +94,6 @@ class KlUcb(PolicyConfig):
     """Each arm once, then the highest q with n · KL(average reward ‖ q) <= ln t + c · ln ln t."""
 
     title = "KL-UCB"
-    needs = "kl_index"
     uses_prior = False
     stored_if_changed = ("c",)
     c: Annotated[float, Field(ge=0, le=10)] = 0.0

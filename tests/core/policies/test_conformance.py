@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 
 import ogi
-from ogi.core.families.family import Family
-from ogi.core.families.registry import FAMILIES
 from ogi.core.policies.registry import POLICIES
 from tests.support import spec
 
@@ -170,11 +168,3 @@ def test_several_plays_are_of_different_arms(policy):
 def test_a_family_that_a_policy_cannot_play_is_refused_by_name(name):
     with pytest.raises(ogi.OgiError, match=f"{name} cannot play this experiment"):
         ogi.simulate(spec(family="poisson", arms=2, policies=[name]))
-
-
-def test_a_family_that_lacks_what_a_policy_needs_is_refused_by_name(monkeypatch):
-    monkeypatch.setattr(type(FAMILIES["poisson"]), "kl_index", Family.kl_index)
-    with pytest.raises(
-        ogi.OgiError, match="kl_ucb cannot play this experiment: it does not support Poisson arms"
-    ):
-        ogi.simulate(spec(family="poisson", policies=["kl_ucb"]))
