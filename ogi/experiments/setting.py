@@ -16,7 +16,6 @@ from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
 _DISTRIBUTIONS = ("prior", "truth")
-_ONLY_IF_USED = ("world", "plays", "delay")
 
 
 class Setting(Strict):
@@ -73,18 +72,10 @@ class Setting(Strict):
         )
 
     def to_manifest(self) -> dict[str, Any]:
-        """Return the setting as a record for the manifest.
-
-        The keys that format 1 lacks are left out at their defaults.
-        """
-        fields = Setting.model_fields
-        unused = [key for key in _ONLY_IF_USED if getattr(self, key) == fields[key].default]
-        record: dict[str, Any] = {key: value for key, value in self if key not in unused}
-        distributions = {
-            key: record[key] and [dict(distribution) for distribution in record[key]]
-            for key in _DISTRIBUTIONS
-        }
-        return record | {"family": self.family.name} | distributions
+        record: dict[str, Any] = dict(self) | {"family": self.family.name}
+        for key in _DISTRIBUTIONS:
+            record[key] = record[key] and [dict(one) for one in record[key]]
+        return record
 
     @classmethod
     def from_manifest(cls, record: dict[str, Any]) -> "Setting":

@@ -55,7 +55,6 @@ class PolicyConfig(Strict):
     # Whether its plan counts whole rewards of the same arms, with no pull pending.
     needs_whole_counts: ClassVar[bool] = False
     refit: ClassVar[float] = 1.0  # Above 1, it fits its own prior even if the spec does not ask.
-    stored_if_changed: ClassVar[tuple[str, ...]] = ()  # Parameters that format 1 lacks.
 
     @property
     def needs_horizon(self) -> bool:
@@ -94,13 +93,7 @@ class PolicyConfig(Strict):
         return self
 
     def recorded_parameters(self) -> dict[str, Any]:
-        """Return the parameters that the manifest stores."""
-        declared = type(self).model_fields
-        return {
-            key: value
-            for key, value in self
-            if key not in self.stored_if_changed or value != declared[key].default
-        }
+        return dict(self)
 
     def label(self, hidden: Iterable[str] = ()) -> str:
         """Return the title, and the parameters that the spec spelt out."""

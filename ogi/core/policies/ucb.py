@@ -26,7 +26,6 @@ class BayesUcb(PolicyConfig):
     """The highest posterior quantile of order 1 - 1/(max(t, 2) · ln(T)^c)."""
 
     title = "Bayes-UCB"
-    stored_if_changed = ("c",)
     c: Annotated[float, Field(ge=0, le=10)] = 0.0
 
     @property
@@ -49,7 +48,6 @@ class Ucb1(PolicyConfig):
 
     title = "UCB1"
     uses_prior = False
-    stored_if_changed = ("scale",)
     scale: Annotated[float, Field(ge=0, le=1e12)] = 2.0
 
     def build(self, problem: Problem) -> Policy:
@@ -95,7 +93,6 @@ class KlUcb(PolicyConfig):
 
     title = "KL-UCB"
     uses_prior = False
-    stored_if_changed = ("c",)
     c: Annotated[float, Field(ge=0, le=10)] = 0.0
 
     def build(self, problem: Problem) -> Policy:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from matplotlib.colors import rgb_to_hsv, to_rgb
 
 from ogi.common.plots.colours import DASH_DOT, DASHED, DASHES, DOTTED, MARKERS, SOLID, LineStyle
+from ogi.experiments.runner.conflicts import all_parameters
 from ogi.experiments.store.manifest import StoredSeries
 
 _SPARE_COLOURS = (
@@ -37,13 +38,13 @@ _KNOWN = {
     "ids kl": LineStyle("#D55E00", DASH_DOT, "s"),
     "ids variance": LineStyle("#D55E00", DASH_DOT, "s"),
     "thompson": LineStyle("#009E73", SOLID, "D"),
-    "bayes_ucb": LineStyle("#E69F00", DASHED, "X"),
+    "bayes_ucb 0": LineStyle("#E69F00", DASHED, "X"),
     "gittins_doubling": LineStyle("#882255", DASHED, "<"),
     "gittins_approx 100": LineStyle("#CC79A7", SOLID, ">"),
     "optimal": LineStyle("#000000", SOLID, "*"),
     "knowledge_gradient": LineStyle("#999933", DOTTED, "P"),
-    "kl_ucb": LineStyle("#7B3294", DASH_DOT, "d"),
-    "ucb1": LineStyle("#8C510A", DASHED, "v"),
+    "kl_ucb 0": LineStyle("#7B3294", DASH_DOT, "d"),
+    "ucb1 2": LineStyle("#8C510A", DASHED, "v"),
     "greedy": LineStyle("#666666", DASH_DOT, "^"),
     "uniform": LineStyle("#AAAAAA", SOLID, "d"),
     "finite_horizon": LineStyle("#B2182B", SOLID, "*"),
@@ -70,7 +71,8 @@ _ANY_COLOUR = [
 
 
 def _identity(series: StoredSeries) -> str:
-    values = [*series.parameters.values(), *series.options.items()]
+    values = [value for key, value in all_parameters(series).items() if key not in series.options]
+    values += series.options.items()
     if series.code_digest:
         values.append("own")
     words = [f"{value:.12g}" if isinstance(value, float) else str(value) for value in values]
