@@ -19,8 +19,6 @@ _SD_RANGE = 1e-30, 1e30  # The same as for an sd that is given.
 
 @compiled_methods
 class KnownNoise(NamedTuple):
-    unused: int = 0
-
     def fit(
         self, hierarchy: Any, learner: Learner, lane: int, is_start: bool, is_due: bool
     ) -> bool:

@@ -121,6 +121,8 @@ def compiled_methods(cls: Class) -> Class:
     # The Numba type is an attribute of the class, so that the disk cache can pickle it by name.
     place = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}._numba_tuple"}
     numba_tuple = type("TupleWithMethods", (numba.types.NamedTuple,), place)
+    # Numba would take a tuple with no fields for a missing `self`.
+    numba_tuple.__bool__ = lambda self: True  # type: ignore[attr-defined]
     cls._numba_tuple = numba_tuple  # type: ignore[attr-defined]
     register_model(numba_tuple)(models.TupleModel)
     typeof_impl.register(cls)(

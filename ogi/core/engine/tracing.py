@@ -55,9 +55,8 @@ def trace_built_in(simulation: Simulation, config: PolicyConfig, run: int) -> Tr
     )
     posteriors: Any = simulator.state.agent.learner.posteriors
     before = posteriors._replace(beliefs=posteriors.beliefs.copy())
-    board = getattr(policy, "board", policy)
     index_of = None
-    if config.has_scores and not isinstance(board, Scoreboard):
+    if config.has_scores and not isinstance(policy, Scoreboard):
         index_of = kernel(_index_of, policy.formula, before, 0, 1)
 
     def scores_of(t: int, arms: Integers) -> Floats:
@@ -66,7 +65,7 @@ def trace_built_in(simulation: Simulation, config: PolicyConfig, run: int) -> Tr
         if index_of:
             scores = np.array([index_of(policy.formula, before, arm, t) for arm in arms.tolist()])
         else:
-            scores = board.winning_scores[::-1].copy()
+            scores = policy.winning_scores[::-1].copy()
         return config.scores_as_means(policy, problem, scores)
 
     def step(t: int) -> Callable[[Integers], Floats]:

@@ -58,8 +58,6 @@ class UniformParameters(NamedTuple):
 
 @compiled_methods
 class UniformDraws(NamedTuple):
-    unused: int = 0
-
     def draw_mean(self, stream: Record, low: float, high: float) -> float:
         return low + (high - low) * uniform(stream)
 

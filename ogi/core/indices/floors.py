@@ -44,8 +44,6 @@ def line_above(rival: float, mean: float, weight: float, credit: float) -> tuple
 class NoFloor(NamedTuple):
     """The leader's index is computed at every step."""
 
-    unused: int = 0
-
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
         pass
 
@@ -59,8 +57,6 @@ class NoFloor(NamedTuple):
 @compiled_methods
 class MeanFloor(NamedTuple):
     """Floor for any index that is at least the posterior mean."""
-
-    unused: int = 0
 
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
         pass

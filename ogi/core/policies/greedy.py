@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from ogi.common.types import Floats, Integers, Record
+from ogi.common.types import Floats, Record
 from ogi.common.validation import Share
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.floors import MeanFloor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.numerics.streams import pick, uniform
+from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import scoreboard
 from ogi.core.policies.selection.select import select
@@ -19,8 +19,6 @@ from ogi.core.problem import Problem
 @compiled_methods
 class PosteriorMean(NamedTuple):
     """The index with no bonus."""
-
-    unused: int = 0
 
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
         return posteriors.beliefs[arm].mean
@@ -46,6 +44,9 @@ class EpsilonGreedyScores(NamedTuple):
 
     epsilon: float
 
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        pass
+
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         explores = uniform(stream) < self.epsilon  # Then the arms that have been tried all tie.
         for arm in range(len(scores)):
@@ -70,29 +71,11 @@ class EpsilonGreedy(PolicyConfig):
 
 
 @compiled_methods
-class AnyArm(NamedTuple):
-    """Policy that draws one arm, without scoring any."""
-
-    arm_count: int
-
-    def reset(self, posteriors: Posteriors) -> None:
-        pass
-
-    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
-        return pick(stream, self.arm_count)
-
-    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
-        return among[pick(stream, len(among))]
-
-    def update(self, posteriors: Posteriors, arm: int) -> None:
-        pass
-
-
-@compiled_methods
 class EqualScores(NamedTuple):
-    """Scores that all tie, so that several plays take different arms at random."""
+    """Scores that all tie, so that the tie-break draws the arm."""
 
-    unused: int = 0
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        pass
 
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         for arm in range(len(scores)):
@@ -108,9 +91,4 @@ class Uniform(PolicyConfig):
     uses_prior = False
 
     def build(self, problem: Problem) -> Policy:
-        if problem.plays == 1:
-            return AnyArm(problem.arms)
         return scoreboard(problem, EqualScores())
-
-    def nanoseconds_per_pull(self, problem: Problem) -> float:
-        return 10.0

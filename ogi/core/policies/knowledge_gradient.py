@@ -18,6 +18,9 @@ class KnowledgeGradientScores(NamedTuple):
     last_step: int
     needs_all: bool  # If not, an arm whose score cannot reach the best mean needs no score.
 
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        pass
+
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         best = second = -math.inf
         for arm in range(len(scores)):

@@ -27,6 +27,9 @@ class OptimalTable(NamedTuple):
     starts: Integers  # For each pair of pull counts, where its block of states begins.
     expected_reward: float
 
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        pass
+
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         first = posteriors.beliefs[0]
         second = posteriors.beliefs[1]

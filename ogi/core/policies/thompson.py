@@ -7,34 +7,12 @@ import numpy as np
 
 from ogi.common.types import Floats, Integers, Record
 from ogi.common.validation import Share
-from ogi.core.compiler.jit import compiled_methods
-from ogi.core.families.family import Sampler
+from ogi.core.compiler.jit import compiled_methods, inlined
 from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import Scoreboard, highest, highest_among, scoreboard
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
-
-
-@compiled_methods
-class ThompsonPolicy(NamedTuple):
-    """A scoreboard of posterior draws, whose sampler is told of each change."""
-
-    sampler: Sampler
-    board: Scoreboard
-
-    def reset(self, posteriors: Posteriors) -> None:
-        for arm in range(len(posteriors.beliefs)):
-            self.sampler.prepare(posteriors, arm)
-
-    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
-        return self.board.choose(posteriors, t, stream)
-
-    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
-        return self.board.choose_among(posteriors, t, stream, among)
-
-    def update(self, posteriors: Posteriors, arm: int) -> None:
-        self.sampler.prepare(posteriors, arm)
 
 
 class Thompson(PolicyConfig):
@@ -45,54 +23,48 @@ class Thompson(PolicyConfig):
 
     def build(self, problem: Problem) -> Policy:
         fixed_prior = None if problem.fits_prior else problem.prior
-        sampler = problem.family.sampler(problem.arms, fixed_prior)
-        return ThompsonPolicy(sampler, scoreboard(problem, sampler))
+        return scoreboard(problem, problem.family.sampler(problem.arms, fixed_prior))
 
     def scores_as_means(self, policy: Any, problem: Problem, scores: Floats) -> Floats:
-        return np.array([policy.sampler.as_mean(score) for score in scores])
+        return np.array([policy.scorer.as_mean(score) for score in scores])
 
 
 @compiled_methods
 class TopTwoPolicy(NamedTuple):
     """The leader is Thompson sampling's arm, and the challenger is the likeliest to beat it."""
 
-    thompson: ThompsonPolicy
+    thompson: Scoreboard
     beta: float
-    means: Floats
-    variances: Floats
 
     def reset(self, posteriors: Posteriors) -> None:
-        for arm in range(len(self.means)):
-            self.update(posteriors, arm)
+        self.thompson.reset(posteriors)
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         leader = self.thompson.choose(posteriors, t, stream)
         if uniform(stream) < self.beta:
             return leader
-        self.score_challengers(leader)
-        return highest(self.thompson.board.scores, stream)
+        _score_challengers(posteriors, leader, self.thompson.scores)
+        return highest(self.thompson.scores, stream)
 
     def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
         leader = self.thompson.choose_among(posteriors, t, stream, among)
         if uniform(stream) < self.beta:
             return leader
-        self.score_challengers(leader)
-        return highest_among(self.thompson.board.scores, stream, among)
-
-    def score_challengers(self, leader: int) -> None:
-        """Score each arm by its signed squared z against the leader, which needs no root."""
-        scores = self.thompson.board.scores
-        mean = self.means[leader]
-        variance = self.variances[leader]
-        for arm in range(len(scores)):
-            gap = self.means[arm] - mean
-            scores[arm] = gap * abs(gap) / (self.variances[arm] + variance)
-        scores[leader] = -math.inf
+        _score_challengers(posteriors, leader, self.thompson.scores)
+        return highest_among(self.thompson.scores, stream, among)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         self.thompson.update(posteriors, arm)
-        self.means[arm] = posteriors.beliefs[arm].mean
-        self.variances[arm] = posteriors.posterior_sd(arm) ** 2
+
+
+@inlined
+def _score_challengers(posteriors: Posteriors, leader: int, scores: Floats) -> None:
+    """Score each arm by its signed squared z against the leader."""
+    for arm in range(len(scores)):
+        gap = posteriors.beliefs[arm].mean - posteriors.beliefs[leader].mean
+        variance = posteriors.posterior_sd(arm) ** 2 + posteriors.posterior_sd(leader) ** 2
+        scores[arm] = gap * abs(gap) / variance
+    scores[leader] = -math.inf
 
 
 class TopTwo(PolicyConfig):
@@ -106,7 +78,7 @@ class TopTwo(PolicyConfig):
 
     def build(self, problem: Problem) -> Policy:
         thompson: Any = Thompson().build(problem)
-        return TopTwoPolicy(thompson, self.beta, np.zeros(problem.arms), np.zeros(problem.arms))
+        return TopTwoPolicy(thompson, self.beta)
 
     def refusal(self, problem: Problem) -> str | None:
         if problem.plays > 1:

@@ -58,8 +58,6 @@ class Ucb1(PolicyConfig):
 class TunedBound(NamedTuple):
     """UCB1's bound, narrowed by an upper bound on the variance."""
 
-    unused: int = 0
-
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
         belief = posteriors.beliefs[arm]
         if belief.pulls == 0.0:

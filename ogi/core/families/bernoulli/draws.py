@@ -15,8 +15,6 @@ from ogi.core.posteriors import Posteriors
 class BernoulliDraws(NamedTuple):
     """Sampler of a mean from a Beta distribution, and a reward of 0 or 1."""
 
-    unused: int = 0
-
     def draw_mean(self, stream: Record, alpha: float, beta: float) -> float:
         return logistic(beta_logit(stream, alpha, beta))[0]
 

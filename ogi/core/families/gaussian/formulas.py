@@ -32,8 +32,6 @@ class NormalZ(NamedTuple):
 
 @compiled_methods
 class NormalMeans(NamedTuple):
-    unused: int = 0
-
     def draw_mean(self, stream: Record, mean: float, sd: float) -> float:
         return mean + sd * normal(stream)
 

@@ -59,8 +59,6 @@ def _by_rejection(stream: Record, mean: float) -> float:
 
 @compiled_methods
 class GammaMeans(NamedTuple):
-    unused: int = 0
-
     def draw_mean(self, stream: Record, shape: float, rate: float) -> float:
         return math.exp(log_gamma_draw(stream, shape)) / rate
 

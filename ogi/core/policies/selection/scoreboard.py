@@ -17,6 +17,9 @@ _MOST_ARMS_TO_GUESS = 6
 
 
 class Scorer(Protocol):
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        """The belief about the arm has changed."""
+
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         """Write each arm's score at step t."""
 
@@ -86,7 +89,8 @@ class Scoreboard(NamedTuple):
     winning_scores: Floats  # The scores of the step's plays, from the last backwards.
 
     def reset(self, posteriors: Posteriors) -> None:
-        pass
+        for arm in range(len(self.scores)):
+            self.scorer.prepare(posteriors, arm)
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         if self.state.plays_left == 0:
@@ -106,7 +110,7 @@ class Scoreboard(NamedTuple):
         return highest_among(self.scores, stream, among)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
-        pass
+        self.scorer.prepare(posteriors, arm)
 
 
 @compiled_methods
@@ -114,6 +118,9 @@ class EveryIndex(NamedTuple):
     """Scorer of each arm by a formula."""
 
     formula: Formula
+
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        pass
 
     def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
         for arm in range(len(scores)):
