@@ -3,10 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ogi.common.types import Record
-from ogi.core.compiler.jit import compiled_methods, struct
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.brackets import linear_brackets
-from ogi.core.indices.floors import ROUNDING, line_above
+from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.memo import StepMemo, step_memo
 from ogi.core.indices.schedule import KlBudget
@@ -41,33 +40,9 @@ class AveragePlusZ(NamedTuple):
         return centre + width * self.z.recall(t)
 
 
-@compiled_methods
-class AverageFloor(NamedTuple):
-    """Floor for an index whose squared bonus over the average, times n, never falls."""
-
-    state: Record
-
-    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        belief = posteriors.beliefs[arm]
-        self.state.credit = 0.0
-        if belief.pulls:
-            bonus = index - belief.reward / belief.pulls
-            self.state.credit = bonus**2 * belief.pulls * ROUNDING
-
-    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
-        belief = posteriors.beliefs[arm]
-        shortfall = rival - belief.reward / belief.pulls
-        return shortfall * abs(shortfall) * belief.pulls < self.state.credit
-
-    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
-        belief = posteriors.beliefs[arm]
-        credit = math.sqrt(self.state.credit * belief.pulls)
-        return line_above(rival, belief.reward / belief.pulls, belief.pulls, credit)
-
-
 def hoeffding_index(scale: float, budget: KlBudget) -> Index:
     """Return the index average + sqrt(scale · budget / n)."""
     formula = AveragePlusZ(step_memo(HoeffdingZ(scale, budget)))
     return Index(
-        formula, Trend.RISING, AverageFloor(struct(credit="f8")), brackets=linear_brackets(formula)
+        formula, Trend.RISING, bonus_floor(with_prior=False), brackets=linear_brackets(formula)
     )

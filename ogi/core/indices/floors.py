@@ -55,41 +55,6 @@ class NoFloor(NamedTuple):
 
 
 @compiled_methods
-class MeanFloor(NamedTuple):
-    """Floor for any index that is at least the posterior mean."""
-
-    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        pass
-
-    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
-        return posteriors.beliefs[arm].mean > rival
-
-    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
-        belief = posteriors.beliefs[arm]
-        return line_above(rival, belief.mean, belief.weight, 0.0)
-
-
-@compiled_methods
-class SquaredBonusFloor(NamedTuple):
-    """Floor that holds if (index - mean)² times the posterior's weight never falls."""
-
-    state: Record
-
-    def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        belief = posteriors.beliefs[arm]
-        self.state.credit = (index - belief.mean) ** 2 * belief.weight * ROUNDING
-
-    def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
-        belief = posteriors.beliefs[arm]
-        return (rival - belief.mean) * abs(rival - belief.mean) * belief.weight < self.state.credit
-
-    def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
-        belief = posteriors.beliefs[arm]
-        credit = math.sqrt(self.state.credit * belief.weight)
-        return line_above(rival, belief.mean, belief.weight, credit)
-
-
-@compiled_methods
 class BonusFloor(NamedTuple):
     """Floor that holds if (index - mean) times the weight keeps at least a share of its value.
 
@@ -100,30 +65,29 @@ class BonusFloor(NamedTuple):
 
     share: float
     power: float
+    with_prior: bool  # Without it, the mean is the average reward and the weight is the pulls.
     state: Record
 
+    def mean_and_weight(self, belief: Record) -> tuple[float, float]:
+        if self.with_prior:
+            return belief.mean, belief.weight
+        return belief.reward / belief.pulls, belief.pulls
+
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        belief = posteriors.beliefs[arm]
-        bonus = (index - belief.mean) * self.share
+        mean, weight = self.mean_and_weight(posteriors.beliefs[arm])
+        bonus = (index - mean) * self.share
         self.state.handicap = self.power * max(bonus, 0.0)
-        self.state.credit = (bonus + self.state.handicap) * belief.weight
+        self.state.credit = (bonus + self.state.handicap) * weight
 
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
-        belief = posteriors.beliefs[arm]
-        return (rival + self.state.handicap - belief.mean) * belief.weight < self.state.credit
+        mean, weight = self.mean_and_weight(posteriors.beliefs[arm])
+        return (rival + self.state.handicap - mean) * weight < self.state.credit
 
     def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
-        belief = posteriors.beliefs[arm]
-        return line_above(
-            rival + self.state.handicap, belief.mean, belief.weight, self.state.credit
-        )
+        mean, weight = self.mean_and_weight(posteriors.beliefs[arm])
+        return line_above(rival + self.state.handicap, mean, weight, self.state.credit)
 
 
-def squared_bonus_floor() -> SquaredBonusFloor:
-    """Make a floor for an index of the form mean + sd · z."""
-    return SquaredBonusFloor(struct(credit="f8"))
-
-
-def bonus_floor(share: float = ROUNDING, power: float = 0.0) -> BonusFloor:
-    """Make a floor for an index whose bonus times the weight keeps this share."""
-    return BonusFloor(share, power, struct(credit="f8", handicap="f8"))
+def bonus_floor(share: float = ROUNDING, power: float = 0.0, with_prior: bool = True) -> BonusFloor:
+    """Make a floor. With a share of 0, it holds for any index that is at least the mean."""
+    return BonusFloor(share, power, with_prior, struct(credit="f8", handicap="f8"))

@@ -15,7 +15,7 @@ from ogi.core.compiler.jit import (
     struct,
     unsigned,
 )
-from ogi.core.indices.floors import MeanFloor
+from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.lookahead import UNDISCOUNTED
 from ogi.core.indices.schedule import Countdown, Schedule
@@ -219,4 +219,4 @@ def interpolated_index(
             trend = Trend.FALLING
     table = table_for(table_spec, max_depth, schedule, steps)
     reader = table_reader(table, schedule, arms, steps[-1])
-    return Index(reader, trend, MeanFloor(), 2.0 * TOLERANCE)
+    return Index(reader, trend, bonus_floor(0.0), 2.0 * TOLERANCE)

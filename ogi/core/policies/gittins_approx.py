@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from ogi.core.compiler.jit import compiled, compiled_methods, inlined
-from ogi.core.indices.floors import MeanFloor, bonus_floor
+from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.schedule import DEFAULT_OFFSET, Offset, Schedule, rising
 from ogi.core.policies.config import Policy, PolicyConfig
@@ -81,7 +81,7 @@ class GittinsApprox(PolicyConfig):
     def build(self, problem: Problem) -> Policy:
         formula = ClosedForm(rising(self.offset), problem.family.whole_rewards)
         if formula.whole_rewards:
-            return select(problem, Index(formula, Trend.RISING, MeanFloor(), BREZZI_LAI_SLACK))
+            return select(problem, Index(formula, Trend.RISING, bonus_floor(0.0), BREZZI_LAI_SLACK))
         # The bonus times the weight is a multiple of ψ(s) / √s, which rises with the weight. As t
         # rises, ψ can step down by a tenth at most.
         return select(problem, Index(formula, Trend.RISING, bonus_floor(0.9), CHICK_GANS_SLACK))

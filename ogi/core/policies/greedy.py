@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ogi.common.types import Floats, Record
 from ogi.common.validation import Share
 from ogi.core.compiler.jit import compiled_methods
-from ogi.core.indices.floors import MeanFloor
+from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
 from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig
@@ -32,7 +32,7 @@ class Greedy(PolicyConfig):
     counts_pending = False  # A reward equal to the mean leaves the mean as it is.
 
     def build(self, problem: Problem) -> Policy:
-        return select(problem, Index(PosteriorMean(), Trend.STEADY, MeanFloor()))
+        return select(problem, Index(PosteriorMean(), Trend.STEADY, bonus_floor(0.0)))
 
     def nanoseconds_per_pull(self, problem: Problem) -> float:
         return 10.0

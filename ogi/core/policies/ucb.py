@@ -12,9 +12,10 @@ from pydantic import Field
 
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
-from ogi.core.indices.confidence import hoeffding_index
-from ogi.core.indices.floors import MeanFloor
+from ogi.core.indices.confidence import HoeffdingZ, hoeffding_index
+from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
+from ogi.core.indices.memo import MeanPlusZ, step_memo
 from ogi.core.indices.schedule import KlBudget, TailChance
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.select import large_batch_arms, select
@@ -125,17 +126,6 @@ class Moss(PolicyConfig):
         return select(problem, Index(MinimaxBound(problem.steps[-1] / problem.arms), Trend.STEADY))
 
 
-@compiled_methods
-class SdBound(NamedTuple):
-    """The index mean + sqrt(scale · ln t) · sd."""
-
-    scale: float
-
-    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
-        z = math.sqrt(self.scale * math.log(t))
-        return posteriors.beliefs[arm].mean + z * posteriors.posterior_sd(arm)
-
-
 class GpUcb(PolicyConfig):
     """The highest posterior mean + sqrt(scale · ln t) · posterior sd."""
 
@@ -143,4 +133,5 @@ class GpUcb(PolicyConfig):
     scale: Annotated[float, Field(ge=0, le=1e12)] = 0.9
 
     def build(self, problem: Problem) -> Policy:
-        return select(problem, Index(SdBound(self.scale), Trend.RISING, MeanFloor()))
+        formula = MeanPlusZ(step_memo(HoeffdingZ(self.scale, KlBudget(0.0))))
+        return select(problem, Index(formula, Trend.RISING, bonus_floor(0.0)))

@@ -26,6 +26,7 @@ from tests.support import experiment, problem_of
 CASES = [
     *[("bernoulli", {"name": name}) for name in ("ogi", "bayes_ucb", "kl_ucb", "finite_horizon")],
     ("gaussian", {"name": "gittins_approx"}),
+    ("bernoulli", {"name": "ucb1"}),
     ("bernoulli", {"name": "ogi", "lookahead": 3}),
     *[(family, {"name": "ogi"}) for family in ("gaussian", "poisson")],
 ]

@@ -19,7 +19,7 @@ from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
 from ogi.core.indices.brackets import linear_brackets
 from ogi.core.indices.confidence import hoeffding_index
 from ogi.core.indices.exact import ExactIndices
-from ogi.core.indices.floors import squared_bonus_floor
+from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.memo import MeanPlusZ, ZSolver, step_memo
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
@@ -42,9 +42,9 @@ class NormalDistribution(Distribution):
 
 
 def _rising(solver: ZSolver) -> Index:
-    """z never falls, and the variance times the weight is fixed."""
+    """z never falls, and nor does the sd times the weight."""
     formula = MeanPlusZ(step_memo(solver))
-    return Index(formula, Trend.RISING, squared_bonus_floor(), brackets=linear_brackets(formula))
+    return Index(formula, Trend.RISING, bonus_floor(), brackets=linear_brackets(formula))
 
 
 class Gaussian(Family):
