@@ -49,10 +49,6 @@ class Agent(NamedTuple):
             arm = policy.choose_among(self.learner.posteriors, step, self.streams[0], among)
         return arm
 
-    def add_pending(self, arm: int, pulls: float) -> None:
-        """Count pulls whose rewards are still to come."""
-        self.learner.add_pending(arm, pulls)
-
     def update(self, arm: int, reward: float) -> None:
         """Learn the reward of a pending pull, at any time after that pull."""
         self.learner.receive(arm, reward)
@@ -61,10 +57,8 @@ class Agent(NamedTuple):
     def observe(self, arm: int, reward: float) -> None:
         """Learn a reward at once. This is a shortcut for runs in which no pull is ever pending."""
         counts = self.learner.counts[arm]
-        pulls = counts.known_pulls = counts.known_pulls + 1.0
-        total = counts.known_reward = counts.known_reward + reward
-        self.learner.posteriors.set_totals(arm, pulls, total)
-        self.policy.update(self.learner.posteriors, arm)
+        counts.known_squares += reward * reward
+        self.observe_streak(arm, 1, counts.known_reward + reward)
 
     def observe_streak(self, arm: int, pulls: int, total: float) -> None:
         """Learn of several pulls at once, after which the arm's summed reward is `total`."""
@@ -88,13 +82,11 @@ class Agent(NamedTuple):
             self.policy.update(learner.posteriors, arm)
 
 
-def agent_of(
-    problem: Problem, policy: Policy, lanes: int = 1, keeps_squares: bool = False
-) -> Agent:
+def agent_of(problem: Problem, policy: Policy, lanes: int = 1) -> Agent:
     """Make an agent for this many runs side by side. It must be reset before it chooses."""
     return Agent(
         policy=policy,
-        learner=learner_of(problem, lanes, keeps_squares),
+        learner=learner_of(problem, lanes),
         streams=records(lanes, STREAM),
         forced=forced_pulls_of(problem, lanes),
         steps_before=problem.steps[0] - 1,

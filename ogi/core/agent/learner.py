@@ -20,9 +20,11 @@ from ogi.core.problem import Problem
 _COUNTS = fields(
     known_pulls="f8",
     known_reward="f8",
+    known_squares="f8",
     known_mean="f8",
     received_pulls="f8",
     received_reward="f8",
+    received_squares="f8",
     pending="f8",
     pending_received="f8",
     has_changed="?",
@@ -35,9 +37,7 @@ class Learner(NamedTuple):
 
     posteriors: Posteriors
     counts: Records
-    # These two are empty unless something reads them.
-    spreads: Records  # Of the received rewards.
-    squares: Records  # For a user's policy, which is shown the plain sums of squares.
+    spreads: Records  # Of the received rewards. It is empty unless something reads it.
     history: Totals
     counts_pending: bool
     retention: float  # A step leaves this share of the counts, which is 1 - forgetting.
@@ -48,18 +48,20 @@ class Learner(NamedTuple):
         """Know nothing but the history."""
         rarely_called()
         for arm in range(len(self.counts)):
-            counts = self.counts[arm]
-            counts.received_pulls = self.history.pulls[arm]
-            counts.received_reward = self.history.reward[arm]
-            counts.pending = 0.0
-            counts.pending_received = 0.0
-            _learn_received(counts)
+            self.restart_arm(arm)
         for arm in range(len(self.spreads)):
-            shrink_spread(self.spreads[arm], 0.0)
             self.spreads[arm].reports = 0.0
-        for arm in range(len(self.squares)):
-            self.squares[arm].received = self.squares[arm].known = 0.0
         self.refresh()
+
+    def restart_arm(self, arm: int) -> None:
+        """Drop all that has been counted of the arm since the history."""
+        counts = self.counts[arm]
+        counts.received_pulls = self.history.pulls[arm]
+        counts.received_reward = self.history.reward[arm]
+        counts.received_squares = counts.pending = counts.pending_received = 0.0
+        _learn_received(counts)
+        if len(self.spreads):
+            shrink_spread(self.spreads[arm], 0.0)
 
     def add_pending(self, arm: int, pulls: float) -> None:
         """Count pulls whose rewards are still to come."""
@@ -73,11 +75,10 @@ class Learner(NamedTuple):
         counts = self.counts[arm]
         counts.received_pulls += 1.0
         counts.received_reward += reward
+        counts.received_squares += reward * reward
         counts.pending_received += 1.0
         if len(self.spreads):
             add_to_spread(self.spreads[arm], 1.0, reward)
-        if len(self.squares):
-            self.squares[arm].received += reward * reward
 
     def learn(self, arm: int) -> None:
         """Learn from the rewards that this arm has received."""
@@ -90,8 +91,6 @@ class Learner(NamedTuple):
         rarely_called()
         for arm in range(len(self.counts)):
             _learn_received(self.counts[arm])
-        for arm in range(len(self.squares)):
-            self.squares[arm].known = self.squares[arm].received
         self.refresh()
 
     def forget(self) -> None:
@@ -101,13 +100,12 @@ class Learner(NamedTuple):
             counts = self.counts[arm]
             counts.known_pulls *= self.retention
             counts.known_reward *= self.retention
+            counts.known_squares *= self.retention
             counts.received_pulls *= self.retention
             counts.received_reward *= self.retention
+            counts.received_squares *= self.retention
         for arm in range(len(self.spreads)):
             shrink_spread(self.spreads[arm], self.retention)
-        for arm in range(len(self.squares)):
-            self.squares[arm].known *= self.retention
-            self.squares[arm].received *= self.retention
         self.refresh()
 
     def refresh(self) -> None:
@@ -138,6 +136,7 @@ def _count_pending_as_mean(posteriors: Posteriors, arm: int, counts: Record) -> 
 def _learn_received(counts: Record) -> None:
     counts.known_pulls = counts.received_pulls
     counts.known_reward = counts.received_reward
+    counts.known_squares = counts.received_squares
     counts.pending -= counts.pending_received
     counts.pending_received = 0.0
 
@@ -151,7 +150,7 @@ def _refresh_belief(learner: Learner, arm: int) -> None:
         _count_pending_as_mean(learner.posteriors, arm, counts)
 
 
-def learner_of(problem: Problem, lanes: int, keeps_squares: bool) -> Learner:
+def learner_of(problem: Problem, lanes: int) -> Learner:
     """Make a learner that has all the arms of this many runs."""
     arms = lanes * problem.arms
     prior = for_each_arm(problem.prior, arms)
@@ -161,7 +160,6 @@ def learner_of(problem: Problem, lanes: int, keeps_squares: bool) -> Learner:
         posteriors=problem.family.posteriors(prior, np.tile(problem.noise_sd, lanes)),
         counts=records(arms, _COUNTS),
         spreads=records(arms if keeps_spreads else 0, SPREAD),
-        squares=records(arms if keeps_squares else 0, fields(received="f8", known="f8")),
         history=Totals(np.tile(history.pulls, lanes), np.tile(history.reward, lanes)),
         counts_pending=problem.shows_pending,
         retention=1.0 - problem.forgetting,

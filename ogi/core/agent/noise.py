@@ -18,14 +18,6 @@ _SD_RANGE = 1e-30, 1e30  # The same as for an sd that is given.
 
 
 @compiled_methods
-class KnownNoise(NamedTuple):
-    def fit(
-        self, hierarchy: Any, learner: Learner, lane: int, is_start: bool, is_due: bool
-    ) -> bool:
-        return is_due
-
-
-@compiled_methods
 class FittedNoise(NamedTuple):
     sds: Floats  # By lane and arm. They are 1 until the first estimate.
     turns: Integers  # Shared with the agent's forced pulls.

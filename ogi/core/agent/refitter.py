@@ -1,7 +1,6 @@
 """Fit an agent's prior and its noise sds to its own counts, again and again as they grow."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,8 @@ from ogi.common.types import Floats, Mask
 from ogi.core.agent.agent import Agent
 from ogi.core.agent.forced_pulls import is_taking_turns
 from ogi.core.agent.learner import Learner
-from ogi.core.agent.noise import FittedNoise, KnownNoise
-from ogi.core.compiler.jit import kernel
+from ogi.core.agent.noise import FittedNoise
+from ogi.core.compiler.jit import bound
 from ogi.core.families.hierarchy import Hierarchy, fit
 from ogi.core.posteriors import Totals, no_totals
 from ogi.core.problem import Problem
@@ -19,18 +18,19 @@ from ogi.core.problem import Problem
 
 class _Model(NamedTuple):
     hierarchy: Hierarchy
-    noise: KnownNoise | FittedNoise
     fits_prior: bool
     has_own_prior: Mask
     priors: Floats  # By parameter and arm: as given, or as last fitted.
     totals: Totals  # Room for one lane's counts.
 
 
-def _refit(model: _Model, learner: Learner, is_start: bool, is_due: bool) -> None:
-    hierarchy, noise, fits_prior, has_own_prior, priors, totals = model
+def _refit(
+    model: _Model, noise: FittedNoise | None, learner: Learner, is_start: bool, is_due: bool
+) -> None:
+    hierarchy, fits_prior, has_own_prior, priors, totals = model
     arms = len(totals.pulls)
     for lane in range(len(learner.counts) // arms):
-        if not noise.fit(hierarchy, learner, lane, is_start, is_due):
+        if noise is not None and not noise.fit(hierarchy, learner, lane, is_start, is_due):
             continue
         first_arm = lane * arms
         if fits_prior:
@@ -62,17 +62,13 @@ class Refitter:
         # A live bandit changes these two.
         self.has_own_prior = np.zeros(problem.arms, bool)
         self.is_available = np.ones(problem.arms, bool)
-        noise: KnownNoise | FittedNoise = KnownNoise()
+        noise = None
         if problem.fits_noise:
             noise = FittedNoise(self.noise_sds, agent.forced.turns, self.is_available)
         hierarchy = problem.family.hierarchy(problem.noise_sd)
         totals = no_totals(problem.arms)
-        model = _Model(
-            hierarchy, noise, problem.fits_prior, self.has_own_prior, self.priors, totals
-        )
-        self._refit = partial(
-            kernel(_refit, model, agent.learner, True, True), model, agent.learner
-        )
+        model = _Model(hierarchy, problem.fits_prior, self.has_own_prior, self.priors, totals)
+        self._refit = bound(_refit, (model, noise, agent.learner), True, True)
 
     def refit(self, is_due: bool) -> None:
         """Refit if that is due, and in any lane whose noise can now be estimated at last."""

@@ -9,6 +9,7 @@ import inspect
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Lock
 from types import FunctionType
 from typing import Any, TypeVar
@@ -163,6 +164,11 @@ def kernel(function: Function, *example: Any) -> Function:
         with _compiling():
             _kernels[key] = _kernels.get(key) or _entry_point(*key)
     return _kernels[key]
+
+
+def bound(function: Callable[..., Any], first: tuple[Any, ...], *example: Any) -> Any:
+    """Return the kernel with its first arguments given. `example` stands for the rest."""
+    return partial(kernel(function, *first, *example), *first)
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:

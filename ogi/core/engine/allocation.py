@@ -23,10 +23,10 @@ def _add_pulls(
     for arm in range(len(pulls)):
         t += pulls[arm]
         if is_first:
-            agent.add_pending(arm, float(pulls[arm]))
+            agent.learner.add_pending(arm, float(pulls[arm]))
     for _ in range(choices):
         arm = agent.choose(t)
-        agent.add_pending(arm, float(chunk))
+        agent.learner.add_pending(arm, float(chunk))
         pulls[arm] += chunk
         t += chunk
 

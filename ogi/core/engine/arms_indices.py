@@ -1,7 +1,7 @@
 """A user's policy can read the same indices as the built-in policies do."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Record
-from ogi.core.compiler.jit import compiled_methods, kernel, struct
+from ogi.core.compiler.jit import bound, compiled_methods, kernel, struct
 from ogi.core.indices.exact import odds_and_lookahead
 from ogi.core.indices.index import Formula
 from ogi.core.indices.interpolation import TableIndex, table_reader
@@ -93,9 +93,8 @@ class BlockIndices:
             index = self._problem.family.solved_index(self._asked, depth, 0)
             self._solvers[depth] = None
             if index:
-                arguments = index.formula, self._posteriors
-                self._solvers[depth] = partial(
-                    kernel(_fill_indices, *arguments, 1, out), *arguments
+                self._solvers[depth] = bound(
+                    _fill_indices, (index.formula, self._posteriors), 1, out
                 )
         return self._solvers[depth]
 

@@ -36,7 +36,6 @@ class ArmsSource:
         self.indices = BlockIndices(problem, learner.posteriors)
         self.last_known: Delivery | None = None
         self.counts = np.asarray(learner.counts).reshape(self.beliefs.shape)
-        self._squares = np.asarray(learner.squares).reshape(self.beliefs.shape)
         self._feedback = state.environment.feedback
         self._learner = learner
         self._known_beliefs: Records = None
@@ -61,10 +60,6 @@ class ArmsSource:
             self._known_beliefs = np.asarray(posteriors.beliefs).reshape(self.beliefs.shape)
             self._known_since = last_change
         return self._known_beliefs
-
-    def known_squares(self) -> Floats:
-        """Without batches, a reward is known as soon as it is received."""
-        return self._squares["known" if self.problem.batch > 1 else "received"]
 
     def new_pulls(self, t: int) -> Delivery:
         """Return the pulls whose rewards became known just before step t, a row for each run."""
@@ -139,7 +134,7 @@ class Arms:
     @cached_property
     def known_squares(self) -> Floats:
         """The sum of their squares."""
-        return _read_only(self._source.known_squares())
+        return _read_only(self._source.counts["known_squares"])
 
     @cached_property
     def new_arms(self) -> Integers:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -10,8 +9,7 @@ import numpy as np
 from ogi.common.types import Mask
 from ogi.core.agent.learner import Learner
 from ogi.core.agent.refitter import Refitter
-from ogi.core.agent.spreads import shrink_spread
-from ogi.core.compiler.jit import kernel
+from ogi.core.compiler.jit import bound
 from ogi.core.engine.simulation import RunState
 from ogi.core.environment.feedback import FeedbackBuffer
 from ogi.core.problem import Problem
@@ -40,14 +38,7 @@ def callbacks_of(problem: Problem, state: RunState, first_row: Callable[[], int]
 def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None:
     for arm in range(len(is_renewed)):
         if is_renewed[arm]:
-            counts = learner.counts[arm]
-            counts.known_pulls = counts.known_reward = 0.0
-            counts.received_pulls = counts.received_reward = 0.0
-            counts.pending = counts.pending_received = 0.0
-            if len(learner.spreads):
-                shrink_spread(learner.spreads[arm], 0.0)
-            if len(learner.squares):
-                learner.squares[arm].received = learner.squares[arm].known = 0.0
+            learner.restart_arm(arm)
     for place in range(len(feedback.queued_arms)):
         if is_renewed[feedback.queued_arms[place]]:
             feedback.queued_rewards[place] = math.nan
@@ -64,9 +55,8 @@ class Renewals:
         self._first_row = first_row
         # For each run, these are the numbers of steps after which something is renewed.
         self._steps = [np.unique(run.nonzero()[0]) for run in self._renewed]
-        arguments = agent.learner, environment.feedback
         example = np.zeros(len(agent.learner.counts), bool)
-        self._renew = partial(kernel(_renew, *arguments, example), *arguments)
+        self._renew = bound(_renew, (agent.learner, environment.feedback), example)
 
     def after_step(self, t: int) -> None:
         """Renew the arms that are new at step t + 1."""

@@ -1,8 +1,6 @@
 """Driver that moves an agent one call at a time, for a caller who brings the rewards."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from ogi.core.agent.agent import agent_of
 from ogi.core.agent.learner import known_totals
 from ogi.core.agent.refitter import Refitter
 from ogi.core.agent.spreads import add_to_spread, replace_zero_in_spread
-from ogi.core.compiler.jit import call, kernel, records
+from ogi.core.compiler.jit import bound, call, records
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.numerics.streams import CHOICES, STREAM, start_stream
 from ogi.core.policies.config import Policy
@@ -22,14 +20,14 @@ from ogi.core.problem import Problem
 def _choose(pinned: Pinned, t: int) -> int:
     agent = value_of(pinned)
     arm = agent.choose(t)
-    agent.add_pending(arm, 1.0)
+    agent.learner.add_pending(arm, 1.0)
     return arm
 
 
 def _choose_among(pinned: Pinned, t: int, among: Integers) -> int:
     agent = value_of(pinned)
     arm = agent.choose_among(t, among)
-    agent.add_pending(arm, 1.0)
+    agent.learner.add_pending(arm, 1.0)
     return arm
 
 
@@ -66,10 +64,6 @@ def _refresh(pinned_learner: Pinned, priors: Floats) -> None:
     learner.refresh()
 
 
-def _bound(function: Callable[..., Any], pinned: Pinned, *example: Any) -> Callable[..., Any]:
-    return partial(kernel(function, pinned, *example), pinned)
-
-
 class LiveAgent:
     """A live agent compiles all of its code when it is made, so that no later call waits."""
 
@@ -85,17 +79,17 @@ class LiveAgent:
         self.priors = self.refitter.priors if self.refitter else np.array(problem.prior)
         self.noise_sds = self.refitter.noise_sds[0] if self.refitter else problem.noise_sd
 
-        agent = pin(self._agent)
-        self.choose = _bound(_choose, agent, 1)
+        agent = (pin(self._agent),)
+        self.choose = bound(_choose, agent, 1)
         if hasattr(policy, "choose_among"):
-            self.choose_among = _bound(_choose_among, agent, 1, np.zeros(1, np.int64))
-        self.update = _bound(_update, agent, 0, 0.0)
+            self.choose_among = bound(_choose_among, agent, 1, np.zeros(1, np.int64))
+        self.update = bound(_update, agent, 0, 0.0)
         # These need no policy, so they are compiled once for each family.
-        learner = pin(self._agent.learner)
-        self.add_pending = _bound(_add_pending, learner, 0, 0.0)
-        self.add_total = _bound(_add_total, learner, 0, 0.0, 0.0)
-        self.forget = _bound(_forget, learner)
-        self.refresh = partial(_bound(_refresh, learner, self.priors), self.priors)
+        learner = (pin(self._agent.learner),)
+        self.add_pending = bound(_add_pending, learner, 0, 0.0)
+        self.add_total = bound(_add_total, learner, 0, 0.0, 0.0)
+        self.forget = bound(_forget, learner)
+        self.refresh = bound(_refresh, (*learner, self.priors))
 
     @property
     def known(self) -> Totals:

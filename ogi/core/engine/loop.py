@@ -1,13 +1,12 @@
 """One compiled loop plays every built-in policy on every family."""
 
 import time
-from functools import partial
 from typing import Any
 
 from ogi.common.types import Record, Records
 from ogi.core.agent.agent import Agent
 from ogi.core.compiler.cache import is_missing_from_cache
-from ogi.core.compiler.jit import inlined, kernel, struct
+from ogi.core.compiler.jit import bound, inlined, struct
 from ogi.core.engine.callbacks import callbacks_of
 from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
 from ogi.core.environment.confidence import with_confidence
@@ -107,8 +106,7 @@ class Simulator:
         if hasattr(policy, "streak"):
             environment = self.state.environment
             in_streaks = environment.feedback.is_instant and not environment.depends_on_step
-        arguments = self.state, cursor, simulation.stops, in_streaks
-        self._play_slice = partial(kernel(_play_slice, *arguments, 0), *arguments)
+        self._play_slice = bound(_play_slice, (self.state, cursor, simulation.stops, in_streaks), 0)
         self.steps_done = 0
         if simulation.true_prior is not None:  # Compile the estimate too, before any clock starts.
             simulation.estimate_regret(self.state, 0, slice(0, 0))

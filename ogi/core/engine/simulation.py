@@ -76,7 +76,7 @@ class Simulation:
             feedback = feedback._replace(is_instant=False)
         rewards = self.problem.family.rewards(np.tile(self.noise_sd, lanes))
         environment = environment_of(instances, rewards, feedback, lanes)
-        agent = agent_of(self.problem, policy, lanes, keeps_squares=is_users)
+        agent = agent_of(self.problem, policy, lanes)
         metrics = list(self.metrics)
         shape = len(self.stops), self.problem.arms, 2
         rows = 0

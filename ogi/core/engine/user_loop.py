@@ -71,7 +71,6 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
             reward = environment.pull(arm, t)
             if feedback.is_instant:
                 agent.observe(arm, reward)
-                agent.learner.squares[arm].received += reward * reward
                 feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
             else:
                 feedback.hold(agent.learner, arm, reward, t)
