@@ -16,7 +16,7 @@ import typer
 
 from ogi import __version__
 from ogi.cli import advice, catalogue, index, results, simulate
-from ogi.cli.output import complain, note
+from ogi.cli.output import fail, note
 from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.words import as_flag, options_spelt
 
@@ -62,14 +62,7 @@ def _options(
     pass
 
 
-def _show_warning(
-    message: Warning | str,
-    category: type[Warning],
-    filename: str,
-    lineno: int,
-    *more: Any,
-    **others: Any,
-) -> None:
+def _show_warning(message: Any, category: type, filename: str, lineno: int, *more: Any) -> None:
     """NumPy's warnings about a user's policy keep their line."""
     note(f"{filename}:{lineno}: {message}" if category is RuntimeWarning else str(message))
 
@@ -87,17 +80,14 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     with warnings.catch_warnings(), options_spelt(as_flag):
         warnings.simplefilter("always", OgiWarning)
-        warnings.showwarning = _show_warning
+        warnings.showwarning = _show_warning  # type: ignore[assignment]
         try:
             app(arguments, prog_name="ogi")
         except BrokenPipeError:  # As in `ogi index table ... | head`.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except OgiError as error:
-            complain(str(error))
-            sys.exit(2)
+            fail(str(error))
         except ArithmeticError as error:
-            complain(f"this cannot be computed: {error}")
-            sys.exit(2)
+            fail(f"this cannot be computed: {error}")
         except OSError as error:
-            complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-            sys.exit(2)
+            fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

@@ -36,7 +36,7 @@ def split_next(
     """
     from ogi.advice.split import advise
 
-    check_with_notes(with_notes, form)
+    _check_with_notes(with_notes, form)
     with progress_bar("splitting", transient=True) as progress:
         advice = advise(source_of(file), request, model, progress)
     _draw(advice, plot)
@@ -44,18 +44,14 @@ def split_next(
         _show_split(advice)
         return
     extras = {"rehearsal": advice.joined("rehearsal")} if request.rehearse else {}
-    show_for_programs(
-        advice, arms_table(advice.joined("records")), form, extras if with_notes else None
-    )
+    _show_records(advice, arms_table(advice.joined("records")), form, with_notes, extras)
     for test, decision in advice.by_test.items():
-        for gain in decision.rehearsal:
-            note(advice.with_test_name(test, _gain_words(gain)))
+        note(*(advice.with_test_name(test, _gain_words(gain)) for gain in decision.rehearsal))
 
 
 def _show_split(advice: "Advice") -> None:
     say(f"{advice.what_was_read}.")
-    for text in advice.warnings:
-        note(text)
+    note(*advice.warnings)
     for test, decision in advice.by_test.items():
         if test:
             say(f"\n{advice.title_of(test)}")
@@ -95,7 +91,7 @@ def verdict(
     from ogi.advice.verdict import judge
     from ogi.advice.verdict_words import sentences
 
-    check_with_notes(with_notes, form)
+    _check_with_notes(with_notes, form)
     with progress_bar("judging", transient=True) as progress:
         answers = answered(source_of(file), model, partial(judge, request=request), progress)
     _draw(answers, plot)
@@ -111,7 +107,7 @@ def verdict(
     for test, one in answers.by_test.items():
         if not with_notes:
             note(answers.with_test_name(test, " ".join(sentences(one))))
-    show_for_programs(answers, table, form, extras if with_notes else None)
+    _show_records(answers, table, form, with_notes, extras)
 
 
 def _show_verdicts(answers: "Answers[Verdict]") -> None:
@@ -128,8 +124,7 @@ def _show_verdicts(answers: "Answers[Verdict]") -> None:
         if test:
             say()
     say(f"{answers.what_was_read}.")
-    for text in answers.warnings:
-        note(text)
+    note(*answers.warnings)
 
 
 def _table(records: list[dict[str, Any]], example: "Verdict") -> Table:
@@ -149,7 +144,7 @@ def _draw(answers: "Answers[Any]", plot: Path | None) -> None:
         draw_answers(answers, plot)
 
 
-def check_with_notes(with_notes: bool, form: Format) -> None:
+def _check_with_notes(with_notes: bool, form: Format) -> None:
     """Refuse to put notes in a format that has no place for them."""
     if with_notes and form is not Format.json:
         raise OgiError(
@@ -157,14 +152,13 @@ def check_with_notes(with_notes: bool, form: Format) -> None:
         )
 
 
-def show_for_programs(
-    answers: "Answers[Any]", table: Table, form: Format, extras: dict[str, Any] | None
+def _show_records(
+    answers: "Answers[Any]", table: Table, form: Format, with_notes: bool, extras: dict[str, Any]
 ) -> None:
-    """Print the records alone, or with `extras` as a JSON object that holds the notes too."""
-    if extras is not None:
+    """Print the records alone, or in a JSON object with the extras and the notes."""
+    if with_notes:
         content = extras | {"arms": json.loads(table.json()), "notes": answers.notes}
         say(json.dumps(content, indent=1))
-        return
-    for text in answers.notes:
-        note(text)
-    show(table, form)
+    else:
+        note(*answers.notes)
+        show(table, form)

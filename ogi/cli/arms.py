@@ -67,8 +67,7 @@ def arms(
     ranked = partial(rank, index=index, batch=batch, seed=seed)
     with progress_bar("ranking", transient=True) as progress:
         answers = answered(source_of(file), model, ranked, progress)
-    for text in answers.notes:
-        note(text)
+    note(*answers.notes)
     if form is not Format.table:
         show(arms_table(answers.joined("records")), form)
         return

@@ -50,7 +50,7 @@ def _for_typer(parameter: inspect.Parameter) -> inspect.Parameter:
     return parameter.replace(annotation=Annotated[kind, typer_option])
 
 
-def flag(metavar: str, text: str, *names: str) -> Any:
+def flag(metavar: str | None, text: str, *names: str) -> Any:
     """Describe a flag whose default needs no showing."""
     return Option(*names, metavar=metavar, help=text, show_default=False)
 

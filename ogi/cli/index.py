@@ -1,7 +1,6 @@
 """`ogi index` computes the indices of posteriors."""
 
 import signal
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -136,22 +135,17 @@ def convergence(
 
     It shows the paper's two families, and any other whose prior is given.
     """
-    from ogi.advice.answers import given_for
+    from ogi.common.validation import validated
     from ogi.core.families.registry import FAMILIES
     from ogi.experiments.analysis import index_records
 
+    noise_sd = 1.0 if prior.noise_sd is None else prior.noise_sd
     curves = []
     for family in FAMILIES.values():
-        others = {
-            f"prior_{name}": None
-            for name in prior.parameters.keys() - family.distribution.model_fields
-        }
-        if not family.has_noise_sd:
-            others["noise_sd"] = None
-        distribution = given_for(family, replace(prior, **others)).distribution
-        if distribution or family.name in _PAPERS_FAMILIES:
-            distribution = distribution or family.distribution()
-            noise_sd = prior.noise_sd or 1.0
+        names = family.distribution.model_fields
+        given = {name: value for name, value in prior.parameters.items() if name in names}
+        if given or family.name in _PAPERS_FAMILIES:
+            distribution = validated(given, family.distribution, "prior")
             curves += [
                 index_records.convergence(family, distribution, discount, deepest, noise_sd)
                 for discount in discounts

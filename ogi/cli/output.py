@@ -28,14 +28,15 @@ def say(text: str = "") -> None:
     print(printable(text), flush=True)
 
 
-def note(text: str) -> None:
-    """Print something that the user should know, apart from the result."""
-    print(printable(f"Note: {text}"), file=sys.stderr, flush=True)
+def note(*texts: str) -> None:
+    """Print what the user should know, apart from the result."""
+    for text in texts:
+        print(printable(f"Note: {text}"), file=sys.stderr, flush=True)
 
 
-def complain(text: str) -> None:
-    """Print why the command has stopped."""
-    print(printable(f"Error: {text}"), file=sys.stderr, flush=True)
+def fail(cause: str) -> None:
+    print(printable(f"Error: {cause}"), file=sys.stderr, flush=True)
+    sys.exit(2)
 
 
 def show(table: Table, form: Format, math: bool = False) -> None:

@@ -14,6 +14,8 @@ from typer import Argument, Option
 from ogi.cli.flags import FormatOption, flag, with_groups
 from ogi.cli.output import Format, note, say, show
 from ogi.common.errors import OgiError, refuse_unknown, suggestion
+from ogi.common.files import FIGURE_FORMATS, replace_file
+from ogi.common.tables import markdown_text
 from ogi.core.metrics import FIGURES, METRICS
 
 if TYPE_CHECKING:
@@ -39,10 +41,7 @@ Stop = Annotated[
 _METRIC_HELP = f"One of {', '.join(FIGURES)}. [default: all that are stored]"
 
 
-class FigureFormat(StrEnum):
-    png = "png"
-    pdf = "pdf"
-    svg = "svg"
+FigureFormat = StrEnum("FigureFormat", FIGURE_FORMATS)  # type: ignore[misc]
 
 
 def _open(
@@ -53,24 +52,15 @@ def _open(
     from ogi.experiments.store.stored import open_study, result_folders
 
     studies = [open_study(path) for path in result_folders(folder)]
-    wanted = list(labels or [])
-    if baseline is not None:
-        wanted.append(baseline)
-    for label in wanted:
+    points = [stored for study in studies for _, stored in study.points]
+    known = [series.label for stored in points for series in stored.manifest.series]
+    for label in filter(None, [*(labels or []), baseline]):
         if not any(has_policy(study, label) for study in studies):
-            known = [
-                series.label
-                for study in studies
-                for _, stored in study.points
-                for series in stored.manifest.series
-            ]
-            raise OgiError(
-                f"no policy in {folder} has the label '{label}'; {suggestion(label, known)}"
-            )
+            raise OgiError(f"{folder} has no policy labelled '{label}'; {suggestion(label, known)}")
     opened = []
     for study in studies:
         own_labels = [label for label in labels or [] if has_policy(study, label)]
-        own_baseline = baseline if baseline is not None and has_policy(study, baseline) else None
+        own_baseline = baseline if baseline and has_policy(study, baseline) else None
         if labels and not own_labels:
             note(f"{study.folder} has none of those policies, so it is left out")
             continue
@@ -79,8 +69,7 @@ def _open(
         if own_labels and own_baseline:
             own_labels.append(own_baseline)
         analysis = StudyAnalysis(study, own_labels)
-        for text in analysis.notes:
-            note(text)
+        note(*analysis.notes)
         if analysis.points:
             opened.append((analysis, own_baseline))
     if not opened:
@@ -97,20 +86,18 @@ def _assigned(assignments: list[str] | str | None, flag_name: str) -> dict[str, 
     return dict(parse_assignment(text, flag_name) for text in assignments or []) or None
 
 
-def _switch(names: str, text: str) -> Any:
-    return Option(names, help=text, show_default=False)
-
-
 @dataclass(frozen=True)
 class PlotFlags:
     """Each is by default what the spec's `plot` says."""
 
     metric: Annotated[list[str] | None, flag("NAME", _METRIC_HELP)] = None
-    log_x: Annotated[bool | None, _switch("--log-x/--linear-x", "The scale of the x axis.")] = None
+    log_x: Annotated[bool | None, flag(None, "The scale of the x axis.", "--log-x/--linear-x")] = (
+        None
+    )
     bound: Annotated[
-        bool | None, _switch("--bound/--no-bound", "Draw the asymptotic lower bound on regret.")
+        bool | None, flag(None, "Draw the asymptotic lower bound on regret.", "--bound/--no-bound")
     ] = None
-    bands: Annotated[bool | None, _switch("--bands/--no-bands", "Draw 95% intervals.")] = None
+    bands: Annotated[bool | None, flag(None, "Draw 95% intervals.", "--bands/--no-bands")] = None
     control: Control = None
     null: Null = None
     stop: Stop = None
@@ -123,10 +110,10 @@ class PlotFlags:
     xlabel: Annotated[str | None, flag("TEXT", "The horizontal axis's label.")] = None
     ylabel: Annotated[str | None, flag("TEXT", "The vertical axis's label.")] = None
     bare: Annotated[
-        bool | None, _switch("--bare/--no-bare", "No heading, caption or detail panel.")
+        bool | None, flag(None, "No heading, caption or detail panel.", "--bare/--no-bare")
     ] = None
     math: Annotated[
-        bool | None, _switch("--math/--no-math", "Read $...$ in labels as mathematics.")
+        bool | None, flag(None, "Read $...$ in labels as mathematics.", "--math/--no-math")
     ] = None
 
 
@@ -151,7 +138,7 @@ def plot(
     ] = None,
     picture: Annotated[
         FigureFormat, Option("--format", case_sensitive=False, help="The kind of file.")
-    ] = FigureFormat.png,
+    ] = FigureFormat["png"],
     labels: Policies = None,
     baseline: Baseline = None,
     style: PlotFlags,
@@ -200,7 +187,6 @@ def summary(
     The columns are the mean, its standard error, quantiles, the share of pulls on the best arm, and
     CPU time.
     """
-    from ogi.common.tables import markdown_text
     from ogi.experiments.analysis.compact import compact_table
     from ogi.experiments.analysis.estimates import summary_table
     from ogi.experiments.analysis.stopping import stopping_rule
@@ -262,7 +248,6 @@ def report(
     ] = None,
 ) -> None:
     """Draw every figure afresh, and write DIR/README.md with them and their tables."""
-    from ogi.common.files import replace_file
     from ogi.experiments.analysis import report as page
     from ogi.experiments.store.files import REPORT, is_report, is_users_file
 

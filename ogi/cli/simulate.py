@@ -11,24 +11,20 @@ from ogi.cli.flags import Assignments, FormatOption, Plot, flag
 from ogi.cli.output import Format, note, progress_bar, say, show
 from ogi.common.tables import Table, as_records
 
+_CARRY_ON = "interrupted. What was finished is stored, and the same command carries on"
+
 
 def simulate(
     specs: Annotated[
         list[str], Argument(metavar="SPEC...", help="YAML files, or names of shipped configs.")
     ],
     out: Annotated[Path, Option(help="Results go to OUT/<name>.", metavar="DIR")] = Path("results"),
-    runs: Annotated[
-        str | None, Option(metavar="N", help="Override the spec's number of runs.")
-    ] = None,
+    runs: Annotated[str | None, flag("N", "Override the spec's number of runs.")] = None,
     horizon: Annotated[str | None, Option(metavar="T", help="Override the spec's horizon.")] = None,
     seed: Annotated[str | None, Option(metavar="S", help="Override the spec's seed.")] = None,
     assignments: Assignments = None,
-    jobs: Annotated[
-        int | None, Option(metavar="N", help="Workers on this machine. [default: every core]")
-    ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")
-    ] = None,
+    jobs: Annotated[int | None, flag("N", "Workers on this machine. [default: every core]")] = None,
+    scheduler: Annotated[str | None, flag("ADDRESS", "Use this Dask scheduler's workers.")] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Discard the stored results and start again.")
     ] = False,
@@ -69,8 +65,7 @@ def simulate(
                     execute(plan, workers, progress)
                 analysis = StudyAnalysis(plan.stored())
                 records = analysis.save_summaries()
-                for text in analysis.notes:
-                    note(text)
+                note(*analysis.notes)
                 if not quiet:
                     say(f"{plan.study.title}: final regret, stored in {plan.folder}")
                     show(summary_table(records, analysis.regret_name), Format.table)
@@ -78,17 +73,11 @@ def simulate(
     except KeyboardInterrupt:
         if not has_begun:
             note("interrupted before any work; run the same command again, with the same flags")
-            raise typer.Exit(130) from None
-        without = ""
-        if overwrite:
-            without = " without --overwrite"
-        elif redo:
-            without = " without --redo"
-        note(f"interrupted. What was finished is stored, and the same command carries on{without}")
+        elif overwrite or redo:
+            note(f"{_CARRY_ON} without {'--overwrite' if overwrite else '--redo'}")
+        else:
+            note(_CARRY_ON)
         raise typer.Exit(130) from None
-
-
-_Out = Annotated[Path, Option(metavar="DIR", help="Where the worst run is looked for.")]
 
 
 def trace(
@@ -98,7 +87,7 @@ def trace(
     plot: Plot = None,
     form: FormatOption = Format.table,
     assignments: Assignments = None,
-    out: _Out = Path("results"),
+    out: Annotated[Path, Option(metavar="DIR", help="Where the results are.")] = Path("results"),
 ) -> None:
     """Play one run of one policy, and list its pulls with the posteriors behind them.
 
@@ -118,5 +107,4 @@ def trace(
         say(f"{traced.experiment.title}: {traced.label}, run {traced.run}")
     styles = dict.fromkeys(["reward", "regret", "mean", "sd", "score"], ".5g")
     show(Table(as_records(traced.columns), styles=styles), form)
-    for text in traced.notes:
-        note(text)
+    note(*traced.notes)
