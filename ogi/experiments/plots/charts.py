@@ -11,13 +11,13 @@ from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.plots.colours import ARM_COLOURS, arm_style
 from ogi.common.validation import validated
 from ogi.experiments.analysis.bounds import lower_bound
-from ogi.experiments.analysis.captions import QUANTITIES, band_caption, describe, quantity_label
+from ogi.experiments.analysis.captions import QUANTITIES, band_caption, quantity_label
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import curve, final_values
 from ogi.experiments.analysis.stopping import STOPPING_METRICS
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import Trial
-from ogi.experiments.plots.curves import Chart, Curve
+from ogi.experiments.plots.curves import Chart, Curve, chart_of
 from ogi.experiments.plots.heat_map import HeatMap, heat_map
 from ogi.experiments.plots.styles import BOUND_STYLE, line_styles
 from ogi.experiments.plots.sweeps import sweep_chart
@@ -128,7 +128,7 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
         if metric == "regret" and not options.log_x:
             points = np.insert(points, 0, 0.0, axis=1)
         curves.append(Curve(series.label, styles[series.label], points[0], points[1], points[2:]))
-    words = f"{describe(comparison)}.{band_caption(comparison, metric, options)}"
+    words = band_caption(comparison, metric, options)
     try:
         if options.bound and metric == "regret" and not baseline:
             bound = lower_bound(comparison.setting)
@@ -140,16 +140,8 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
         warnings.warn(
             f"{comparison.where} is drawn without a bound: {error}", OgiWarning, stacklevel=2
         )
-    return Chart(
-        title=comparison.spec.title,
-        caption=words,
-        x_label="Step",
-        y_label=quantity_label(QUANTITIES[metric], baseline),
-        curves=curves,
-        options=options,
-        metric=metric,
-        over_time=True,
-    )
+    axis_labels = "Step", quantity_label(QUANTITIES[metric], baseline)
+    return chart_of(comparison, metric, options, curves, axis_labels, words)
 
 
 def _arm_shares(comparison: Comparison, options: PlotOptions) -> Chart:
@@ -171,19 +163,8 @@ def _arm_shares(comparison: Comparison, options: PlotOptions) -> Chart:
             Curve(f"{series.label}: {names[arm]}", arm_style(place, number), steps, shares[:, arm])
             for place, arm in enumerate(arms)
         ]
-    words = f"{describe(comparison)}."
-    if len(arms) < setting.arms:
-        words += f" The {len(arms)} arms that are pulled most."
-    return Chart(
-        title=comparison.spec.title,
-        caption=words,
-        x_label="Step",
-        y_label="Share of pulls",
-        curves=curves,
-        options=options,
-        metric="pulls",
-        over_time=True,
-    )
+    words = f" The {len(arms)} arms that are pulled most." if len(arms) < setting.arms else ""
+    return chart_of(comparison, "pulls", options, curves, ("Step", "Share of pulls"), words)
 
 
 def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
@@ -193,12 +174,5 @@ def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
     for series in comparison.series:
         regrets = np.quantile(final_values(comparison, series), shares)
         curves.append(Curve(series.label, styles[series.label], regrets, shares))
-    return Chart(
-        title=comparison.spec.title,
-        caption=f"{describe(comparison)}.",
-        x_label="Final regret",
-        y_label="Runs at or below",
-        curves=curves,
-        options=options,
-        metric="distribution",
-    )
+    axis_labels = "Final regret", "Runs at or below"
+    return chart_of(comparison, "distribution", options, curves, axis_labels)

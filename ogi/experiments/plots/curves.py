@@ -19,6 +19,8 @@ from ogi.common.plots.text import as_typed, with_fallbacks
 from ogi.common.plots.ticks import StepTicks, SweepTicks
 from ogi.common.tables import style_for
 from ogi.core.metrics import METRICS
+from ogi.experiments.analysis.captions import describe
+from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.spec.plot_options import PlotOptions
 
 # As shares of the height: curves that need a closer look, and how many it may take in.
@@ -69,8 +71,11 @@ class Chart:
     curves: list[Curve]
     options: PlotOptions
     metric: str
-    over_time: bool = False
     ticks: dict[float, str] | None = None  # For a sweep, whose every point gets a marker.
+
+    @property
+    def over_time(self) -> bool:
+        return self.metric in METRICS and not self.ticks
 
     @property
     def is_share(self) -> bool:
@@ -124,17 +129,7 @@ class Chart:
             height = 0.66 * width + listed
         else:
             height = max(min(3.7, 0.5 * width), listed + 0.4)
-        if options.bare:
-            heading = (options.title or "", "")
-        else:
-            heading = (options.title or self.title, self.caption)
-        figure = new_figure(
-            *heading,
-            width,
-            options.height or height,
-            fits_heading=bool(options.height),
-            math=options.math,
-        )
+        figure = headed_figure(self.title, self.caption, options, width, height)
         if crowd:
             panels = figure.subplots(1, 2, width_ratios=[5, 2.2])
         else:
@@ -275,6 +270,34 @@ class Chart:
         bottom, top = axes.get_ylim()
         box = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
         whole.plot(*box, color="#777777", linewidth=0.7, scaley=False)
+
+
+def chart_of(
+    comparison: Comparison,
+    metric: str,
+    options: PlotOptions,
+    curves: list[Curve],
+    axis_labels: tuple[str, str],
+    remarks: str = "",
+) -> Chart:
+    """Return a chart of one experiment. Each of the remarks starts with a space."""
+    caption = f"{describe(comparison)}.{remarks}"
+    return Chart(comparison.spec.title, caption, *axis_labels, curves, options, metric)
+
+
+def headed_figure(
+    title: str, caption: str, options: PlotOptions, width: float, height: float
+) -> Figure:
+    if options.bare:
+        title = caption = ""
+    return new_figure(
+        options.title or title,
+        caption,
+        width,
+        options.height or height,
+        fits_heading=bool(options.height),
+        math=options.math,
+    )
 
 
 def _add_legend(axes: Axes) -> None:

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ogi.common.errors import OgiError
-from ogi.common.plots.canvas import new_figure
 from ogi.common.plots.text import as_typed
 from ogi.common.types import Floats
 from ogi.experiments.analysis.captions import (
@@ -22,6 +21,7 @@ from ogi.experiments.analysis.captions import (
 )
 from ogi.experiments.analysis.estimates import final_mean
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
+from ogi.experiments.plots.curves import headed_figure
 from ogi.experiments.plots.sweeps import keys_that_matter
 from ogi.experiments.spec.plot_options import PlotOptions
 
@@ -46,15 +46,7 @@ class HeatMap:
         width = options.width or max(_PANEL_INCHES * min(len(self.panels), 3) + 1.0, 4.6)
         columns = min(len(self.panels), max(int(width / _PANEL_INCHES), 1))
         rows = math.ceil(len(self.panels) / columns)
-        title = options.title or ("" if options.bare else self.title)
-        figure = new_figure(
-            title,
-            "" if options.bare else self.caption,
-            width,
-            options.height or rows * _PANEL_INCHES,
-            fits_heading=bool(options.height),
-            math=options.math,
-        )
+        figure = headed_figure(self.title, self.caption, options, width, rows * _PANEL_INCHES)
         grid = figure.subplots(rows, columns, squeeze=False).ravel()
         images = [
             self._draw_panel(axes, label) for axes, label in zip(grid, self.panels, strict=False)

@@ -7,13 +7,12 @@ import numpy as np
 from ogi.common.errors import OgiError
 from ogi.common.estimates import estimate
 from ogi.common.words import option, swept_words
-from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import curve
 from ogi.experiments.analysis.stopping import stopping_rule, stops
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import total_rewards, trial_of
-from ogi.experiments.plots.curves import Chart, Curve
+from ogi.experiments.plots.curves import Chart, Curve, chart_of
 from ogi.experiments.plots.styles import line_styles
 from ogi.experiments.spec.plot_options import PlotOptions
 
@@ -48,15 +47,9 @@ def trial_chart(
         reward = estimate([total_rewards(comparison, series)[:, None]])
         point = styles[series.label]._replace(linestyle="")
         curves.append(Curve(series.label, point, [rejects], reward.mean, np.array(reward.interval)))
-    return Chart(
-        title=comparison.spec.title,
-        caption=(f"{describe(comparison)}. {test}.{bars}"),
-        x_label=x_label,
-        y_label="Mean successes" if comparison.setting.family.is_binary else "Mean total reward",
-        curves=curves,
-        options=options.replaced(log_x=False),
-        metric="rejects",
-    )
+    y_label = "Mean successes" if comparison.setting.family.is_binary else "Mean total reward"
+    linear = options.replaced(log_x=False)
+    return chart_of(comparison, "rejects", linear, curves, (x_label, y_label), f" {test}.{bars}")
 
 
 def stopping_chart(comparison: Comparison, options: PlotOptions) -> Chart:
@@ -78,17 +71,11 @@ def stopping_chart(comparison: Comparison, options: PlotOptions) -> Chart:
         pulls = steps.mean(axis=1) * comparison.setting.plays
         error_rates = wrong.mean(axis=1)
         curves.append(Curve(series.label, styles[series.label], error_rates[::-1], pulls[::-1]))
-    caption = (
-        f"{describe(comparison)}. "
-        f"A run stops once its {metric} passes a threshold, "
+    words = (
+        f" A run stops once its {metric} passes a threshold, "
         f"from {thresholds[0]:.2g} to {thresholds[-1]:.3g}, or else at the horizon."
     )
-    return Chart(
-        title=comparison.spec.title,
-        caption=caption,
-        x_label="Runs that recommend a wrong arm",
-        y_label="Mean pulls until the stop",
-        curves=curves,
-        options=options.replaced(log_x=False),
-        metric="stopping",
+    axis_labels = "Runs that recommend a wrong arm", "Mean pulls until the stop"
+    return chart_of(
+        comparison, "stopping", options.replaced(log_x=False), curves, axis_labels, words
     )
