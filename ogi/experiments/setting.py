@@ -10,10 +10,9 @@ from ogi.common.errors import OgiError
 from ogi.common.validation import Strict
 from ogi.common.words import option
 from ogi.core.families.distribution import Distribution, Parameters, parameters_of
-from ogi.core.families.family import Family
+from ogi.core.families.family import Family, prior_model
 from ogi.core.families.registry import FAMILIES, distribution_named_by
-from ogi.core.posteriors import no_totals
-from ogi.core.problem import Problem
+from ogi.core.problem import Problem, problem_of
 
 _DISTRIBUTIONS = ("prior", "truth")
 
@@ -60,15 +59,9 @@ class Setting(Strict):
 
     def problem(self) -> Problem:
         """Return what a policy may know of this setting."""
-        return Problem(
-            family=self.family,
-            prior=parameters_of(self.prior, self.arms),
-            noise_sd=np.array(np.broadcast_to(self.noise_sd, self.arms)),
-            history=no_totals(self.arms),
-            horizon=self.horizon,
-            batch=self.batch,
-            delay=self.delay,
-            plays=self.plays,
+        model = prior_model(self.family, self.prior, np.broadcast_to(self.noise_sd, self.arms))
+        return problem_of(
+            model, horizon=self.horizon, batch=self.batch, delay=self.delay, plays=self.plays
         )
 
     def to_manifest(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ogi.common.types import Floats
 from ogi.common.words import listed, option
 from ogi.core.agent.spreads import cautious_variance
 from ogi.core.families.distribution import Distribution, Parameters, parameters_of
-from ogi.core.families.family import ArmsModel
+from ogi.core.families.family import ArmsModel, prior_model
 from ogi.core.families.hierarchy import Hierarchy
 from ogi.core.posteriors import no_totals
 from ogi.inference.counts import Counts
@@ -39,11 +39,7 @@ def noise_of(counts: Counts, given: list[float] | None) -> Noise:
         if counts.sds is not None:
             overruled.append("the noise sd given is used in place of the file's")
         return Noise(np.array(np.broadcast_to(given or 1.0, arms)), overruled)
-    if counts.sds is None or not (counts.sds >= limits.SMALLEST_SD).any():
-        raise OgiError(
-            "these arms are Gaussian, so ogi needs the sd of one reward: "
-            f"add a column sd, or use {option('noise_sd')}"
-        )
+    assert counts.sds is not None, "the reader refuses amounts that have no spread"
     known = counts.sds >= limits.SMALLEST_SD
     pooled = np.sqrt(np.average(counts.sds[known] ** 2, weights=pulls[known]))
     lacking = [repr(counts.names[arm]) for arm in np.flatnonzero(~known)]
@@ -131,7 +127,7 @@ def pulls_so_far(counts: Counts) -> int:
     if counts.posteriors is None:
         return round(counts.totals.pulls.sum())
     given = model_of(counts, None, np.ones(len(counts.names)))
-    default = given._replace(prior=parameters_of([counts.family.distribution()], len(counts.names)))
+    default = prior_model(counts.family, [counts.family.distribution()], given.noise_sd)
     growth = given.posteriors()[0].beliefs["weight"] - default.posteriors()[0].beliefs["weight"]
     return round(np.maximum(growth, 0.0).sum())
 

@@ -14,13 +14,12 @@ from ogi.common.errors import OgiError, warn
 from ogi.common.validation import Sd, count, validated
 from ogi.common.words import canonical
 from ogi.core.engine.live import first_stream
-from ogi.core.families.distribution import Distribution, parameters_of
-from ogi.core.families.family import Family
+from ogi.core.families.distribution import Distribution
+from ogi.core.families.family import Family, prior_model
 from ogi.core.families.registry import DEFAULT_FAMILY, family_named, names_file, read_distributions
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.entry import FITTED, REFIT_OF_SCALE, Options
-from ogi.core.posteriors import no_totals
-from ogi.core.problem import Problem
+from ogi.core.problem import Problem, problem_of
 from ogi.live.state import ArmState, BanditState, Reports, read_policy
 
 _FOR_FIGURES = ("label", "colour")  # A spec's entry may have these.
@@ -72,13 +71,7 @@ def first_state(
 
     if horizon is not None:
         horizon = validated(horizon, count(1, limits.HORIZON), "horizon")
-    problem = Problem(
-        family=family,
-        prior=parameters_of(priors, len(names)),
-        noise_sd=np.array(noise_sds),
-        history=no_totals(len(names)),
-        horizon=horizon or 1,
-    )
+    problem = problem_of(prior_model(family, priors, noise_sds), horizon=horizon or 1)
     if prior is not None and not _is_file(prior):
         refusal = Options(prior=priors).refusal(problem, config)
         if refusal and prior is options.given.get("prior"):

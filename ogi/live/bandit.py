@@ -1,7 +1,6 @@
 """A bandit for a loop or a service of your own."""
 
 import secrets
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from threading import Lock
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ogi.common.errors import OgiError, OgiWarning, suggestion
+from ogi.common.errors import OgiError, suggestion
 from ogi.common.types import Integers
 from ogi.common.validation import count, validated
 from ogi.common.words import counted
@@ -232,7 +231,6 @@ class Bandit:
         state = self._state.model_copy(update={"steps": self._steps, "rewards": self._rewards})
         state = updated_from(self._agent, state, self._problem)
         if self._late:
-            state.reports = self._late.reports
             for arm, assumed in zip(state.arms, self._late.assumed, strict=True):
                 arm.assumed_failures = assumed
         return state
@@ -259,11 +257,7 @@ class Bandit:
             self._load(past_the_horizon(self._saved()))
         diagnostics = self._diagnostics
         if self._steps >= diagnostics.next_step:
-            uses_prior = self._config.uses_prior
-            for text in diagnostics.new_warnings(
-                self._problem, self._agent, uses_prior, self._steps
-            ):
-                warnings.warn(text, OgiWarning, stacklevel=4)
+            diagnostics.check(self._problem, self._agent, self._config.uses_prior, self._steps)
         self._next_pause = min(self._problem.horizon, diagnostics.next_step)
 
     def _add_total(self, place: int, total: Any, pulls: Any) -> None:

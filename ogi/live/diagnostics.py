@@ -6,9 +6,9 @@ The thresholds are set so that a right model passes all of a run's checks with a
 
 import numpy as np
 
+from ogi.common.errors import warn
 from ogi.common.types import Floats, Records
 from ogi.core.engine.live import LiveAgent
-from ogi.core.posteriors import no_totals
 from ogi.core.problem import Problem
 
 _FIRST_GAP = 64
@@ -25,18 +25,17 @@ class Diagnostics:
         self.next_step = steps + _FIRST_GAP
         self._given: set[str] = set()
 
-    def new_warnings(
-        self, problem: Problem, agent: LiveAgent, uses_prior: bool, steps: int
-    ) -> list[str]:
+    def check(self, problem: Problem, agent: LiveAgent, uses_prior: bool, steps: int) -> None:
         self.next_step = steps + min(max((steps - self._first_step) // 2, _FIRST_GAP), _LONGEST_GAP)
         found = {}
         if uses_prior and not problem.fits_prior:
             found["prior"] = _contradicted_prior(problem, agent)
         if problem.family.has_noise_sd and not problem.fits_noise:
             found["noise"] = _contradicted_noise(agent.spreads, problem.noise_sd)
-        new = {kind: text for kind, text in found.items() if text and kind not in self._given}
-        self._given |= new.keys()
-        return list(new.values())
+        for kind, text in found.items():
+            if text and kind not in self._given:
+                self._given.add(kind)
+                warn(text, depth=2)
 
 
 def _contradicted_prior(problem: Problem, agent: LiveAgent) -> str | None:
@@ -44,7 +43,7 @@ def _contradicted_prior(problem: Problem, agent: LiveAgent) -> str | None:
     family = problem.family
     pulls, reward = agent.known
     averages = reward / np.maximum(pulls, 1e-300)
-    priors, _ = problem.model._replace(totals=no_totals(problem.arms)).posteriors()
+    priors, _ = problem.model.posteriors()  # A live bandit's counts are not part of its problem.
     tail = _PRIOR_TAIL / problem.arms
     low, high = family.quantile(priors.beliefs, np.array([[tail], [1.0 - tail]]))
     surprise = pulls * family.divergence(averages, np.clip(averages, low, high), problem.noise_sd)

@@ -21,19 +21,9 @@ class LateFailures:
         self._agent = agent
         self._known_pulls = agent.counts["known_pulls"]
         self._known_reward = agent.counts["known_reward"]
-        self._successes = reports.successes
-        self._failures = reports.failures
-        self._first_successes = reports.successes_before_a_failure
+        self._reports = reports  # They are updated in place.
         self.assumed = assumed  # For each arm, the pending pulls that count as failures.
         self.do_lag = self._seem_to_lag()
-
-    @property
-    def reports(self) -> Reports:
-        return Reports(
-            successes=self._successes,
-            failures=self._failures,
-            successes_before_a_failure=self._first_successes,
-        )
 
     def assume_failure(self, arm: int) -> None:
         self._agent.update(arm, 0.0)
@@ -50,16 +40,18 @@ class LateFailures:
             self._agent.add_total(arm, 0.0, self._failures_left(arm, reward))
         else:
             self._agent.update(arm, reward)
-        self._successes += reward
-        self._failures += 1.0 - reward
-        if not self._failures:
-            self._first_successes = self._successes
+        reports = self._reports
+        reports.successes += reward
+        reports.failures += 1.0 - reward
+        if not reports.failures:
+            reports.successes_before_a_failure = reports.successes
         if self._seem_to_lag() != self.do_lag:
             self._switch()
 
     def _seem_to_lag(self) -> bool:
-        rate = (1.0 + self._successes) / (2.0 + self._successes + self._failures)
-        return not self._failures or rate**self._first_successes < _CHANCE
+        reports = self._reports
+        rate = (1.0 + reports.successes) / (2.0 + reports.successes + reports.failures)
+        return not reports.failures or rate**reports.successes_before_a_failure < _CHANCE
 
     def _switch(self) -> None:
         self.do_lag = not self.do_lag

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -22,15 +22,14 @@ from pydantic import (
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.validation import Reward, Sd, dotted, validated
-from ogi.core.families.distribution import Parameters, for_each_arm, parameters_of
-from ogi.core.families.family import Family
+from ogi.core.families.distribution import Parameters, for_each_arm
+from ogi.core.families.family import Family, prior_model
 from ogi.core.families.registry import family_named
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.entry import FITTED, OPTIONS, Options, read_parameters
 from ogi.core.policies.optimal import LONGEST_HORIZON
 from ogi.core.policies.registry import known_policy_name
-from ogi.core.posteriors import no_totals
-from ogi.core.problem import Problem
+from ogi.core.problem import Problem, problem_of
 
 VERSION = 3  # Earlier versions lack some fields, whose defaults are what those bandits did.
 MOST_COUNTS = 10**12
@@ -91,7 +90,8 @@ class ArmState(_Data):
         return name
 
 
-class Reports(_Data):
+@dataclass
+class Reports:
     """The outcomes that have been reported for pending pulls."""
 
     successes: _Count = 0.0
@@ -166,14 +166,8 @@ def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
         if config.needs_whole_counts and (arm.pulls % 1 or arm.reward % 1):
             raise OgiError(f"{name} needs whole counts, which the arm {arm.name!r} does not have")
     priors = [validated(arm.prior, family.distribution, "prior") for arm in state.arms]
-    given = Problem(
-        family=family,
-        prior=parameters_of(priors, len(names)),
-        noise_sd=np.array([arm.noise_sd for arm in state.arms]),
-        history=no_totals(len(names)),
-        horizon=state.horizon or _ENDLESS,
-        is_live=True,
-    )
+    model = prior_model(family, priors, [arm.noise_sd for arm in state.arms])
+    given = problem_of(model, horizon=state.horizon or _ENDLESS, is_live=True)
     problem = options.applied_to(given, config)
     refusal = options.refusal(problem, config)
     if refusal:

@@ -7,9 +7,7 @@ import numpy as np
 
 from ogi.common.tables import Columns
 from ogi.core.agent.forced_pulls import NOT_FORCED
-from ogi.core.families.distribution import parameters_of
-from ogi.core.families.family import ArmsModel, Family
-from ogi.core.posteriors import no_totals
+from ogi.core.families.family import ArmsModel, Family, prior_model
 from ogi.inference.counts import Counts
 from ogi.inference.joint_posterior import Posterior
 from ogi.inference.priors import Given
@@ -59,6 +57,6 @@ def _posterior_columns(
 @cache
 def compile_summary(family: Family, is_prior_fitted: bool) -> None:
     """Compile what a summary needs, so that the first one does not wait."""
-    prior = parameters_of([family.distribution()], 2)
-    totals = no_totals(2)._replace(pulls=np.ones(2))
-    _posterior_columns(ArmsModel(family, prior, totals, np.ones(2)), is_prior_fitted, math.inf)
+    model = prior_model(family, [family.distribution()], [1.0, 1.0])
+    model.totals.pulls[:] = 1.0
+    _posterior_columns(model, is_prior_fitted, math.inf)

@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike
 
 from ogi.common.types import Floats, Integers, Record, Records
 from ogi.core.compiler.jit import call
-from ogi.core.families.distribution import Distribution, Parameters, for_each_arm
+from ogi.core.families.distribution import Distribution, Parameters, for_each_arm, parameters_of
 from ogi.core.families.hierarchy import Hierarchy, Link, fit
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.index import Index
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.indices.table import TableSpec
-from ogi.core.posteriors import Posteriors, Totals, set_all_totals
+from ogi.core.posteriors import Posteriors, Totals, no_totals, set_all_totals
 
 
 class Rewards(Protocol):
@@ -193,3 +193,9 @@ class ArmsModel(NamedTuple):
         prior = self.prior._make(values[arms] for values in self.prior)
         totals = Totals(self.totals.pulls[arms], self.totals.reward[arms])
         return ArmsModel(self.family, prior, totals, self.noise_sd[arms])
+
+
+def prior_model(family: Family, priors: list[Distribution], noise_sd: ArrayLike) -> ArmsModel:
+    """Return arms that have not been pulled. They may share a prior, but each has a noise sd."""
+    sds = np.array(noise_sd, float)
+    return ArmsModel(family, parameters_of(priors, len(sds)), no_totals(len(sds)), sds)
