@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from ogi.core.compiler.jit import compiled_methods
-from ogi.core.indices.brackets import linear_brackets
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.memo import StepMemo, step_memo
@@ -43,6 +42,4 @@ class AveragePlusZ(NamedTuple):
 def hoeffding_index(scale: float, budget: KlBudget) -> Index:
     """Return the index average + sqrt(scale · budget / n)."""
     formula = AveragePlusZ(step_memo(HoeffdingZ(scale, budget)))
-    return Index(
-        formula, Trend.RISING, bonus_floor(with_prior=False), brackets=linear_brackets(formula)
-    )
+    return Index(formula, Trend.RISING, bonus_floor(with_prior=False))

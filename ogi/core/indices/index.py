@@ -3,7 +3,6 @@
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
-from ogi.core.indices.brackets import BracketMaker
 from ogi.core.indices.floors import Floor, NoFloor
 from ogi.core.posteriors import Posteriors
 
@@ -29,4 +28,3 @@ class Index(NamedTuple):
     trend: Trend
     floor: Floor = NoFloor()
     slack: float = 0.0  # In posterior sds: how far an approximate index may go against its trend.
-    brackets: BracketMaker = lambda prior, instant_steps: None

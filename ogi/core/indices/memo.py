@@ -4,7 +4,7 @@ Each slot holds a whole key, and a collision overwrites it. So a value never dep
 asked before.
 """
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from ogi.common.types import Records
 from ogi.core.compiler.jit import compiled_methods, fields, records
@@ -65,8 +65,9 @@ class StepMemo(NamedTuple):
         return slot.z
 
 
+@runtime_checkable
 class LinearInZ(Protocol):
-    """Such an index is centre + width · z, where z depends on the step alone."""
+    """An index that is centre + width · z, where z rises with the step alone."""
 
     @property
     def z(self) -> StepMemo:

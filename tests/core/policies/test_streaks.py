@@ -1,18 +1,12 @@
-"""Streaks and brackets change no pull, and their bounds hold."""
-
-from dataclasses import replace
+"""Streaks change no pull, and their bounds hold."""
 
 import numpy as np
 import pytest
 
-import ogi
-from ogi.core.compiler.jit import call
 from ogi.core.engine.loop import Simulator, play_runs
-from ogi.core.families.bernoulli.brackets import one_step_brackets
 from ogi.core.indices.floors import line_above
-from ogi.core.indices.schedule import rising
 from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
-from tests.support import experiment, problem_of
+from tests.support import experiment
 
 LONG = {"arms": 3, "horizon": 5000, "checkpoints": 7, "metrics": ["reward"]}
 CASES = [
@@ -77,34 +71,3 @@ def test_a_streak_stops_at_the_end_of_a_slice():
     simulator = Simulator(simulation, one.series[0].policy.build(simulation.problem), range(1))
     simulator.advance(1234)
     assert simulator.state.environment.tallies.pulls.sum() == 1234
-
-
-def _follow(brackets, posteriors, rewards, odds, bounds):
-    pulls = total = 0.0
-    for step in range(len(rewards)):
-        pulls += 1.0
-        total += rewards[step]
-        posteriors.set_totals(0, pulls, total)
-        brackets.update(posteriors, 0)
-        if step % 37 == 0:
-            brackets.tighten(0, odds[step])
-        bounds[step, 0], bounds[step, 1] = brackets.bounds(0, odds[step])
-
-
-@pytest.mark.parametrize("offset", [0, 100, 1e9])
-@pytest.mark.parametrize("rate", [0, 0.01, 0.5, 0.97, 1])
-def test_bernoulli_brackets_hold_the_index(rate, offset):
-    rng = np.random.default_rng(0)
-    problem = replace(problem_of(experiment(arms=1)), horizon=8000)
-    rewards = 1.0 * (rng.random(8000) < rate)
-    pulls = np.arange(1, 8001)
-    odds = (offset + pulls) * rng.uniform(1, 1.3, 8000)
-    bounds = np.empty((8000, 2))
-    brackets = one_step_brackets(rising(offset), is_scaled=False)(problem.prior, 8000)
-    call(_follow, brackets, problem.model.posteriors()[0], rewards, odds, bounds)
-    index = ogi.bernoulli_index(
-        1 + rewards.cumsum(), 1 + pulls - rewards.cumsum(), odds / (1 + odds)
-    )
-    assert (bounds[:, 0] <= index).all()
-    assert (index <= bounds[:, 1]).all()
-    assert np.isfinite(bounds[:, 1]).mean() > 0.25

@@ -12,7 +12,6 @@ from ogi.common.types import Floats, Records
 from ogi.common.validation import Shape, checked
 from ogi.core.compiler.jit import records
 from ogi.core.families.bernoulli import formulas
-from ogi.core.families.bernoulli.brackets import one_step_brackets
 from ogi.core.families.bernoulli.draws import BernoulliDraws, OddsSampler
 from ogi.core.families.bernoulli.hierarchy import BetaHierarchy, LogitLink
 from ogi.core.families.bernoulli.large_batches import (
@@ -58,8 +57,7 @@ def _one_step_index(schedule: Schedule, is_scaled: bool) -> Index:
     # 1 - θ. By Jensen's inequality the factor's spread only adds to E[(θ - λ)+], so at the same
     # odds the bonus times w never falls.
     index = formulas.rising_index(formulas.OneStep(schedule, is_scaled))
-    brackets = one_step_brackets(schedule, is_scaled)
-    return index._replace(floor=bonus_floor(power=float(is_scaled)), brackets=brackets)
+    return index._replace(floor=bonus_floor(power=float(is_scaled)))
 
 
 def _beta_quantile(alpha: Floats, beta: Floats, q: ArrayLike) -> Floats:

@@ -12,16 +12,15 @@ from ogi.common.validation import Reward, Sd, checked
 from ogi.core.compiler.jit import records
 from ogi.core.families.distribution import Distribution, Parameters
 from ogi.core.families.family import ArmsModel, Family
-from ogi.core.families.gaussian import formulas, scaled
+from ogi.core.families.gaussian import formulas
 from ogi.core.families.gaussian.hierarchy import IdentityLink, NormalHierarchy
 from ogi.core.families.gaussian.posteriors import BELIEF, NormalParameters, NormalPosteriors
 from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
-from ogi.core.indices.brackets import linear_brackets
 from ogi.core.indices.confidence import hoeffding_index
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.memo import MeanPlusZ, ZSolver, step_memo
+from ogi.core.indices.memo import MeanPlusZ, ZSolver, state_memo, step_memo
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.posteriors import Totals
 
@@ -43,8 +42,7 @@ class NormalDistribution(Distribution):
 
 def _rising(solver: ZSolver) -> Index:
     """z never falls, and nor does the sd times the weight."""
-    formula = MeanPlusZ(step_memo(solver))
-    return Index(formula, Trend.RISING, bonus_floor(), brackets=linear_brackets(formula))
+    return Index(MeanPlusZ(step_memo(solver)), Trend.RISING, bonus_floor())
 
 
 class Gaussian(Family):
@@ -107,7 +105,9 @@ class Gaussian(Family):
         return arms._replace(prior=prior, totals=Totals(arms.totals.pulls, -arms.totals.reward))
 
     def scaled_index(self, schedule: Schedule) -> Index:
-        return scaled.scaled_index(schedule)
+        """At the same odds the bonus times the weight rises as the weight's square root."""
+        formula = formulas.ScaledIndex(state_memo(formulas.ScaledZ(schedule)))
+        return Index(formula, Trend.RISING, bonus_floor(power=0.5))
 
     def solved_index(
         self, schedule: Schedule, max_depth: float, large_batch_arms: int

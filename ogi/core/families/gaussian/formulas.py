@@ -6,6 +6,8 @@ from ogi.common.types import Floats, Record
 from ogi.core.compiler.intrinsics import local_copy
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.families.gaussian.one_step import gaussian_one_step
+from ogi.core.indices.memo import StateMemo
+from ogi.core.indices.scaled import scaled_odds
 from ogi.core.indices.schedule import Schedule, TailChance
 from ogi.core.numerics.normal import tail_point
 from ogi.core.numerics.samplers import normal
@@ -28,6 +30,25 @@ class NormalZ(NamedTuple):
         if self.is_quantile:
             return tail_point(self.chance.chance_at(t))
         return gaussian_one_step(self.schedule.odds_at(t))
+
+
+@compiled_methods
+class ScaledZ(NamedTuple):
+    schedule: Schedule
+
+    def solve(self, weight: float, unused: float, t: int) -> float:
+        return gaussian_one_step(scaled_odds(self.schedule.odds_at(t), weight))
+
+
+@compiled_methods
+class ScaledIndex(NamedTuple):
+    """Scaled OGI: mean + sd · z, where z is OGI(1)'s at the arm's own odds."""
+
+    memo: StateMemo
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        belief = posteriors.beliefs[arm]
+        return belief.mean + posteriors.posterior_sd(arm) * self.memo.recall(belief.weight, 0.0, t)
 
 
 @compiled_methods

@@ -1,8 +1,9 @@
 """`select` turns an index into the policy that pulls the highest of it."""
 
 from ogi.core.indices.index import Index, Trend
+from ogi.core.indices.memo import LinearInZ
 from ogi.core.policies.config import Policy
-from ogi.core.policies.selection.few_arms import LAST_STEP, few_arms
+from ogi.core.policies.selection.few_arms import LAST_STEP, MOST_ARMS, few_arms
 from ogi.core.policies.selection.lazy_argmax import lazy_argmax
 from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
 from ogi.core.problem import Problem
@@ -24,9 +25,7 @@ def select(problem: Problem, index: Index) -> Policy:
     """
     if index.trend is Trend.NONE or problem.plays > 1:
         return scoreboard(problem, EveryIndex(index.formula))
-    if problem.steps[-1] <= LAST_STEP and not problem.has_late_rewards:
-        is_instant = problem.batch == 1 and not (problem.forgetting or problem.refits)
-        brackets = index.brackets(problem.prior, problem.horizon if is_instant else 0)
-        if brackets is not None:
-            return few_arms(problem, index, brackets)
+    is_small = problem.arms <= MOST_ARMS and problem.steps[-1] <= LAST_STEP
+    if isinstance(index.formula, LinearInZ) and is_small and not problem.has_late_rewards:
+        return few_arms(problem, index.formula, index.floor)
     return lazy_argmax(problem, index)
