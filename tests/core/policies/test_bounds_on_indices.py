@@ -1,15 +1,11 @@
 """The floors and the ceilings, tested directly, and what may use them."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import special
 
-from ogi.core.compiler.jit import call, struct
-from ogi.core.families.bernoulli.quantile_floor import _is_bounded_above
+from ogi.core.compiler.jit import call
 from ogi.core.indices.index import Index, Trend
 from ogi.core.policies.gittins_approx import (
     BREZZI_LAI_SLACK,
@@ -94,19 +90,3 @@ def test_an_index_with_no_trend_is_scored_in_full():
     assert isinstance(
         select(problem_of(experiment()), Index(PosteriorMean(), Trend.NONE)), Scoreboard
     )
-
-
-def test_the_bound_on_a_beta_quantile_never_claims_too_much_and_is_close():
-    rng = np.random.default_rng(0)
-    claimed = []
-    for alpha, beta, t in 10 ** rng.uniform([-1, -1, 0.31], [5, 5, 9], (4000, 3)):
-        state = struct(squared_z="f8", rival="f8", rate="f8", variance="f8")
-        state.squared_z = special.ndtri(1 / t) ** 2
-        belief = SimpleNamespace(alpha=alpha, beta=beta)
-        quantile = -special.logit(special.betaincinv(beta, alpha, 1 / t))
-        assert not _is_bounded_above(state, belief, quantile)
-        if min(alpha, beta) > 300:
-            claimed.append(
-                _is_bounded_above(state, belief, quantile - 0.4 * (1 / alpha + 1 / beta) ** 0.5)
-            )
-    assert all(claimed)

@@ -21,7 +21,6 @@ from ogi.core.families.bernoulli.large_batches import (
     carried,
 )
 from ogi.core.families.bernoulli.posteriors import BELIEF, BetaParameters, BetaPosteriors
-from ogi.core.families.bernoulli.quantile_floor import quantile_floor
 from ogi.core.families.bernoulli.solver import MOST_UNSTRIDED_ODDS, TABLE_SPEC, BernoulliSolver
 from ogi.core.families.distribution import Distribution, Parameters
 from ogi.core.families.family import ArmsModel, Family
@@ -147,9 +146,7 @@ class Bernoulli(Family):
 
     def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
         index = formulas.rising_index(formulas.Quantile(chance))
-        if large_batch_arms:  # Pending pulls are fractions, whose rounding would blunt the bound.
-            return _carried(index, QuantileSeries(chance), large_batch_arms)
-        return index._replace(floor=quantile_floor(chance, index.floor))
+        return _carried(index, QuantileSeries(chance), large_batch_arms)
 
     def quantile_index_as_means(self, indices: Floats) -> Floats:
         return special.expit(indices)
