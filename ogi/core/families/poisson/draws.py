@@ -13,7 +13,6 @@ from ogi.core.numerics.samplers import gamma, gamma_spread, log_gamma_draw
 from ogi.core.numerics.streams import uniform
 from ogi.core.posteriors import Posteriors
 
-THRESHOLDS = 12
 _LEAST_FOR_REJECTION = 10.0
 
 
@@ -58,39 +57,14 @@ def _by_rejection(stream: Record, mean: float) -> float:
 
 
 @compiled_methods
-class GammaMeans(NamedTuple):
+class PoissonDraws(NamedTuple):
     def draw_mean(self, stream: Record, shape: float, rate: float) -> float:
         return math.exp(log_gamma_draw(stream, shape)) / rate
-
-
-@compiled_methods
-class PoissonRewards(NamedTuple):
-    """The number of thresholds that a uniform draw passes.
-
-    Counting them needs no branch, which a search would mispredict.
-    """
-
-    means: Floats  # For each arm, the mean last drawn at.
-    thresholds: Floats  # Its chances of at most 0, 1, ... events.
 
     def draw_reward(self, stream: Record, arm: int, mean: float) -> float:
         if mean >= _LEAST_FOR_REJECTION:
             return _by_rejection(stream, mean)
-        if self.means[arm] != mean:
-            self.means[arm] = mean
-            chance = math.exp(-mean)
-            total = 0.0
-            for count in range(THRESHOLDS):
-                total += chance
-                self.thresholds[arm, count] = total
-                chance = chance * (mean / (count + 1.0))
-        u = uniform(stream)
-        count = 0
-        for k in range(THRESHOLDS):
-            count += u >= self.thresholds[arm, k]
-        if count < THRESHOLDS:
-            return float(count)
-        return _by_inversion(u, mean)
+        return _by_inversion(uniform(stream), mean)
 
 
 @compiled_methods

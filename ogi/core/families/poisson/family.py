@@ -16,7 +16,7 @@ from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.gaussian.family import Gaussian
 from ogi.core.families.gaussian.posteriors import NormalParameters
 from ogi.core.families.poisson import formulas
-from ogi.core.families.poisson.draws import THRESHOLDS, GammaMeans, GammaSampler, PoissonRewards
+from ogi.core.families.poisson.draws import GammaSampler, PoissonDraws
 from ogi.core.families.poisson.hierarchy import GammaHierarchy, LogLink
 from ogi.core.families.poisson.posteriors import BELIEF, GammaParameters, GammaPosteriors
 from ogi.core.families.poisson.solver import TABLE_SPEC, PoissonSolver
@@ -33,7 +33,7 @@ LARGEST_MEAN = 1e9
 
 class GammaDistribution(Distribution):
     title = "Gamma"
-    draws = GammaMeans()
+    draws = PoissonDraws()
     parameters = GammaParameters
     shape: Shape = 1.0
     rate: Annotated[float, Field(ge=SMALLEST_RATE, le=limits.LARGEST_SHAPE)] = 1.0
@@ -70,8 +70,8 @@ class Poisson(Family):
         beliefs["prior_alpha"], beliefs["prior_weight"] = prior
         return GammaPosteriors(beliefs)
 
-    def rewards(self, noise_sd: Floats) -> PoissonRewards:
-        return PoissonRewards(np.full(len(noise_sd), -1.0), np.zeros((len(noise_sd), THRESHOLDS)))
+    def rewards(self, noise_sd: Floats) -> PoissonDraws:
+        return PoissonDraws()
 
     def parameters(self, beliefs: Records) -> Parameters:
         return GammaParameters(beliefs["alpha"], beliefs["weight"])
