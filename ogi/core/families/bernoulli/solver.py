@@ -1,11 +1,9 @@
 """Solve Bernoulli indices in full, for users and for the nodes of tables."""
 
 import math
-from functools import cache
-from typing import Any
 
 from ogi.common.types import Floats
-from ogi.core.compiler.jit import compiled, kernel
+from ogi.core.compiler.jit import call, compiled
 from ogi.core.families.bernoulli.lookahead import (
     BernoulliTree,
     advantage_and_duration,
@@ -24,16 +22,6 @@ MOST_UNSTRIDED_ODDS = 2048.0  # Up to here, visiting every state is the quicker 
 _NODE_LOG_CUTOFF = 10.0
 
 
-@cache
-def _on_tree(function: Any) -> Any:
-    return kernel(function, BernoulliTree(1.0, 1.0, Lookahead(1.0, 2)), 0.5)
-
-
-@cache
-def _lookahead_kernel() -> Any:
-    return kernel(bernoulli_lookahead, 1.0, 1.0, 1.0, 2)
-
-
 def _fill_one_step(out: Floats, alpha: Floats, beta: Floats, odds: Floats) -> None:
     for k in range(len(out)):
         out[k] = bernoulli_one_step(alpha[k], beta[k], odds[k])
@@ -49,7 +37,7 @@ class BernoulliSolver:
 
     def solve(self, alpha: float, beta: float, lookahead: Lookahead) -> float:
         if lookahead.discounted:
-            return _lookahead_kernel()(alpha, beta, lookahead.odds, lookahead.depth)
+            return call(bernoulli_lookahead, alpha, beta, lookahead.odds, lookahead.depth)
         if lookahead.odds:
             return _deep(alpha, beta, lookahead, 1e-9)
         return alpha / (alpha + beta)
@@ -65,7 +53,7 @@ class BernoulliSolver:
 
         def advantage(lookahead: Lookahead, level: float) -> float:
             tree = BernoulliTree(alpha, beta, lookahead)
-            return _on_tree(advantage_and_duration)(tree, level)[0]
+            return call(advantage_and_duration, tree, level)[0]
 
         width = max(tolerance * beta_dist.sd(alpha, beta), 1e-13 * mean)
         return bracket(deepening(alpha + beta, odds, tolerance), solve, advantage, width)
@@ -75,7 +63,7 @@ class BernoulliSolver:
 
 
 def _deep(alpha: float, beta: float, lookahead: Lookahead, tolerance: float) -> float:
-    return converged(_on_tree(solve_deep_tree)(BernoulliTree(alpha, beta, lookahead), tolerance))
+    return converged(call(solve_deep_tree, BernoulliTree(alpha, beta, lookahead), tolerance))
 
 
 def converged(index: float) -> float:

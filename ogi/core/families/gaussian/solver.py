@@ -3,11 +3,8 @@
 Each is in posterior sds above the mean.
 """
 
-from functools import cache
-from typing import Any
-
 from ogi.common.types import Floats
-from ogi.core.compiler.jit import kernel
+from ogi.core.compiler.jit import call
 from ogi.core.families.gaussian.lookahead import COARSE, FINE, GaussianTree, gaussian_lookahead
 from ogi.core.families.gaussian.one_step import gaussian_one_step
 from ogi.core.indices.exact import in_chunks
@@ -17,11 +14,6 @@ from ogi.core.indices.table import NODE_TOLERANCE, TableSpec, at_least_tiny
 
 _NODE_RESOLUTION = 1.7
 _NODE_STRIDE = 1 / 128
-
-
-@cache
-def _kernel() -> Any:
-    return kernel(gaussian_lookahead, GaussianTree(1.0, Lookahead(1.0, 2)))
 
 
 def _fill_one_step(out: Floats, odds: Floats) -> None:
@@ -38,16 +30,16 @@ class GaussianSolver:
         return in_chunks(_fill_one_step, odds)
 
     def solve(self, weight: float, unused: float, lookahead: Lookahead) -> float:
-        return _kernel()(GaussianTree(weight, lookahead))
+        return call(gaussian_lookahead, GaussianTree(weight, lookahead))
 
     def bounds(self, weight: float, unused: float, odds: float, tolerance: float) -> Bounds:
         """Return bounds that are widened by the difference of two grids, for quadrature error."""
         for attempt, lookahead in enumerate(deepening(weight, odds, tolerance)):
             finer = 1.3**attempt
-            lower = _kernel()(GaussianTree(weight, lookahead, FINE * finer))
+            lower = call(gaussian_lookahead, GaussianTree(weight, lookahead, FINE * finer))
             optimistic = lookahead._replace(optimistic=True)
-            upper = _kernel()(GaussianTree(weight, optimistic, FINE * finer))
-            coarse = _kernel()(GaussianTree(weight, lookahead, COARSE * finer))
+            upper = call(gaussian_lookahead, GaussianTree(weight, optimistic, FINE * finer))
+            coarse = call(gaussian_lookahead, GaussianTree(weight, lookahead, COARSE * finer))
             error = abs(lower - coarse) + 1e-8 * lower
             if upper - lower + 2 * error <= tolerance:
                 break
