@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ogi.common.types import Floats, Records
-from ogi.core.compiler.jit import call
+from ogi.core.compiler.jit import call, inlined
 
 # Every family's belief starts with these. `weight` is how many observations the posterior is worth,
 # the prior's included. `pulls` and `reward` may count pending pulls, each as a reward equal to the
@@ -51,9 +51,6 @@ class Posteriors(Protocol):
     def reward_scale(self, arm: int) -> float:
         """Return the unit of a confidence bound's bonus."""
 
-    def alike(self, arm: int, other: int) -> bool:
-        """Tell whether no policy could tell two arms apart."""
-
     def coordinates(self, arm: int) -> tuple[float, float]:
         """Return two positive numbers that fix (index - mean) / sd."""
 
@@ -85,6 +82,18 @@ class Posteriors(Protocol):
 
     def stein_factor(self, arm: int) -> float:
         """Return the v with E[(θ - mean); θ > x] = v · the density on the axis at x."""
+
+
+@inlined
+def are_alike(posteriors: Posteriors, arm: int, other: int) -> bool:
+    """Tell whether no policy could tell two arms apart."""
+    one = posteriors.beliefs[arm]
+    two = posteriors.beliefs[other]
+    return (
+        (one.mean, one.pulls, one.reward) == (two.mean, two.pulls, two.reward)
+        and posteriors.coordinates(arm) == posteriors.coordinates(other)
+        and posteriors.reward_scale(arm) == posteriors.reward_scale(other)
+    )
 
 
 def _set_all_totals(posteriors: Posteriors, pulls: Floats, reward: Floats, sds: Floats) -> None:

@@ -45,12 +45,6 @@ class BetaPosteriors(NamedTuple):
     def reward_scale(self, arm: int) -> float:
         return 1.0
 
-    def alike(self, arm: int, other: int) -> bool:
-        one = self.beliefs[arm]
-        two = self.beliefs[other]
-        same_posterior = one.alpha == two.alpha and one.beta == two.beta
-        return same_posterior and one.pulls == two.pulls and one.reward == two.reward
-
     def coordinates(self, arm: int) -> tuple[float, float]:
         return self.beliefs[arm].alpha, self.beliefs[arm].beta
 

@@ -47,13 +47,6 @@ class NormalPosteriors(NamedTuple):
     def reward_scale(self, arm: int) -> float:
         return self.beliefs[arm].noise_sd
 
-    def alike(self, arm: int, other: int) -> bool:
-        one = self.beliefs[arm]
-        two = self.beliefs[other]
-        same_precision = one.weight == two.weight and one.noise_sd == two.noise_sd
-        same_posterior = same_precision and one.mean == two.mean
-        return same_posterior and (one.pulls, one.reward) == (two.pulls, two.reward)
-
     def coordinates(self, arm: int) -> tuple[float, float]:
         return self.beliefs[arm].weight, 1.0
 

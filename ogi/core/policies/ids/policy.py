@@ -24,7 +24,7 @@ from ogi.core.numerics.streams import uniform
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.ids.terms import Terms, best_mixture, weigh_arms
 from ogi.core.policies.selection.scoreboard import highest
-from ogi.core.posteriors import Posteriors
+from ogi.core.posteriors import Posteriors, are_alike
 from ogi.core.problem import Problem
 
 MOST_ARMS = 1000  # A step costs arms² integrals.
@@ -65,7 +65,7 @@ class InformationRatio(NamedTuple):
         else:
             arm = state.low_shortfall
         for other in range(len(self.changed)):  # Rounding must not favour one of two equal arms.
-            self.terms.scratch[other] = posteriors.alike(other, arm)
+            self.terms.scratch[other] = are_alike(posteriors, other, arm)
         return highest(self.terms.scratch, stream)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:

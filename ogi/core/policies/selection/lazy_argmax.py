@@ -40,7 +40,7 @@ from ogi.core.policies.selection.ceilings import (
     withdraw,
 )
 from ogi.core.policies.selection.scoreboard import highest_among
-from ogi.core.posteriors import Posteriors
+from ogi.core.posteriors import Posteriors, are_alike
 from ogi.core.problem import Problem
 
 _ARM_STATE = fields(
@@ -259,7 +259,7 @@ def _break_tie(lazy: LazyArgmax, posteriors: Posteriors, t: int, count: int, str
         arms[arm].is_tied = False
         if arm == winner:
             continue
-        if representative != _NOBODY and posteriors.alike(arm, representative):
+        if representative != _NOBODY and are_alike(posteriors, arm, representative):
             arms[arm].representative = representative
             arms[representative].has_duplicates = True
         else:
