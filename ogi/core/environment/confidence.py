@@ -5,7 +5,6 @@ It runs after the runs, so that no loop has to be compiled with the quadrature i
 
 import numpy as np
 
-from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Records
 from ogi.core.compiler.jit import call
 from ogi.core.environment.outcome import Outcome
@@ -52,8 +51,5 @@ def with_confidence(outcome: Outcome, problem: Problem) -> Outcome:
     for beliefs, p_best, losses in zip(
         outcome.beliefs, outcome.p_best, outcome.expected_loss, strict=True
     ):
-        try:
-            call(_fill_confidence, grid, posteriors, beliefs, chances, p_best, losses)
-        except ArithmeticError as error:
-            raise OgiError(f"P(best) cannot be computed: {error}") from None
+        call(_fill_confidence, grid, posteriors, beliefs, chances, p_best, losses)
     return outcome._replace(beliefs=outcome.beliefs[:, :0].copy())

@@ -53,27 +53,21 @@ def fixed_means(means: list[float], plays: int) -> InstanceSampler:
 
 
 def _draw_means(
-    draws: MeanDraws,
-    first: Floats,
-    second: Floats,
-    seed: int,
-    first_run: int,
-    stream: Record,
-    means: Floats,
+    draws: MeanDraws, parameters: Floats, seed: int, first_run: int, stream: Record, means: Floats
 ) -> None:
     for row in range(means.shape[0]):
         for arm in range(means.shape[2]):
             start_stream(stream, seed, first_run + row, arm, TRUE_MEAN)
-            means[row, 0, arm] = draws.draw_mean(stream, first[arm], second[arm])
+            means[row, 0, arm] = draws.draw_mean(stream, parameters[0, arm], parameters[1, arm])
 
 
 def drawn_means(draws: MeanDraws, parameters: Parameters, seed: int, plays: int) -> InstanceSampler:
     """Draw each run's means from the distributions with these parameters."""
-    first, second = map(np.array, parameters)
+    by_arm = np.array(parameters)
 
     def sample(runs: range) -> Instances:
-        means = np.empty((len(runs), 1, len(first)))
-        call(_draw_means, draws, first, second, seed, runs.start, records(1, STREAM)[0], means)
+        means = np.empty((len(runs), 1, by_arm.shape[1]))
+        call(_draw_means, draws, by_arm, seed, runs.start, records(1, STREAM)[0], means)
         return instances_of(means, plays)
 
     return sample

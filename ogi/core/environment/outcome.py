@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from ogi.core.compiler.jit import compiled, inlined, unsigned
 from ogi.core.environment.environment import regret_and_best_pulls
 from ogi.core.environment.instances import Instances
 from ogi.core.metrics import METRICS
+
+_ONE_NUMBER = [metric.source for metric in METRICS.values() if not metric.is_by_arm]
 
 
 class Outcome(NamedTuple):
@@ -44,22 +46,16 @@ def empty_outcome(
     instances: Instances, learner: Learner, checkpoints: int, metrics: Collection[str]
 ) -> Outcome:
     runs, _, arms = instances.means.shape
-    needed = {METRICS[name].source for name in metrics}
+    needed = {METRICS[name].source for name in ("regret", *metrics)}
     if any(METRICS[name].needs_beliefs for name in metrics):
         needed |= {"beliefs", "p_best", "expected_loss"}
 
     def by_checkpoint(source: str) -> tuple[int, int]:
         return runs, checkpoints if source in needed else 0
 
+    by_source: Any = {source: np.zeros(by_checkpoint(source)) for source in _ONE_NUMBER}
     return Outcome(
-        regret=np.zeros((runs, checkpoints)),
-        posterior_regret=np.zeros(by_checkpoint("posterior_regret")),
-        best_pulls_so_far=np.zeros(by_checkpoint("best_pulls_so_far")),
-        reward_so_far=np.zeros(by_checkpoint("reward_so_far")),
-        simple_regret=np.zeros(by_checkpoint("simple_regret")),
-        wrong=np.zeros(by_checkpoint("wrong")),
-        p_best=np.zeros(by_checkpoint("p_best")),
-        expected_loss=np.zeros(by_checkpoint("expected_loss")),
+        **by_source,
         beliefs=np.zeros((*by_checkpoint("beliefs"), arms), learner.posteriors.beliefs.dtype),
         pulls_so_far=np.zeros((*by_checkpoint("pulls_so_far"), arms), np.int64),
         means=instances.means.mean(axis=1),

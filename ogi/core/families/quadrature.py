@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Record
 from ogi.core.compiler.jit import compiled, fields, inlined, records, vectorised
 from ogi.core.posteriors import Posteriors
@@ -89,7 +90,7 @@ def lay_grid(grid: Grid, posteriors: Posteriors) -> None:
     nodes[0] = low
     while nodes[size - 1] < high or size % 4:  # Whole SIMD vectors cost no more.
         if size == _CAPACITY:
-            raise ArithmeticError("the posteriors' scales are too far apart for quadrature")
+            raise OgiError("P(best) cannot be computed: the posteriors' scales are too far apart")
         spacing = _spacing(grid, nodes[size - 1], spacing)
         nodes[size] = nodes[size - 1] + spacing
         size += 1

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ogi.common.errors import OgiError
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import call
 from ogi.core.families import quadrature
@@ -26,8 +25,5 @@ def p_best_and_expected_loss(model: ArmsModel) -> tuple[Floats, Floats]:
     means = posteriors.beliefs["mean"]
     chances = np.zeros(len(means))
     grid = quadrature.empty_grid(len(means), _FINENESS)
-    try:
-        least_loss = call(_fill_chances, grid, posteriors, int(means.argmax()), chances)
-    except ArithmeticError as error:
-        raise OgiError(f"P(best) cannot be computed: {error}") from None
+    least_loss = call(_fill_chances, grid, posteriors, int(means.argmax()), chances)
     return chances / chances.sum(), least_loss + (means.max() - means)
