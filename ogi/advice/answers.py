@@ -20,8 +20,6 @@ from ogi.inference.priors import Given
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """What a command says of one test."""
-
     posterior: Posterior
     records: list[dict[str, Any]]  # There is one for each arm that is shown.
     own_assumptions: Sequence[str] = ()
@@ -38,8 +36,6 @@ AnyAnswer = TypeVar("AnyAnswer", bound=Answer)
 
 @dataclass(frozen=True)
 class Answers(Generic[AnyAnswer]):
-    """The answers for all of a file's tests."""
-
     file: CountsFile
     by_test: dict[Test, AnyAnswer]
 

@@ -12,7 +12,6 @@ _UNEVEN = 3.0  # Shares are very uneven if one arm has had this many times anoth
 
 
 def assumptions_of(posterior: Posterior) -> list[str]:
-    """Describe the prior, and what is assumed about the rows."""
     counts = posterior.counts
     lines = [_prior_words(posterior)]
     if posterior.typical_lift:

@@ -43,7 +43,6 @@ def panel_heights(answers: Answers[Any]) -> list[float]:
 
 
 def advice_figure(advice: Advice) -> Figure:
-    """Draw a row of two panels for each test."""
     heights = panel_heights(advice)
     decisions = advice.by_test
     caption = (
@@ -89,7 +88,6 @@ _MOST_LINES = len(ARM_COLOURS)
 
 
 def verdict_figure(answers: Answers[Verdict]) -> Figure:
-    """Draw a row of panels for each test."""
     heights = panel_heights(answers)
     by_period = [one.posterior.counts.periods for one in answers.by_test.values()]
     has_periods = any(periods and len(periods.labels) > 1 for periods in by_period)

@@ -36,7 +36,6 @@ class Decision(Answer):
 
 
 def decide(posterior: Posterior, request: SplitOptions) -> Decision:
-    """Split the batch among the arms of one test."""
     rule = POLICIES[known_policy_name(request.policy)]()
     problem = _maximised_problem(posterior, request, rule)
     seed = validated(request.seed, count(0, 2**53), option("seed"))

@@ -77,7 +77,6 @@ class Verdict(Answer):
 
 
 def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
-    """Compare each arm of one test with the control."""
     counts = posterior.counts
     tolerance = validated(request.tolerance, Share, option("tolerance"))
     control = _control(counts.names, request.control)

@@ -24,7 +24,6 @@ class Format(StrEnum):
 
 
 def say(text: str = "") -> None:
-    """Print a line of the result."""
     print(printable(text), flush=True)
 
 
@@ -40,7 +39,6 @@ def fail(cause: str) -> None:
 
 
 def show(table: Table, form: Format, math: bool = False) -> None:
-    """Print a table in this format."""
     if form is Format.table:
         say(table.text())
         return

@@ -78,7 +78,6 @@ def _open(
 
 
 def _assigned(assignments: list[str] | str | None, flag_name: str) -> dict[str, Any] | None:
-    """Read a flag's KEY=VALUE pairs."""
     from ogi.experiments.spec.overrides import parse_assignment
 
     if isinstance(assignments, str):

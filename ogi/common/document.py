@@ -16,8 +16,6 @@ class Unquoted(str):
 
 @dataclass
 class Document:
-    """A spec's values, with their places and the problems found in them."""
-
     values: dict[str, Any]
     path: Path | None = None
     # A line, or the flag that set the value.
@@ -65,7 +63,6 @@ class Document:
         return default
 
     def read_list(self, key: str, kind: Any) -> Any:
-        """Return a top-level value or list of values as a list, or None."""
         return self.attempt((key,), one_or_many, self.values.get(key), kind, key)
 
     def raise_problems(self) -> None:

@@ -29,8 +29,6 @@ def _column(holds: str) -> Flag:
 
 @dataclass(frozen=True, kw_only=True)
 class IndexOptions:
-    """Which index is wanted."""
-
     discount: Annotated[float | None, Flag("G", "The discount, at least 0 and below 1.")] = None
     step: Annotated[
         int | None, Flag("T", "Instead of --discount: use 1 - 1/(T + offset), as the policy does.")
@@ -51,8 +49,6 @@ class IndexOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class PriorOptions:
-    """What is believed of the arms before their counts."""
-
     prior_alpha: Annotated[float | None, _prior_flag("alpha", "Beta", 1)] = None
     prior_beta: Annotated[float | None, _prior_flag("beta", "Beta", 1)] = None
     prior_mean: Annotated[float | None, _prior_flag("mean", "normal", 0)] = None
@@ -126,7 +122,6 @@ class FileOptions:
 
     @property
     def named_columns(self) -> dict[str, str]:
-        """The headings that the user has named, by role."""
         return {
             name.removesuffix("_column"): heading
             for name, heading in vars(self).items()
@@ -141,8 +136,6 @@ class FileOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class SplitOptions:
-    """Which batch is to be split, and how."""
-
     batch: Annotated[float, Flag("N", "The pulls to split, such as tomorrow's visitors.")]
     remaining: Annotated[
         float | None,
@@ -170,8 +163,6 @@ class SplitOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class JudgingOptions:
-    """How a file's arms are compared."""
-
     lower_is_better: Annotated[
         bool | None,
         Flag(
@@ -197,8 +188,6 @@ class ModelOptions(FileOptions, PriorOptions, JudgingOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class VerdictOptions:
-    """What the arms are compared with, and when a test may stop."""
-
     control: Annotated[
         str | None, Flag("ARM", "The arm to compare with. [default: by its name, or the first]")
     ] = None

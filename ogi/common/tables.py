@@ -37,7 +37,6 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        """The keys of all the records, in order."""
         return list(dict.fromkeys(key for record in self.records for key in record))
 
     def only(self, names: list[str]) -> "Table":
@@ -63,7 +62,6 @@ class Table:
         return has_words and column not in self.styles
 
     def cells(self) -> list[list[str]]:
-        """Return the cells for reading, the headings first."""
         columns = self.columns
         rows = [
             [self._cell(column, record.get(column)) for column in columns]
@@ -83,8 +81,6 @@ class Table:
         return str(value)
 
     def text(self) -> str:
-        """Return the table for a terminal."""
-
         def shown(cell: str) -> str:
             line = printable(cell).replace("\n", r"\n")
             if isinstance(cell, Best):
@@ -104,7 +100,6 @@ class Table:
         return str(tabulate(rows, heading, form, disable_numparse=True, colalign=sides))
 
     def csv(self) -> str:
-        """Return the table as CSV, with every digit."""
         text = io.StringIO()
         writer = csv.DictWriter(text, self.columns, lineterminator="\n")
         writer.writerow({key: _csv_cell(key) for key in self.columns})
@@ -113,7 +108,6 @@ class Table:
         return text.getvalue()
 
     def json(self) -> str:
-        """Return the records as a JSON list, with every digit."""
         lines = []
         for record in self.records:
             cells = {key: _json_cell(value) for key, value in record.items()}
@@ -143,7 +137,6 @@ class Table:
 
 
 def as_records(columns: Columns) -> list[dict[str, Any]]:
-    """Turn columns into a record for each row."""
     import numpy as np  # Not at the top, since `ogi --help` imports this module.
 
     values = [array.ravel().tolist() for array in np.broadcast_arrays(*columns.values())]
@@ -162,7 +155,6 @@ def style_for(resolution: float, largest: float) -> str:
 
 
 def markdown_text(text: str) -> str:
-    """Escape text so that Markdown shows it as typed."""
     lines = map(printable, text.splitlines())
     return "<br>".join(re.sub(r"[\\`*_\[\]<>|$&~#]", r"\\\g<0>", line) for line in lines)
 

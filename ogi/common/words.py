@@ -16,21 +16,18 @@ def canonical(name: Any) -> Any:
 
 
 def in_words(name: str, value: object) -> str:
-    """Put a name and its value in words, for a label."""
     if isinstance(value, float):
         return f"{name} {value:.12g}"
     return f"{name} {value}"
 
 
 def counted(number: int, noun: str) -> str:
-    """Put a number before its noun, which is plural unless the number is 1."""
     if number == 1:
         return f"{number:,} {noun}"
     return f"{number:,} {noun}s"
 
 
 def listed(items: list[Any], most: int = 5) -> str:
-    """List the first few items, and count the rest."""
     words = ", ".join(map(str, items[:most]))
     if len(items) > most:
         words += f" and {len(items) - most:,} more"
@@ -41,14 +38,12 @@ Spelling = Callable[[str, Any], str]  # It is given an option's name, and its va
 
 
 def as_keyword(name: str, value: Any) -> str:
-    """Spell an option as a Python function takes it."""
     if value is None:
         return f"`{name}`"
     return f"`{name}={value!r}`"
 
 
 def as_flag(name: str, value: Any) -> str:
-    """Spell an option as the command line takes it."""
     flag = f"--{name.replace('_', '-')}"
     if value is None or value is True:
         return flag

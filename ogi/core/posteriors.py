@@ -23,7 +23,6 @@ class Totals(NamedTuple):
 
 
 def no_totals(arms: int) -> Totals:
-    """Return the totals of arms that have never been pulled."""
     return Totals(np.zeros(arms), np.zeros(arms))
 
 

@@ -64,13 +64,11 @@ class Problem:
         return ArmsModel(self.family, self.prior, self.history, self.noise_sd)
 
     def with_fitted_prior(self) -> "Problem":
-        """Return the same task for an agent that fits its prior to the counts."""
         prior = self.family.fitted_prior(self.history, self.noise_sd)
         return replace(self, prior=prior, fits_prior=True)
 
 
 def problem_of(model: ArmsModel, **others: Any) -> Problem:
-    """Return the task of an agent that starts from these posteriors."""
     family, prior, history, noise_sd = model
     return Problem(family=family, prior=prior, history=history, noise_sd=noise_sd, **others)
 

@@ -40,25 +40,20 @@ _TIME = r".*\d:\d\d.*|\d+[/.-]\d+[/.-]\d+|\d+[ -][a-z]{3}([ -]\d+)?"
 
 
 class Roles(NamedTuple):
-    """How a sheet is understood."""
-
     family: Family
     layouts: list[Layout]  # These all fit, and must agree.
     positions: dict[str, int]  # By role.
 
     @property
     def schema(self) -> Schema:
-        """How the family's arms are written."""
         return SCHEMAS[self.family.name]
 
     @property
     def layout(self) -> Layout:
-        """The counts are read by this layout."""
         return self.layouts[0]
 
     @property
     def of_numbers(self) -> list[str]:
-        """The roles whose cells are numbers."""
         return [role for role in self.positions if role in self.schema.headings]
 
     @property
@@ -143,7 +138,6 @@ def with_index_named(sheet: Sheet, named: Mapping[str, str], is_wide: bool) -> S
 
 
 def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family]) -> Roles:
-    """Choose the family and the layout, and the column for each of their roles."""
     columns = candidates(sheet.header, named)
     for role, heading in named.items():
         if role not in columns:

@@ -31,7 +31,6 @@ _THOUSANDS = r"\d{1,3},\d{3}(\.\d+)?"
 
 
 def read_delimited(text: str, likeness: Likeness) -> Sheet:
-    """Find the delimiter and the header, and read the rows below it."""
     if not text.strip():
         raise OgiError("the file is empty")
     if "\0" in text:

@@ -37,14 +37,11 @@ class Layout(NamedTuple):
         return len(self.roles) == 1
 
     def totals_from(self, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
-        """Return each row's pulls and reward, from its values by role."""
         assert self.totals
         return self.totals(*(values[role] for role in self.roles))
 
 
 class Schema(NamedTuple):
-    """A schema says how one family's arms are written in a file."""
-
     layouts: tuple[Layout, ...]
     headings: Mapping[str, str]  # By role.
     usual_roles: tuple[str, str]  # Of the outcomes and the pulls, for messages.

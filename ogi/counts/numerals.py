@@ -19,7 +19,6 @@ _CURRENCIES = "$€£¥₹"
 
 
 def number_pattern(decimal: str) -> str:
-    """Return the regular expression of a number that has this decimal mark."""
     group = f"[{_OTHER_MARK[decimal]}{_SPACES}'’_]"
     money = f"[{_CURRENCIES}{_SPACES}]*"
     in_thousands = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+"

@@ -69,7 +69,6 @@ def warn_of(file: PriorFile, *doubts: str) -> None:
 
 
 def posteriors_of(file: PriorFile, noise_sd: list[float], keys: Keys) -> list[Distribution]:
-    """Return each arm's posterior given the file's counts."""
     noise = noise_of(file.counts, noise_sd)
     model = model_of(file.counts, file.base, noise.sds)
     warn_of(file, *noise.warnings, *prior_warnings(model, file.counts.names, file.base))

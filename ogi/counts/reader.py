@@ -33,8 +33,6 @@ from ogi.inference.counts import Counts
 
 @dataclass(frozen=True)
 class CountsFile:
-    """A file of arms, with an account of how it was read."""
-
     tests: dict[tuple[str, ...], Counts]  # By their cells in the columns `by`, if there are any.
     by: list[str]
     account: str  # Which columns were read, and which were not.

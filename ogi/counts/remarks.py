@@ -29,7 +29,6 @@ def account_of(rows: Rows, unused: list[Column], are_running_totals: bool) -> st
 
 
 def measure_of(rows: Rows) -> str:
-    """Say what an arm's mean is, in the file's own words."""
     layout = rows.roles.layout
     outcome, *pulls = (rows.column(role).heading for role in layout.roles)
     if not layout.totals:

@@ -17,8 +17,6 @@ MOST_SHOWN = 3
 
 @dataclass(frozen=True)
 class Rows:
-    """A sheet's rows, with the roles of its columns and the numbers in them."""
-
     sheet: Sheet
     roles: Roles
     values: dict[str, Floats]  # By role. A cell that holds no number is NaN.

@@ -33,11 +33,9 @@ class Column(NamedTuple):
     stored_numbers: Floats | None = None  # It is NaN for the other cells.
 
     def at(self, position: Any) -> str:
-        """Return the text of one cell."""
         return self.cells[int(position)].as_py()
 
     def filled(self) -> Mask:
-        """Tell which cells are not empty."""
         return np.asarray(pc.binary_length(self.cells)) > 0
 
     def matches(self, pattern: str) -> Mask:

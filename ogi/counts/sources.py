@@ -20,7 +20,6 @@ def _is_stream(source: Any) -> bool:
 
 
 def name_of(source: Any) -> str:
-    """Name the source for a message."""
     if isinstance(source, str | PathLike):
         return str(Path(source).expanduser())
     return "the input" if _is_stream(source) else "the table"

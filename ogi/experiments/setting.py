@@ -39,7 +39,6 @@ class Setting(Strict):
 
     @property
     def pulls(self) -> int:
-        """The pulls in one run."""
         return self.horizon * self.plays
 
     @property
@@ -58,7 +57,6 @@ class Setting(Strict):
         return parameters_of(distributions, self.arms)
 
     def problem(self) -> Problem:
-        """Return what a policy may know of this setting."""
         model = prior_model(self.family, self.prior, np.broadcast_to(self.noise_sd, self.arms))
         return problem_of(
             model, horizon=self.horizon, batch=self.batch, delay=self.delay, plays=self.plays

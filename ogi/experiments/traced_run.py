@@ -29,8 +29,6 @@ from ogi.experiments.user_code.function import UserFunction
 
 @dataclass(frozen=True)
 class TracedRun:
-    """A trace, with what it is a trace of."""
-
     experiment: Experiment
     label: str
     run: int

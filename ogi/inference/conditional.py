@@ -26,7 +26,6 @@ class Conditional(NamedTuple):
     spread: Floats
 
     def log_density(self, points: Floats) -> Floats:
-        """Return the log of the likelihood times the prior."""
         likelihood = self.reward * points - self.pulls * self.link.cumulant(points)
         return likelihood - 0.5 * ((points - self.centre) / self.spread) ** 2 - np.log(self.spread)
 

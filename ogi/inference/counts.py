@@ -12,8 +12,6 @@ from ogi.core.posteriors import Totals
 
 
 class Periods(NamedTuple):
-    """The counts of one test, by period and then by arm."""
-
     labels: list[str]
     times: Floats  # They rise, and their gaps are in proportion to the time that passed.
     totals: Totals
@@ -32,8 +30,6 @@ class Units(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Counts:
-    """The arms of one test."""
-
     family: Family
     names: list[str]
     totals: Totals

@@ -49,8 +49,6 @@ def conjugate_draws(model: ArmsModel) -> Floats:
 
 
 class Fitted(NamedTuple):
-    """What the multilevel model gives."""
-
     draws: Floats
     quadrature: RareEvents | None = None
     period_noise: PeriodNoise | None = None  # For amounts, its sd is in the rewards' units.

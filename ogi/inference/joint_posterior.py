@@ -184,7 +184,6 @@ class Posterior:
 
     @property
     def leader(self) -> int:
-        """The arm with the least expected loss."""
         return int(self.summary["expected_loss"].argmin())
 
     def independent(self) -> ArmsModel:

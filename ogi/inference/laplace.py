@@ -23,7 +23,6 @@ class Modes(NamedTuple):
 
 
 def taken(arrays: Any, fits: Any) -> Any:
-    """Return a tuple of arrays with only these fits."""
     return arrays._make(array[fits] for array in arrays)
 
 

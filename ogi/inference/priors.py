@@ -21,15 +21,12 @@ _FEWEST_DEGREES_OF_FREEDOM = 2.0  # With fewer, Student's t has no mean.
 
 
 class Noise(NamedTuple):
-    """The sd of one reward of each arm."""
-
     sds: Floats
     warnings: list[str]
     degrees_of_freedom: float = math.inf  # Its degrees of freedom, if it is estimated.
 
 
 def noise_of(counts: Counts, given: list[float] | None) -> Noise:
-    """Return the sds that the user gives, or else those in the file."""
     arms = len(counts.names)
     pulls = counts.totals.pulls
     if given and len(given) not in (1, arms):
@@ -65,7 +62,6 @@ def cautious_noise(counts: Counts, given: list[float] | None) -> Noise:
 
 
 def given_prior(counts: Counts, distribution: Distribution | None) -> Parameters | None:
-    """Return the prior that the user or the file gives, if either does."""
     if distribution is None:
         return counts.posteriors
     if counts.posteriors is not None:

@@ -61,7 +61,6 @@ class RareEvents:
         return self._link.mean_at(points + moves * shrinkage[nodes, :, 0])
 
     def p_best_and_loss(self, leader: int, lower_is_better: bool) -> tuple[Floats, float]:
-        """Return P(each arm is best), and E[the best mean's lead over the leader's]."""
         grids = self._table.points
         chances = np.zeros(grids.shape[1])
         loss = 0.0

@@ -35,7 +35,6 @@ def first_state(
     seed: Any,
     run: Any,
 ) -> BanditState:
-    """Return the state of a bandit that has made no pull."""
     is_seeded = seed is not None
     stream = first_stream(
         validated(seed, count(0, 2**63 - 1), "seed") if is_seeded else secrets.randbits(63),
@@ -195,7 +194,6 @@ def arm_name(name: Any) -> str | int:
 
 
 def new_arm(state: BanditState, problem: Problem, name: Any, prior: Any, noise_sd: Any) -> ArmState:
-    """Return the state of an arm that joins a bandit."""
     family = problem.family
     if noise_sd is not None and not family.has_noise_sd:
         raise OgiError(f"`noise_sd` does not apply to {family.title} arms")

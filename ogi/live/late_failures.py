@@ -34,7 +34,6 @@ class LateFailures:
         self.assumed[arm] -= 1
 
     def report(self, arm: int, reward: float) -> None:
-        """Learn the reward of a pending pull."""
         if self.assumed[arm]:
             self.assumed[arm] -= 1
             self._agent.add_total(arm, 0.0, self._failures_left(arm, reward))

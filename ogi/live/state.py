@@ -60,8 +60,6 @@ class SpreadState(_Data):
 
 
 class ArmState(_Data):
-    """One arm, with what is known of it."""
-
     name: StrictStr | StrictInt
     prior: dict[str, float]  # As given, even if a fitted prior has replaced it.
     has_own_prior: bool = False  # If so, no fitted prior replaces it.
@@ -151,7 +149,6 @@ def read_policy(entry: Mapping[str, Any]) -> tuple[str, PolicyConfig, Options]:
 
 
 def problem_and_policy(state: BanditState) -> tuple[Problem, PolicyConfig]:
-    """Check a state, and return what its agent is built from."""
     names = [arm.name for arm in state.arms]
     if len(set(names)) < len(names):
         raise OgiError(f"two arms have the name {Counter(names).most_common(1)[0][0]!r}")

@@ -28,7 +28,6 @@ def agent_in(state: BanditState, problem: Problem, config: PolicyConfig) -> Live
 
 
 def updated_from(agent: LiveAgent, state: BanditState, problem: Problem) -> BanditState:
-    """Return the state with all that the agent has learnt since."""
     arms = []
     fitted_prior = state.fitted_prior
     for place, arm in enumerate(state.arms):

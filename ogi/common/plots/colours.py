@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 
 class LineStyle(NamedTuple):
-    """How one line looks, in Matplotlib's own terms."""
-
     color: str
     linestyle: Any
     marker: str
@@ -45,7 +43,6 @@ ARM_COLOURS = (
 
 
 def arm_style(arm: int, policy: int) -> LineStyle:
-    """Return a colour and a marker for the arm, and a dash for the policy."""
     return LineStyle(
         ARM_COLOURS[arm % len(ARM_COLOURS)],
         DASHES[policy % len(DASHES)],

@@ -64,7 +64,6 @@ class Learner(NamedTuple):
             shrink_spread(self.spreads[arm], 0.0)
 
     def add_pending(self, arm: int, pulls: float) -> None:
-        """Count pulls whose rewards are still to come."""
         self.counts[arm].pending += pulls
         if self.counts_pending:
             _count_pending_as_mean(self.posteriors, arm, self.counts[arm])
@@ -81,13 +80,11 @@ class Learner(NamedTuple):
             add_to_spread(self.spreads[arm], 1.0, reward)
 
     def learn(self, arm: int) -> None:
-        """Learn from the rewards that this arm has received."""
         _learn_received(self.counts[arm])
         _refresh_belief(self, arm)
         _list_as_changed(self, arm)
 
     def learn_all(self) -> None:
-        """Learn from every reward that has been received."""
         rarely_called()
         for arm in range(len(self.counts)):
             _learn_received(self.counts[arm])
@@ -151,7 +148,6 @@ def _refresh_belief(learner: Learner, arm: int) -> None:
 
 
 def learner_of(problem: Problem, lanes: int) -> Learner:
-    """Make a learner that has all the arms of this many runs."""
     arms = lanes * problem.arms
     prior = for_each_arm(problem.prior, arms)
     history = problem.history

@@ -47,7 +47,6 @@ def replace_zero_in_spread(spread: Record, reward: float) -> None:
 
 @inlined
 def shrink_spread(spread: Record, share: float) -> None:
-    """Keep this share of the sums."""
     spread.pulls *= share
     spread.total *= share
     spread.squares *= share

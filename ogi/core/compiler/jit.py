@@ -81,7 +81,6 @@ def _compiling() -> Iterator[None]:
 
 
 def compiled(function: Function) -> Function:
-    """Mark a function that compiled code may call."""
     return register_jitable(**_HELPER)(function)
 
 
@@ -172,7 +171,6 @@ def bound(function: Callable[..., Any], first: tuple[Any, ...], *example: Any) -
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Compile the function for these arguments if need be, and call it."""
     return kernel(function, *arguments)(*arguments)
 
 
@@ -218,7 +216,6 @@ def records(length: int, dtype: np.dtype[Any]) -> Records:
 
 
 def struct(**types: str) -> Record:
-    """Make one zeroed record with these fields, to hold mutable state."""
     return records(1, fields(**types))[0]
 
 

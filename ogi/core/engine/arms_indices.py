@@ -55,7 +55,6 @@ class BlockIndices:
         self._first_asked: tuple[int, set[float]] | None = None
 
     def at(self, t: int, discount: Any, lookahead: Any, remaining: Any) -> Floats:
-        """Return every arm's index at step t."""
         array, depth = odds_and_lookahead(discount, lookahead, remaining)
         if array.ndim:
             raise OgiError(

@@ -98,7 +98,6 @@ class LiveAgent:
 
     @property
     def stream(self) -> list[int]:
-        """The words of its random stream."""
         return list(self._agent.streams[0].tolist())
 
     @stream.setter

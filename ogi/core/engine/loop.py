@@ -91,8 +91,6 @@ def loop_awaits_first_use() -> bool:
 
 
 class Simulator:
-    """A simulator plays a built-in policy through some runs, one after another."""
-
     def __init__(self, simulation: Simulation, policy: Policy, runs: range) -> None:
         self.state = simulation.start(policy, runs)
         self._problem = simulation.problem

@@ -88,7 +88,6 @@ class Simulation:
 
 
 def seconds_per_run(problem: Problem, nanoseconds_per_pull: float) -> float:
-    """Guess roughly what a run costs, given the policy's own cost."""
     if problem.forgetting:
         nanoseconds_per_pull += 10.0 * problem.arms
     seconds = 1e-9 * problem.horizon * problem.plays * nanoseconds_per_pull

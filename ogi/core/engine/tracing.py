@@ -30,8 +30,6 @@ Step = Callable[[int], Callable[[Integers], Floats]]
 
 
 class Trace(NamedTuple):
-    """One run, pull by pull."""
-
     pulls: dict[str, Any]  # Columns, with a row for each pull.
     snapshot_steps: Integers
     snapshots: Records  # All the beliefs as they stood before each of those steps.
@@ -47,7 +45,6 @@ def _index_of(formula: Formula, posteriors: Posteriors, arm: int, t: int) -> flo
 
 
 def trace_built_in(simulation: Simulation, config: PolicyConfig, run: int) -> Trace:
-    """Trace a run of a built-in policy."""
     problem = simulation.problem
     policy: Any = config.build(problem)
     simulator = Simulator(

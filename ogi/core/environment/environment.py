@@ -102,7 +102,6 @@ def _start_arms(
 
 @inlined
 def means_change(instances: Instances) -> bool:
-    """Tell whether the true means depend on the step."""
     return instances.means.shape[1] > 1
 
 

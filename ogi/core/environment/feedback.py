@@ -31,7 +31,6 @@ class FeedbackBuffer(NamedTuple):
     state: Record
 
     def reset(self) -> None:
-        """Drop what is left of the last run."""
         self.state.head = 0
         self.state.pulls_in_step = 0
         self.state.steps_in_batch = 0
@@ -48,7 +47,6 @@ class FeedbackBuffer(NamedTuple):
         return True
 
     def enqueue(self, arm: int, reward: float) -> None:
-        """Put a pull and its reward at the back of the queue."""
         head = unsigned(self.state.head)
         self.queued_arms[head] = arm
         self.queued_rewards[head] = reward

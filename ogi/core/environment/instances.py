@@ -48,7 +48,6 @@ def instances_of(
 
 
 def fixed_means(means: list[float], plays: int) -> InstanceSampler:
-    """Give every run the same means."""
     return lambda runs: instances_of(np.tile(means, (len(runs), 1, 1)), plays)
 
 
@@ -62,7 +61,6 @@ def _draw_means(
 
 
 def drawn_means(draws: MeanDraws, parameters: Parameters, seed: int, plays: int) -> InstanceSampler:
-    """Draw each run's means from the distributions with these parameters."""
     by_arm = np.array(parameters)
 
     def sample(runs: range) -> Instances:

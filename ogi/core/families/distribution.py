@@ -31,7 +31,6 @@ class Distribution(Strict):
 
     @property
     def support(self) -> tuple[float, float]:
-        """The least and the greatest value that the distribution can give."""
         raise NotImplementedError
 
     def __str__(self) -> str:

@@ -59,7 +59,6 @@ class Family(ABC):
 
     @property
     def title(self) -> str:
-        """The family's name as a sentence shows it."""
         return self.name.title()
 
     @abstractmethod
@@ -161,7 +160,6 @@ class Family(ABC):
 
     @property
     def is_binary(self) -> bool:
-        """Tell whether every reward is 0 or 1."""
         return self.whole_rewards and self.reward_range == (0.0, 1.0)
 
     @cached_property
@@ -189,7 +187,6 @@ class ArmsModel(NamedTuple):
         return for_each_arm(self.family.parameters(posteriors.beliefs), len(self.noise_sd))
 
     def of_arms(self, arms: Integers) -> "ArmsModel":
-        """Return the model of only these arms, in this order."""
         prior = self.prior._make(values[arms] for values in self.prior)
         totals = Totals(self.totals.pulls[arms], self.totals.reward[arms])
         return ArmsModel(self.family, prior, totals, self.noise_sd[arms])

@@ -41,7 +41,6 @@ class Grid(NamedTuple):
 
 
 def empty_grid(arms: int, fineness: float = 1.0) -> Grid:
-    """Make room for a grid. A greater fineness gives closer nodes."""
     state = records(1, fields(nodes="i8", fineness="f8"))[0]
     state.fineness = fineness
     return Grid(

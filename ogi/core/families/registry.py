@@ -19,7 +19,6 @@ DEFAULT_FAMILY = Bernoulli.name
 
 
 def family_named(name: str) -> Family:
-    """Return the family that a user has named, in any letter case."""
     refuse_unknown([canonical(str(name))], FAMILIES, "there is no family '{}'")
     return FAMILIES[canonical(name)]
 
@@ -35,7 +34,6 @@ def distribution_named_by(keys: Collection[str], family: Family) -> type[Distrib
 
 
 def names_file(value: Any) -> bool:
-    """Tell whether a prior or a truth is given as a file."""
     return isinstance(value, str) or (isinstance(value, dict) and "file" in value)
 
 

@@ -40,6 +40,5 @@ class AveragePlusZ(NamedTuple):
 
 
 def hoeffding_index(scale: float, budget: KlBudget) -> Index:
-    """Return the index average + sqrt(scale · budget / n)."""
     formula = AveragePlusZ(step_memo(HoeffdingZ(scale, budget)))
     return Index(formula, Trend.RISING, bonus_floor(with_prior=False))

@@ -121,7 +121,6 @@ def _first_panels(axis: _Axis, width: float, reach: float) -> Floats:
 
 
 def _refined(axis: _Axis, panels: Floats) -> Floats:
-    """Halve each posterior's worst panels, until none is in error."""
     while count := (panels[5] > 1.0).sum(axis=0).max(initial=0):
         if panels.shape[1] + count > _MOST_PANELS:
             raise OgiError("a posterior's density is too rough or too noisy to integrate")

@@ -52,7 +52,6 @@ class ExactIndices:
     def index(
         self, discount: ArrayLike | None, max_depth: float = 1, remaining: ArrayLike | None = None
     ) -> Any:
-        """Return the index at a discount, or with some pulls remaining."""
         odds, depth = odds_and_lookahead(discount, max_depth, remaining)
         if depth == math.inf:
             return self.bounds(discount).estimate  # type: ignore[arg-type]
@@ -120,7 +119,6 @@ def odds_and_lookahead(
 
 
 def parse_lookahead(value: Any) -> float:
-    """Return a lookahead as a number, which may be infinite."""
     try:
         if value in ("∞", ".inf"):
             max_depth = math.inf

@@ -17,8 +17,6 @@ ROUNDING = 1.0 - 1e-9
 
 
 class Floor(Protocol):
-    """A lower bound on the leader's index."""
-
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
         """Note that the arm leads at step t with this index, and `rival` bounds the others."""
 

@@ -13,8 +13,6 @@ class Formula(Protocol):
 
 
 class Trend(Enum):
-    """A trend says how the index of an idle arm moves as t rises."""
-
     RISING = auto()  # It never falls.
     FALLING = auto()  # It never rises.
     STEADY = auto()  # It does not move between two restarts of the policy.
@@ -22,8 +20,6 @@ class Trend(Enum):
 
 
 class Index(NamedTuple):
-    """A formula, with what may be assumed of it."""
-
     formula: Formula
     trend: Trend
     floor: Floor = NoFloor()

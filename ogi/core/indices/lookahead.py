@@ -22,8 +22,6 @@ UNDISCOUNTED = 0.0  # In place of a lookahead, this asks a table for the finite-
 
 
 class Lookahead(NamedTuple):
-    """How many pulls an index looks at, and how it values the rest."""
-
     odds: float  # What all the pulls after the first are worth, in pulls.
     depth: int
     optimistic: bool = False

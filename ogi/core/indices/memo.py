@@ -15,15 +15,11 @@ _STEP_SLOTS = 2**13
 
 
 class StateSolver(Protocol):
-    """Solver of an index of two numbers and the step."""
-
     def solve(self, first: float, second: float, t: int) -> float:
         """Return the index of this state at step t."""
 
 
 class ZSolver(Protocol):
-    """Solver of a bonus in sds that depends on the step alone."""
-
     def z_at(self, t: int) -> float:
         """Return the bonus at step t."""
 

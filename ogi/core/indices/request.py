@@ -15,8 +15,6 @@ from ogi.core.indices.schedule import DEFAULT_OFFSET, Schedule, fixed, rising
 
 @dataclass(frozen=True)
 class IndexRequest:
-    """Which index is wanted: one at a discount, or the finite-horizon index."""
-
     discount: float | None = None
     lookahead: float = 1.0
     tolerance: float | None = None
@@ -32,7 +30,6 @@ class IndexRequest:
         return {"index": index, "lower": lower, "upper": upper}
 
     def columns(self) -> Columns:
-        """Return the columns that say which index this is."""
         if self.remaining:
             return {"remaining": self.remaining}
         return {
@@ -54,7 +51,6 @@ class IndexRequest:
 
 
 def index_request(options: IndexOptions) -> IndexRequest:
-    """Check that the options name one index, and return it."""
     kinds = ("discount", "step", "remaining")
     given = [option(name) for name in kinds if getattr(options, name) is not None]
     if len(given) != 1:

@@ -37,7 +37,6 @@ def rising(offset: float) -> Schedule:
 
 
 def fixed(discount: float) -> Schedule:
-    """Return the schedule that keeps one discount."""
     return Schedule(discount / (1.0 - discount), 0.0)
 
 

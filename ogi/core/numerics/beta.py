@@ -28,7 +28,6 @@ def logistic(logit: float) -> tuple[float, float]:
 
 @inlined
 def sd(alpha: float, beta: float) -> float:
-    """Return the sd of the Beta distribution."""
     weight = alpha + beta
     return math.sqrt(alpha * beta / (weight + 1.0)) / weight
 

@@ -62,7 +62,6 @@ class PolicyConfig(Strict):
         return False
 
     def build(self, problem: Problem) -> Policy:
-        """Make the compiled policy for this problem."""
         raise NotImplementedError
 
     def build_for_one_batch(self, problem: Problem) -> Policy:
@@ -101,5 +100,4 @@ class PolicyConfig(Strict):
         return ", ".join([self.title, *self.given(spelt)])
 
     def given(self, names: Iterable[str]) -> list[str]:
-        """Put these parameters in words, for a label."""
         return [in_words(name, getattr(self, name)) for name in names]

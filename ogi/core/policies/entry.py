@@ -35,8 +35,6 @@ class HasDefaults(Protocol):
 
 
 class Options(Strict):
-    """The options that a spec gives one policy."""
-
     prior: Any = None  # FITTED, or a list of distributions.
     forgetting: Share | None = None
     counts_pending: bool | None = None
@@ -97,7 +95,6 @@ class Options(Strict):
         return changed
 
     def in_words(self, names: list[str]) -> list[str]:
-        """Put the options of these names in words, for a label."""
         return [_in_words(name, self.given[name]) for name in names if name in self.given]
 
 
@@ -113,7 +110,6 @@ def _in_words(name: str, value: Any) -> str:
 
 
 def read_parameters(name: str, parameters: dict[str, Any], *keys: str | int) -> PolicyConfig:
-    """Return the built-in policy with these parameters."""
     return validated(parameters, POLICIES[name], *keys, also_known=["label", "colour", *OPTIONS])
 
 

@@ -18,8 +18,6 @@ from ogi.core.problem import Problem
 
 @compiled_methods
 class PosteriorMean(NamedTuple):
-    """The index with no bonus."""
-
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
         return posteriors.beliefs[arm].mean
 

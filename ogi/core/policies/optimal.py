@@ -50,8 +50,6 @@ class OptimalTable(NamedTuple):
 def optimal_table(
     alphas: tuple[float, float], betas: tuple[float, float], horizon: int
 ) -> OptimalTable:
-    """Solve every state, from the horizon backwards."""
-
     def means(arm: int, pulls: int) -> Floats:
         return (alphas[arm] + np.arange(pulls + 1)) / (alphas[arm] + betas[arm] + pulls)
 

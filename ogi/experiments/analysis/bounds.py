@@ -22,12 +22,10 @@ class RegretBound(NamedTuple):
     power: int
 
     def at(self, steps: ArrayLike) -> NDArray[np.float64]:
-        """Return the bound at these steps."""
         return self.constant * np.log(steps) ** self.power
 
 
 def lower_bound(setting: Setting) -> RegretBound:
-    """Return the bound that applies to the setting, or refuse if none does."""
     if setting.means:
         return RegretBound("Lai-Robbins bound", _lai_robbins(setting, np.array(setting.means)), 1)
     distribution, *others = setting.truth or setting.prior

@@ -35,7 +35,6 @@ def _one_or_many(values: list[Any], singular: str) -> str:
 
 
 def describe(comparison: Comparison, swept: Collection[str] = (), runs: int | None = None) -> str:
-    """Describe an experiment in words."""
     left_out = list(swept)
     # A user's world and policies may together have a model that is nothing like the spec's.
     if comparison.setting.world and all(series.code_digest for series in comparison.series):
@@ -102,7 +101,6 @@ def quantity_label(quantity: str, baseline: StoredSeries | None) -> str:
 
 
 def final_quantity(metric: str) -> str:
-    """Name a metric's value at the horizon."""
     return "Final regret" if metric == "regret" else QUANTITIES[metric]
 
 

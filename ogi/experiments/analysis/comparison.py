@@ -42,7 +42,6 @@ class Comparison:
 
     @property
     def regret_name(self) -> str:
-        """The estimate that means of regret are taken from, in words."""
         return "posterior regret" if self.uses_posterior_regret else "sample regret"
 
     def table_of(self, metric: str) -> str:
@@ -82,7 +81,6 @@ class Comparison:
         return None
 
     def baseline(self, label: str) -> StoredSeries:
-        """Return the series of this label, which must have runs to compare."""
         series = find_series(self.stored, label)
         if series not in self.series:
             raise OgiError(
@@ -146,7 +144,6 @@ def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries |
 
 
 def find_series(stored: StoredExperiment, label: str) -> StoredSeries:
-    """Return the series of this label, or refuse with the labels that there are."""
     series = matching_label(label, stored.manifest.series)
     if series:
         return series

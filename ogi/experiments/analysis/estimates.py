@@ -44,7 +44,6 @@ def curve(
 
 
 def curve_columns(comparison: Comparison, series: StoredSeries, metric: str) -> Columns:
-    """Return a metric's curve as the columns of a table."""
     found = curve(comparison, series, metric)
     steps = np.array(comparison.setting.checkpoints)[:, None]
     columns: Columns = {"policy": series.label, "t": steps}

@@ -71,7 +71,6 @@ class Published(BaseModel):
 
 
 def read_published(path: Path) -> dict[str, Published]:
-    """Return the rows by their cases."""
     try:
         sheets = read_sheets(path, _likeness)
         return _rows(max(sheets, key=lambda sheet: _likeness(sheet.header)))
@@ -114,7 +113,6 @@ def _rows(sheet: Sheet) -> dict[str, Published]:
 
 
 def against_published(comparison: Comparison, theirs: Published) -> Iterator[dict[str, Any]]:
-    """Compare a published value with each series of the same policy and setting."""
     setting = comparison.setting
     for series in comparison.series:
         if theirs.is_of_setting(setting) and theirs.is_of_series(series, setting):

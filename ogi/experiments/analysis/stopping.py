@@ -45,7 +45,6 @@ class StoppingRule(NamedTuple):
 
 
 def stopping_rule(given: Any) -> StoppingRule:
-    """Check a rule that is given as a mapping with one metric."""
     if not isinstance(given, Mapping) or len(given) != 1:
         raise OgiError(
             f"a rule has one metric and its threshold, as in {option('stop', {'p_best': 0.95})}"
@@ -60,7 +59,6 @@ def stopping_rule(given: Any) -> StoppingRule:
 def stops(
     comparison: Comparison, series: StoredSeries, metric: str, thresholds: Floats
 ) -> StoppingTimes:
-    """Find where each run stops, at each threshold."""
     checkpoints = np.array(comparison.setting.checkpoints, float)
     sign = 1.0 if metric == "p_best" else -1.0
     blocks = []

@@ -32,7 +32,6 @@ class StudyAnalysis:
             self.notes += comparison.notes()
 
     def require_runs(self) -> None:
-        """Refuse a study that has no runs to compare."""
         if not self.points:
             raise OgiError(
                 f"{self.study.folder} is unfinished, with no runs to compare yet; "
@@ -115,5 +114,4 @@ def _save(folder: Path, records: list[dict[str, Any]]) -> None:
 
 
 def has_policy(study: StoredStudy, label: str) -> bool:
-    """Tell whether any experiment of the study has a series of this label."""
     return any(matching_label(label, stored.manifest.series) for _, stored in study.points)

@@ -21,8 +21,6 @@ from ogi.experiments.store.manifest import StoredSeries
 
 
 class Trial(NamedTuple):
-    """Which arm is the control, and how the test's cut-off is found."""
-
     control: str | int
     level: float = 0.05
     null: Mapping[str, Any] | None = None  # The swept values at which no arm is better.
@@ -62,7 +60,6 @@ class Trial(NamedTuple):
 
 
 def trial_of(control: str | int | None, level: float, null: Any) -> Trial | None:
-    """Return the trial that a user's options ask for, if they ask for one."""
     if null is not None and (control is None or not isinstance(null, Mapping)):
         raise OgiError(
             f"a null point is given as in {option('null', {'means.1': 0.3})}, "
@@ -72,7 +69,6 @@ def trial_of(control: str | int | None, level: float, null: Any) -> Trial | None
 
 
 def total_rewards(comparison: Comparison, series: StoredSeries) -> Floats:
-    """Return what each run earned in all."""
     parts = comparison.by_run(series, "arms", "reward")
     return np.concatenate([reward.sum(axis=1) for (reward,) in parts])
 

@@ -108,7 +108,6 @@ def _named(metric: str, kind: str) -> str:
 
 
 def chart(comparison: Comparison, metric: str, options: PlotOptions) -> Chart:
-    """Return the chart of one experiment's metric."""
     if metric in QUANTITIES:
         return _over_time(comparison, metric, options)
     if options.baseline is not None:

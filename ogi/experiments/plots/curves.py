@@ -47,8 +47,6 @@ _MARKER_SCALES = {"*": 1.6, "D": 0.8, "s": 0.85, "X": 1.15, "P": 1.15}
 
 
 class Curve(NamedTuple):
-    """One labelled line, perhaps with a 95% band."""
-
     label: str
     line_style: LineStyle
     x: Any
@@ -62,8 +60,6 @@ class Curve(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    """Some curves with their words. It can be drawn on any axes."""
-
     title: str
     caption: str
     x_label: str
@@ -79,7 +75,6 @@ class Chart:
 
     @property
     def is_share(self) -> bool:
-        """Whether the vertical axis shows percentages."""
         if self.metric in METRICS:
             return METRICS[self.metric].is_share
         return self.metric == "distribution"

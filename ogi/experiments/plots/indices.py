@@ -37,7 +37,6 @@ def table_figure(table: Columns, title: str, caption: str) -> Figure:
 
 
 def convergence_figure(curves: list[Columns]) -> Figure:
-    """Draw OGI(K) against K, with a panel for each posterior."""
     caption = (
         "OGI(K) is an upper bound that tightens as the lookahead K grows. "
         "Dotted lines are the Gittins indices, and stars are scaled OGI, at the cost of K = 1."

@@ -21,7 +21,6 @@ _MOST_MARKS = 2000
 
 
 def trace_figure(traced: TracedRun) -> Figure:
-    """Draw three panels over the same steps."""
     setting = traced.experiment.setting
     trace = traced.trace
     arms = _arms_to_show(trace, setting.arms)

@@ -26,7 +26,6 @@ def refusal(folder: Path, changes: list[str], redoable: Collection[str] = ()) ->
 
 
 def setting_changes(stored: Setting, wanted: Setting) -> list[str]:
-    """Describe each way in which two settings differ."""
     before, after = ({**dict(one), "family": one.family.name} for one in (stored, wanted))
     changed = [key for key in before if before[key] != after[key]]
     if "horizon" in changed:

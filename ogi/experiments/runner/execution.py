@@ -63,7 +63,6 @@ def planned(
 
 
 def execute(plan: Plan, jobs: int, progress: Progress = lambda share: None) -> None:
-    """Play the runs that the plan lacks, and store each part as it is finished."""
     with _writing(plan):
         plan.begin()
     try:

@@ -38,8 +38,6 @@ _BYTES_PER_ARM = 14
 
 
 class MissingRuns(NamedTuple):
-    """The runs that one series lacks."""
-
     whole: Task
     gaps: list[range]
     writer: Writer
@@ -56,11 +54,9 @@ class MissingRuns(NamedTuple):
 
     @property
     def rows(self) -> int:
-        """How many rows the runs will add to the tables."""
         return self.runs * self.whole.rows_per_run
 
     def tasks(self) -> Iterator[tuple[Task, "MissingRuns"]]:
-        """Yield the tasks that would play them."""
         return ((task, self) for task in cut_into_tasks(self.whole, self.gaps))
 
 
@@ -73,7 +69,6 @@ class Plan:
     reuses: list[Reuse]
 
     def missing_runs(self) -> list[list[MissingRuns]]:
-        """Return the runs that each series lacks, by experiment."""
         return [list(_missing_runs(reuse.experiment, reuse.writer)) for reuse in self.reuses]
 
     def stored(self) -> StoredStudy:
@@ -190,7 +185,6 @@ def _reuse(experiment: Experiment, folder: Path, discard: Discard) -> Reuse:
 
 
 def check_redo(plans: list[Plan], redo: Collection[str]) -> None:
-    """Refuse to redo a word that is no policy's label or name."""
     reuses = [reuse for plan in plans for reuse in plan.reuses]
     series = [one for reuse in reuses for one in [*reuse.wanted.series, *reuse.stored_series]]
     unknown = [word for word in redo if not Discard(labels=[word]).labels_among(series)]
@@ -199,7 +193,6 @@ def check_redo(plans: list[Plan], redo: Collection[str]) -> None:
 
 
 def check_room(plans: list[Plan], out: Path, cleared: list[str]) -> None:
-    """Refuse work whose results would not fit on the disk."""
     freed = sum(
         path.stat().st_size for name in cleared for path in (out / name).rglob("part-*.parquet")
     )

@@ -30,8 +30,6 @@ _MOST_ROWS = 500_000
 
 @dataclass(frozen=True)
 class Task:
-    """Some runs of one series."""
-
     experiment: Experiment
     series: Series
     runs: range
@@ -49,12 +47,10 @@ class Task:
 
     @property
     def is_users(self) -> bool:
-        """Whether the policy is the user's own code."""
         return isinstance(self.series.policy, UserFunction)
 
     @property
     def users_code(self) -> list[UserFunction]:
-        """Those of the policy and the world that are the user's."""
         world = self.experiment.world
         both = [self.series.policy, world and world.function]
         return [function for function in both if isinstance(function, UserFunction)]

@@ -21,8 +21,6 @@ _Metrics: Any = Annotated[list[one_of(FIGURES)], BeforeValidator(_as_list)]  # t
 
 
 class PlotOptions(Strict):
-    """Which figures to draw, and how."""
-
     metric: _Metrics | None = None  # By default, all that are stored.
     # By default time is linear, and a sweep is logarithmic if its values spread widely.
     log_x: bool | None = None

@@ -45,8 +45,6 @@ class _Looks(Strict):
 
 @dataclass(frozen=True)
 class Series:
-    """One policy with its parameters, its options and its label."""
-
     label: str
     name: str
     policy: PolicyConfig | UserFunction
@@ -54,11 +52,9 @@ class Series:
     colour: str | None = None
 
     def problem(self, setting: Setting) -> Problem:
-        """Return the setting as this policy sees it."""
         return self.options.applied_to(setting.problem(), self.policy)
 
     def revisions(self, setting: Setting) -> dict[str, int]:
-        """Return the revisions of the code that decides this series' pulls."""
         if isinstance(self.policy, UserFunction):
             own = 1
         else:
@@ -163,7 +159,6 @@ class _EntryReader(NamedTuple):
         return expanded
 
     def _kind(self, name: Any) -> str | UserFunction:
-        """Return the name of a built-in policy, or else the user's function."""
         if not (isinstance(name, str) or callable(name)):
             raise OgiError(
                 "a policy is a name, or a mapping with one, such as {name: ogi, offset: 50}"

@@ -11,7 +11,6 @@ from ogi.common.errors import OgiError, suggestion
 
 
 def shipped_configs() -> dict[str, Path]:
-    """Return the path of each shipped config, by its name."""
     package = Path(ogi.__file__).parent
     if (package / "configs").is_dir():
         folder = package / "configs"

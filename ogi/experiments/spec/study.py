@@ -43,8 +43,6 @@ _BELIEFS_AT_ONCE = 2**20
 
 @dataclass(frozen=True)
 class Experiment:
-    """A setting, with the series that play it."""
-
     name: str
     title: str
     description: str
@@ -71,7 +69,6 @@ class Experiment:
         return 0
 
     def simulation(self, series: Series) -> Simulation:
-        """Return what the engine needs in order to play one series."""
         setting = self.setting
         runs_at_once = self.world.runs_at_once(setting) if self.world else limits.RUNS
         if self.beliefs_per_run:
@@ -100,15 +97,12 @@ class Experiment:
 
 @dataclass(frozen=True)
 class Study:
-    """All the experiments of one spec."""
-
     name: str
     title: str
     experiments: list[Experiment]
 
     @property
     def is_sweep(self) -> bool:
-        """Whether the experiments are the points of a sweep."""
         return bool(self.experiments[0].point)
 
 

@@ -16,8 +16,6 @@ _INTENT = f"{files.WORKSPACE}/discard.json"
 
 
 class Discard(BaseModel):
-    """What to discard of one study."""
-
     everything: bool = False
     labels: list[str] = []  # Or names of policies.
 

@@ -97,7 +97,6 @@ def remove_results(folder: Path) -> None:
 
 
 def is_report(path: Path) -> bool:
-    """Tell whether `ogi report` wrote this file."""
     return path.is_file() and path.read_bytes().startswith(REPORT_MARK.encode())
 
 

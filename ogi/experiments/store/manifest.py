@@ -56,8 +56,6 @@ class Inputs(BaseModel):
 
 
 class StoredSeries(BaseModel):
-    """Record of one series, with its finished parts."""
-
     label: str
     name: str
     parameters: dict[str, Any]
@@ -76,7 +74,6 @@ class StoredSeries(BaseModel):
         return f"part-{digest}-{part.start:08}-{part.stop:08}.parquet"
 
     def keep(self, parts: list[Part]) -> None:
-        """List these parts and no others."""
         self.parts = sorted(parts, key=lambda part: part.start)
         self.cpu_seconds = sum(part.cpu_seconds for part in self.parts)
 
@@ -107,8 +104,6 @@ class SettingRecord(BaseModel):
 
 
 class ExperimentRecord(BaseModel):
-    """Record of what the spec asked for."""
-
     name: str
     title: str
     description: str
@@ -129,15 +124,11 @@ class Manifest(BaseModel):
 
 
 class SweepPoint(BaseModel):
-    """The folder of one point of a sweep, and its swept values."""
-
     folder: Annotated[str, Field(pattern=r"^[A-Za-z0-9_=,+-][A-Za-z0-9_=.,+-]*$")]
     values: dict[str, int | float | str]
 
 
 class SweepManifest(BaseModel):
-    """The manifest of a sweep, whose points have manifests of their own."""
-
     name: str
     title: str
     points: list[SweepPoint]
@@ -150,7 +141,6 @@ def as_bytes(manifest: Manifest | SweepManifest) -> bytes:
 
 
 def read_manifest(folder: Path) -> Manifest | SweepManifest | None:
-    """Return the folder's manifest, or None if it has none."""
     path = folder / MANIFEST
     damaged = DamagedManifest(
         f"{path} is damaged; restore it, or simulate again with {option('overwrite', True)}"

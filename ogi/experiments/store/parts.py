@@ -22,8 +22,6 @@ class TableValues(NamedTuple):
 
 
 class FinishedPart(NamedTuple):
-    """A part with the contents of its files."""
-
     part: Part
     files: dict[str, bytes]  # By table.
     files_read: Mapping[str, str] = {}  # By users' code, with their digests.
@@ -84,5 +82,4 @@ def _as_arrow(values: NDArray[Any]) -> pa.Array:
 
 
 def as_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
-    """Return a column of numbers."""
     return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])

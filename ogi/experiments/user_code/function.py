@@ -27,8 +27,6 @@ OPAQUE_VALUE = re.compile(r"\S+ [0-9a-f]{8}")  # How a parameter is recorded if 
 
 @dataclass(frozen=True)
 class UserFunction:
-    """A user's policy or world, with the parameters that the spec gives it."""
-
     name: str
     code: SourceFile | LiveObject
     arguments: tuple[str, ...]  # What ogi calls it with.
@@ -58,15 +56,12 @@ class UserFunction:
                     note_file(path)
 
     def recorded_parameters(self) -> dict[str, Any]:
-        """Return the parameters as the manifest stores them."""
         return {key: _recorded(value) for key, value in self.parameters.items()}
 
     def given(self, names: Iterable[str]) -> list[str]:
-        """Put these parameters in words, for a label."""
         return [in_words(name, _recorded(self.parameters[name])) for name in names]
 
     def label(self, hidden: Iterable[str] = ()) -> str:
-        """Return the function's name, with its parameters."""
         shown = [name for name in self.parameters if name not in hidden]
         return ", ".join([self.name, *self.given(shown)])
 

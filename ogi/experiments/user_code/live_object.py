@@ -49,8 +49,6 @@ class Original:
 
 @dataclass(frozen=True)
 class LiveObject:
-    """A callable, pickled with the user's modules that it needs."""
-
     contents: bytes
     digest: str  # Of its code alone.
     strings: list[str]  # The literals in its code.
@@ -98,7 +96,6 @@ class _Survey(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def pack_live_object(target: Any) -> LiveObject:
-    """Pickle a callable so that it can travel to workers."""
     try:
         survey = _surveyed(target, False)
     except Exception as error:

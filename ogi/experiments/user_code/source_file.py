@@ -16,8 +16,6 @@ from ogi.common.errors import OgiError
 
 @dataclass(frozen=True)
 class SourceFile:
-    """The text of a user's file, and of the neighbours that it imports."""
-
     main: str
     sources: dict[str, tuple[str, str]]  # The path and the text of each module.
     strings: list[str]  # The literals in them.
@@ -28,7 +26,6 @@ class SourceFile:
 
     @cached_property
     def digest(self) -> str:
-        """A digest that changes whenever any of the texts does."""
         texts = sorted(text for _, text in self.sources.values())
         return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
 
@@ -63,7 +60,6 @@ def _is_elsewhere(name: str) -> bool:
 
 
 def read_source_file(path: Path) -> SourceFile:
-    """Read a file and the neighbours that it imports, without running them."""
     sources: dict[str, tuple[str, str]] = {}
     strings = []
     waiting = [path]

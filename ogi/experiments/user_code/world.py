@@ -19,8 +19,6 @@ _VALUES_AT_ONCE = 2**22
 
 
 class _Made(NamedTuple):
-    """What a world returned for one run, checked."""
-
     means: Floats
     rewards: Floats | None
     renewed: Mask | None
@@ -39,8 +37,6 @@ class _Made(NamedTuple):
 
 @dataclass(frozen=True)
 class World:
-    """A user's function that makes instances."""
-
     function: UserFunction
     is_steady: bool  # Whether it gives only one mean for each arm.
     pays_rewards: bool
@@ -52,7 +48,6 @@ class World:
         return max(1, _VALUES_AT_ONCE // (setting.arms * steps))
 
     def instances(self, setting: Setting, runs: range) -> Instances:
-        """Call the world for each of these runs, and check what it returns."""
         with self.function.blamed():
             made = _make(self.function, setting, runs)
             if len({one.shapes for one in made}) > 1 or made[0].is_steady != self.is_steady:

@@ -23,8 +23,6 @@ _FEWEST_FAILURES = 3.0
 
 @compiled_methods
 class OneStep(NamedTuple):
-    """Solver of OGI(1) at the schedule's discount."""
-
     schedule: Schedule
     is_scaled: bool = False
 
@@ -35,8 +33,6 @@ class OneStep(NamedTuple):
 
 @compiled_methods
 class ManySteps(NamedTuple):
-    """Solver of OGI(K) at the schedule's discount."""
-
     schedule: Schedule
     max_depth: int
 
@@ -49,8 +45,6 @@ class ManySteps(NamedTuple):
 
 @compiled_methods
 class Quantile(NamedTuple):
-    """Solver of Bayes-UCB's quantile."""
-
     chance: TailChance
 
     def solve(self, alpha: float, beta: float, t: int) -> float:
@@ -87,8 +81,6 @@ def kl_bound(average: float, budget: float) -> float:
 
 @compiled_methods
 class KlBound(NamedTuple):
-    """Solver of KL-UCB's bound."""
-
     budget: KlBudget
 
     def solve(self, successes: float, failures: float, t: int) -> float:

@@ -39,8 +39,6 @@ class Expandable(Protocol):
 
 @compiled_methods
 class OneStepSeries(NamedTuple):
-    """The series of OGI(1)."""
-
     schedule: Schedule
 
     def clock(self, t: int) -> float:
@@ -65,8 +63,6 @@ class OneStepSeries(NamedTuple):
 
 @compiled_methods
 class QuantileSeries(NamedTuple):
-    """The series of the quantile's logit."""
-
     chance: TailChance
 
     def clock(self, t: int) -> float:

@@ -24,7 +24,6 @@ def rough_bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
 
 @compiled
 def bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
-    """Return OGI(1) at these odds."""
     return one_step_with_tail(alpha, beta, odds)[0]
 
 

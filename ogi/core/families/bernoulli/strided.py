@@ -23,8 +23,6 @@ _FIRST_RESOLUTION = 8.0  # The first layers' corners matter most, so they are vi
 
 
 class StridedTree(NamedTuple):
-    """A tree, with how coarsely it may be visited."""
-
     tree: BernoulliTree
     trials: float  # In one pull.
     resolution: float  # The fewest visited counts per sd of a step.
@@ -47,8 +45,6 @@ class Layer(NamedTuple):
 
 
 class Stops(NamedTuple):
-    """Where each layer stands."""
-
     pulls: Floats
     spacings: Floats
     strides: Floats  # Each is the stride that starts at the layer, or 0.
@@ -235,7 +231,6 @@ def _expect(strided: StridedTree, level: float, layer: Layer, later: Layer) -> N
 
 @inlined
 def _edge(tree: BernoulliTree, level: float, trials: float, successes: int) -> float:
-    """Return how far the posterior mean is above the level."""
     return (tree.alpha + successes) / (tree.alpha + tree.beta + trials) - level
 
 

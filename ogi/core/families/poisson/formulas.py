@@ -32,8 +32,6 @@ class OneStep(NamedTuple):
 
 @compiled_methods
 class Quantile(NamedTuple):
-    """Solver of Bayes-UCB's quantile at a rate of 1."""
-
     chance: TailChance
 
     def solve(self, shape: float, unused: float, t: int) -> float:
@@ -72,8 +70,6 @@ def _kl_bound(events: float, budget: float) -> float:
 
 @compiled_methods
 class KlBound(NamedTuple):
-    """KL-UCB's bound."""
-
     budget: KlBudget
 
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:

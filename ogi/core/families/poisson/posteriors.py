@@ -19,8 +19,6 @@ BELIEF = fields(**COMMON_FIELDS, alpha="f8", prior_alpha="f8", prior_weight="f8"
 
 
 class GammaParameters(NamedTuple):
-    """The shape and the rate of each arm's Gamma distribution."""
-
     shape: Floats
     rate: Floats
 

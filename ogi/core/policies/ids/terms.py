@@ -14,8 +14,6 @@ from ogi.core.posteriors import Posteriors
 
 
 class Terms(NamedTuple):
-    """Each arm's shortfall and gain, with the integrals behind them."""
-
     use_kl: bool
     grid: quadrature.Grid
     chances: Floats

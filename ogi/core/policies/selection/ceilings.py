@@ -32,7 +32,6 @@ def expire_all(tree: Records) -> None:
 
 @inlined
 def set_ceiling(tree: Records, arm: int, ceiling: float, expiry: int) -> None:
-    """Set one arm's ceiling, and update the nodes above it."""
     number = len(tree) // 2 + arm
     highest = arm
     earliest = arm

@@ -107,7 +107,6 @@ class LazyArgmax(NamedTuple):
 
 
 def lazy_argmax(problem: Problem, index: Index) -> LazyArgmax:
-    """Make the policy that pulls the highest of an index that has a trend."""
     assert index.trend is not Trend.NONE, "an index with no trend has no ceiling"
     return LazyArgmax(
         formula=index.formula,
@@ -161,7 +160,6 @@ def _round_step_after(t: int, span: int) -> int:
 
 @inlined
 def _bound(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> None:
-    """Give the arm a ceiling, and the step until which it holds."""
     expiry = max(lazy.last_step, t)  # Past the horizon, a ceiling lasts for one step.
     if lazy.rises:
         expiry = min(_round_step_after(t, lazy.arms[arm].span), expiry)

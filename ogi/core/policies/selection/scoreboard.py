@@ -115,8 +115,6 @@ class Scoreboard(NamedTuple):
 
 @compiled_methods
 class EveryIndex(NamedTuple):
-    """Scorer of each arm by a formula."""
-
     formula: Formula
 
     def prepare(self, posteriors: Posteriors, arm: int) -> None:
