@@ -1,7 +1,4 @@
-"""A table prints its records as plain text, CSV, JSON, Markdown, LaTeX or HTML.
-
-A user's label stays the text that was typed.
-"""
+"""Tables as text, CSV, JSON, Markdown, LaTeX or HTML. A user's label stays as it was typed."""
 
 import csv
 import io

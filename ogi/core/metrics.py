@@ -1,7 +1,4 @@
-"""A run can record these metrics at its checkpoints.
-
-Specs, stored results and figures all read this list.
-"""
+"""The metrics that a run can record at its checkpoints, for specs, stored results and figures."""
 
 from typing import NamedTuple
 

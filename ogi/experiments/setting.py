@@ -18,10 +18,7 @@ _DISTRIBUTIONS = ("prior", "truth")
 
 
 class Setting(Strict):
-    """A setting describes the arms and the steps.
-
-    A list of priors, truths or noise sds has an entry for each arm, or one that they all share.
-    """
+    """A list of priors, truths or noise sds has an entry for each arm, or one that they share."""
 
     family: InstanceOf[Family]
     arms: int

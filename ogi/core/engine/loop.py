@@ -57,10 +57,7 @@ def play_streak(agent: Agent, environment: Environment, arm: int, t: int, last: 
 def _play_slice(
     state: RunState, cursor: Record, stops: Records, in_streaks: bool | None, steps: int
 ) -> None:
-    """Play the next `steps` steps, run after run.
-
-    The cursor keeps the place, so a slice may end inside a run.
-    """
+    """Play the next `steps` steps, run after run. The cursor lets a slice end inside a run."""
     agent, environment, outcome, totals = state
     while steps > 0:
         if cursor.t == 0:

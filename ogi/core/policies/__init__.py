@@ -1,4 +1,1 @@
-"""Each built-in policy has a file here, and `selection` has what they share.
-
-`registry` lists them.
-"""
+"""The built-in policies, which `registry` lists. `selection` has what they share."""

@@ -1,7 +1,4 @@
-"""The finite-horizon index (Bradt, Johnson and Karlin 1956), under a given or a fitted prior.
-
-It is also Whittle's index for this problem.
-"""
+"""The finite-horizon index (Bradt, Johnson and Karlin 1956), which is Whittle's index here."""
 
 from ogi.core.indices.interpolation import interpolated_index
 from ogi.core.indices.lookahead import UNDISCOUNTED

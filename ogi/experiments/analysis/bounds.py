@@ -1,7 +1,4 @@
-"""The lower bounds on regret are asymptotic.
-
-At a finite horizon a good policy may well lie below them.
-"""
+"""Asymptotic lower bounds on regret. At a finite horizon a good policy may lie below them."""
 
 from typing import NamedTuple
 

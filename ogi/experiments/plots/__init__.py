@@ -1,4 +1,1 @@
-"""Draw the figures.
-
-They are drawn from finished estimates, on Matplotlib figures that need no screen.
-"""
+"""The figures, drawn from finished estimates with no need of a screen."""

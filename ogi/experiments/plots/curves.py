@@ -99,10 +99,7 @@ class Chart:
         return axes
 
     def figure(self) -> Figure:
-        """Make the whole figure.
-
-        The legend stands at the right, or below if the figure is narrow.
-        """
+        """The legend stands at the right, or below if the figure is narrow."""
         options = self.options
         labels = self._legend_labels()
         columns = math.ceil(len(labels) / _LEGEND_ROWS)

@@ -1,7 +1,4 @@
-"""Point joblib at a Dask cluster.
-
-Tasks and parts travel in messages, so the workers need no shared disk.
-"""
+"""Point joblib at a Dask cluster. Tasks and parts travel in messages, and need no shared disk."""
 
 import pickle
 import warnings

@@ -27,10 +27,7 @@ def parse_assignment(assignment: str, flag: str = "--set") -> tuple[str, Any]:
 def override(
     document: Document, dotted_key: str, value: Any, place: int | str | None
 ) -> list[Keys]:
-    """Set the value, and return where.
-
-    A policy is picked by its position from 0, its name or its label.
-    """
+    """Set the value, and return where. A policy is picked by its position, name or label."""
     try:
         changed = _assign(document.values, (), list(dotted_key.split(".")), value)
     except LookupError as error:

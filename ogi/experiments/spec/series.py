@@ -1,7 +1,4 @@
-"""Read the `policies` of a spec.
-
-Each entry gives one series, or one for each combination of its listed parameters.
-"""
+"""Read a spec's `policies`. An entry gives a series for each combination of its listed values."""
 
 import math
 from dataclasses import dataclass, replace
@@ -85,10 +82,7 @@ def built_in_series(stored: StoredSeries, setting: Setting) -> Series | None:
 
 
 def read_series(document: Document, setting: Setting | None, swept: list[Keys]) -> list[Series]:
-    """Read the policies.
-
-    Parameters in `swept` are left out of labels, so that a series keeps its label across a sweep.
-    """
+    """Labels leave out the parameters in `swept`, so that a series keeps its label in a sweep."""
     entries = document.values.get("policies")
     if entries is None or entries == []:
         document.complain(
@@ -212,10 +206,7 @@ class _EntryReader(NamedTuple):
 
 
 def _values_to_try(value: Any, is_prior: bool) -> list[Any]:
-    """Return a list's items, or the one value.
-
-    A list of distributions is one prior, with a distribution an arm.
-    """
+    """A list of distributions is one prior, with a distribution for each arm."""
     if not isinstance(value, list):
         return [value]
     if is_prior and value and all(isinstance(item, dict) for item in value):

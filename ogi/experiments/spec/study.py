@@ -107,10 +107,7 @@ class Study:
 
 
 def read_study(source: Source, changes: Iterable[tuple[str, Any, str]] = ()) -> Study:
-    """Read and check a spec.
-
-    `changes` are dotted keys, their values, and how to name each change in a message.
-    """
+    """`changes` are dotted keys, their values, and how to name each change in a message."""
     if isinstance(source, Mapping):
         document = Document(plain_values(source))
     else:

@@ -1,4 +1,1 @@
-"""Stored results are a manifest, and the parquet parts that it lists.
-
-docs/results.md describes the format.
-"""
+"""Stored results: a manifest and the parquet parts that it lists, as docs/results.md describes."""

@@ -26,11 +26,7 @@ _FIGURE_NAME = re.compile("|".join([*FIGURES, r"(\w+_)?(difference|sweep|heat_ma
 
 
 def write_whole(folder: Path, name: str, content: bytes) -> None:
-    """Write a file of results.
-
-    The caller holds the lock. The draft stays out of the tables' folders, which hold only finished
-    parts.
-    """
+    """The caller holds the lock. The draft stays out of the folders that hold finished parts."""
     replace_file(folder / name, content, folder / WORKSPACE / "draft")
 
 
@@ -83,10 +79,7 @@ def sweep_points(folder: Path) -> list[Path]:
 
 
 def remove_results(folder: Path) -> None:
-    """Remove what ogi wrote.
-
-    The manifest goes last, so that a folder left half emptied is still known to be ogi's.
-    """
+    """The manifest goes last, so that a folder left half emptied is still known to be ogi's."""
     for path in part_files(folder):
         path.unlink()
     remove_derived(folder)

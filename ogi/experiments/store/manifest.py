@@ -91,10 +91,7 @@ class StoredSeries(BaseModel):
 
 
 class SettingRecord(BaseModel):
-    """The keys that give the tables their shape.
-
-    The others are kept as they were written.
-    """
+    """The keys that give the tables their shape. The others are kept as they were written."""
 
     model_config = ConfigDict(extra="allow")
     family: str

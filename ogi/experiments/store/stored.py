@@ -62,10 +62,7 @@ class StoredExperiment:
 
 @dataclass(frozen=True)
 class StoredStudy:
-    """The results of one spec.
-
-    Each experiment comes with its swept values, which are empty if there is no sweep.
-    """
+    """The results of one spec. Each experiment comes with its swept values, if it has any."""
 
     name: str
     title: str

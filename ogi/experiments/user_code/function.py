@@ -83,10 +83,7 @@ class UserFunction:
         return members[self.name]
 
     def taken(self, keys: Iterable[str]) -> list[str]:
-        """Return those of these parameters that it takes.
-
-        A class takes its constructor's and its `__call__`'s.
-        """
+        """Return the keys that it has parameters for, in a class's constructor or `__call__`."""
         with self.blamed():
             takers = _takers(self.target())
             return [key for key in keys if any(_accepts(taker, key) for taker in takers)]
@@ -176,10 +173,7 @@ class UserFunction:
 
 
 def user_function(source: Any, arguments: tuple[str, ...], folder: Path) -> UserFunction:
-    """Load a function of the user.
-
-    `source` is a callable, or FILE.py:NAME relative to `folder`, which is run.
-    """
+    """`source` is a callable, or FILE.py:NAME relative to `folder`, in which case it is run."""
     if callable(source):
         name = getattr(_unwrapped(source), "__name__", type(source).__name__)
         return UserFunction(name, pack_live_object(source), arguments, _home(source) or (name, 1))

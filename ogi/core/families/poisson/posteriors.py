@@ -1,7 +1,4 @@
-"""A Poisson arm's posterior is a Gamma distribution.
-
-A belief's `weight` is its rate, and `alpha` its shape.
-"""
+"""A Poisson arm's posterior is a Gamma distribution, whose shape is `alpha` and rate `weight`."""
 
 import math
 from typing import NamedTuple

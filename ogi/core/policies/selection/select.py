@@ -19,10 +19,7 @@ def large_batch_arms(problem: Problem) -> int:
 
 
 def select(problem: Problem, index: Index) -> Policy:
-    """Return the policy that pulls the highest index.
-
-    All three ways pull the same arms. The index's trend decides which of them may be used.
-    """
+    """Return the quickest policy that is exact for the index's trend. All pull the same arms."""
     if index.trend is Trend.NONE or problem.plays > 1:
         return scoreboard(problem, EveryIndex(index.formula))
     is_small = problem.arms <= MOST_ARMS and problem.steps[-1] <= LAST_STEP
