@@ -12,14 +12,13 @@ from ogi.common import limits
 from ogi.common.errors import OgiError, refuse_unknown
 from ogi.common.option_groups import FileOptions
 from ogi.common.types import Integers
-from ogi.common.words import listed, option
+from ogi.common.words import counted, listed, option
 from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, family_named
 from ogi.counts import meaning
 from ogi.counts.bad_rows import without_bad_rows
 from ogi.counts.columns import choose_roles, header_words, recognised
 from ogi.counts.periods import look_like_running_totals, with_times
-from ogi.counts.remarks import account_of
 from ogi.counts.reshape import likeliest, one_sheet
 from ogi.counts.row_numbers import read_rows
 from ogi.counts.rows import Rows
@@ -29,6 +28,8 @@ from ogi.counts.strata import strata_of, with_tests_found
 from ogi.counts.sums import summed
 from ogi.counts.total_rows import without_totals
 from ogi.inference.counts import Counts
+
+_MOST_LISTED_COLUMNS = 100
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def _read(
     headings = [column.heading for column in used if column]
     unused = [column for column in rows.roles.unused(rows.sheet) if column.heading not in headings]
     by = [rows.column(role).heading for role in rows.roles.by]
-    account = account_of(timed, unused, bool(options.cumulative))
+    account = _account_of(timed, unused, bool(options.cumulative))
     return CountsFile(tests, by, account, [*notes, *left_out, *skipped])
 
 
@@ -149,3 +150,24 @@ def _check_spread(rows: Rows, counts: Counts) -> None:
             f"sd, or use {option('orders_column')} or {option('noise_sd')}. "
             f"For a rate, use {option('successes_column')}"
         )
+
+
+def _account_of(rows: Rows, unused: list[Column], are_running_totals: bool) -> str:
+    """Name the family, the sheet, the column of each role, and the columns that have none."""
+    roles = [role for role in rows.roles.positions if role not in rows.roles.by]
+    if not rows.has_periods and "period" in roles:
+        roles.remove("period")
+        unused = [rows.column("period"), *unused]
+    used = [f"{role} from '{rows.column(role).heading}'" for role in roles]
+    used += [f"a test for each '{rows.column(role).heading}'" for role in rows.roles.by]
+    place = f" in the sheet '{rows.sheet.name}'" if rows.sheet.name else ""
+    remarks = [f"{rows.roles.family.title} arms{place}, with {', '.join(used)}"]
+    arms = rows.arms.max() + 1
+    if are_running_totals:
+        remarks.append("the rows were read as running totals")
+    elif arms < len(rows):
+        remarks.append(f"{len(rows):,} rows were summed into {counted(arms, 'arm')}")
+    if unused:
+        headings = listed([column.heading for column in unused], _MOST_LISTED_COLUMNS)
+        remarks.append(f"these columns were not used: {headings}")
+    return "; ".join(remarks)

@@ -12,7 +12,6 @@ from ogi.common.option_groups import FileOptions
 from ogi.common.types import Floats, Integers
 from ogi.core.posteriors import Totals, no_totals
 from ogi.counts.periods import by_period, increments, with_possible_counts
-from ogi.counts.remarks import measure_of
 from ogi.counts.rows import Rows, combined, sum_by
 from ogi.counts.sheet import folded
 from ogi.counts.strata import Strata
@@ -83,7 +82,7 @@ def summed(rows: Rows, strata: Strata, moments: Integers, options: FileOptions) 
         units=units,
         segment_headings=[column.heading for column in strata.segments if segments.any()],
         cluster_heading=strata.clusters.heading if strata.clusters else None,
-        measure=measure_of(rows),
+        measure=_measure_of(rows),
         lower_is_better=outcome != "failures"
         and bool(_WORSE_IF_MORE.fullmatch(folded(rows.column(outcome).heading))),
     )
@@ -125,3 +124,16 @@ def _squares(rows: Rows, groups: Integers) -> Floats:
     gaps = reward / np.maximum(pulls, 1.0) - group_means[groups]
     within_rows = np.maximum(pulls - 1.0, 0.0) * rows.values.get("sd", 0.0) ** 2
     return within_rows + pulls * gaps**2
+
+
+def _measure_of(rows: Rows) -> str:
+    layout = rows.roles.layout
+    outcome, *pulls = (rows.column(role).heading for role in layout.roles)
+    if not layout.totals:
+        return "the mean"
+    if layout.roles[0] == "failures":
+        return f"the share without {outcome}"
+    if layout.is_raw or layout.roles[0] == "mean":
+        return outcome
+    unit = "pull" if "failures" in layout.roles or len(pulls[0]) == 1 else pulls[0]
+    return f"{outcome} per {unit.removesuffix('s')}"

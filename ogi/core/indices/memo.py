@@ -4,11 +4,10 @@ Each slot holds a whole key, and a collision overwrites it. So a value never dep
 asked before.
 """
 
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 from ogi.common.types import Records
 from ogi.core.compiler.jit import compiled_methods, fields, records
-from ogi.core.posteriors import Posteriors
 
 _STATE_BITS = 17
 _STEP_SLOTS = 2**13
@@ -59,31 +58,6 @@ class StepMemo(NamedTuple):
             slot.z = self.solver.z_at(t)
             slot.t = t
         return slot.z
-
-
-@runtime_checkable
-class LinearInZ(Protocol):
-    """An index that is centre + width · z, where z rises with the step alone."""
-
-    @property
-    def z(self) -> StepMemo:
-        """Z at each step."""
-
-    def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
-        """Return the two numbers that depend on the arm alone."""
-
-
-@compiled_methods
-class MeanPlusZ(NamedTuple):
-    """The index mean + sd · z."""
-
-    z: StepMemo
-
-    def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
-        return posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
-
-    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
-        return posteriors.beliefs[arm].mean + posteriors.posterior_sd(arm) * self.z.recall(t)
 
 
 def state_memo(solver: StateSolver) -> StateMemo:

@@ -12,10 +12,10 @@ from pydantic import Field
 
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
-from ogi.core.indices.confidence import HoeffdingZ, hoeffding_index
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.memo import MeanPlusZ, step_memo
+from ogi.core.indices.linear import HoeffdingZ, MeanPlusZ, hoeffding_index
+from ogi.core.indices.memo import step_memo
 from ogi.core.indices.schedule import KlBudget, TailChance
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.select import large_batch_arms, select

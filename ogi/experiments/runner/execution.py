@@ -26,7 +26,7 @@ from ogi.experiments.runner.replay import play_again
 from ogi.experiments.runner.workers import run_tasks, side_by_side
 from ogi.experiments.spec.study import Study
 from ogi.experiments.store import discards
-from ogi.experiments.store.lock import locked
+from ogi.experiments.store.files import locked
 from ogi.experiments.store.parts import FinishedPart
 
 

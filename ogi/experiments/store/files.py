@@ -1,9 +1,11 @@
-"""Write, check and remove ogi's own files, and no others."""
+"""Lock, write, check and remove ogi's own files, and no others."""
 
 import hashlib
 import re
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from ogi.common.errors import OgiError
 from ogi.common.files import FIGURE_FORMATS, FIGURE_MARK, replace_file
@@ -23,6 +25,18 @@ SUMMARY = "summary.csv"
 REPORT = "README.md"
 REPORT_MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
 _FIGURE_NAME = re.compile("|".join([*FIGURES, r"(\w+_)?(difference|sweep|heat_map)"]))
+
+
+def locked(folder: Path) -> AbstractContextManager[object]:
+    """Take the lock on a folder. The system drops it when the process ends, even by a kill."""
+    path = folder / WORKSPACE / "lock"
+    try:
+        return FileLock(path).acquire(timeout=0)
+    except Timeout:
+        raise OgiError(
+            f"{folder} is in use by another ogi simulate; wait for it, or choose another name. "
+            f"If none is running on any machine, delete {path}"
+        ) from None
 
 
 def write_whole(folder: Path, name: str, content: bytes) -> None:

@@ -9,7 +9,7 @@ import pytest
 
 import ogi
 from ogi.experiments.runner.tasks import Task
-from ogi.experiments.store.lock import locked
+from ogi.experiments.store.files import locked
 from tests.support import same_tables, tables, write_spec
 
 SMALL = Path("results/small")

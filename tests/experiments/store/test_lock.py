@@ -3,7 +3,7 @@ import errno
 import pytest
 
 from ogi import OgiError
-from ogi.experiments.store.lock import locked
+from ogi.experiments.store.files import locked
 
 fcntl = pytest.importorskip("fcntl")
 

@@ -16,11 +16,11 @@ from ogi.core.families.gaussian import formulas
 from ogi.core.families.gaussian.hierarchy import IdentityLink, NormalHierarchy
 from ogi.core.families.gaussian.posteriors import BELIEF, NormalParameters, NormalPosteriors
 from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
-from ogi.core.indices.confidence import hoeffding_index
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.memo import MeanPlusZ, ZSolver, state_memo, step_memo
+from ogi.core.indices.linear import MeanPlusZ, hoeffding_index
+from ogi.core.indices.memo import ZSolver, state_memo, step_memo
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.posteriors import Totals
 

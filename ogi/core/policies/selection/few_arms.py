@@ -13,7 +13,7 @@ import numpy as np
 from ogi.common.types import Floats, Record
 from ogi.core.compiler.jit import compiled_methods, inlined, struct, unsigned
 from ogi.core.indices.floors import Floor
-from ogi.core.indices.memo import LinearInZ
+from ogi.core.indices.linear import LinearInZ
 from ogi.core.policies.config import Streak
 from ogi.core.policies.selection.scoreboard import highest
 from ogi.core.posteriors import Posteriors

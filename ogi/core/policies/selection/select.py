@@ -1,7 +1,7 @@
 """`select` turns an index into the policy that pulls the highest of it."""
 
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.memo import LinearInZ
+from ogi.core.indices.linear import LinearInZ
 from ogi.core.policies.config import Policy
 from ogi.core.policies.selection.few_arms import LAST_STEP, MOST_ARMS, few_arms
 from ogi.core.policies.selection.lazy_argmax import lazy_argmax

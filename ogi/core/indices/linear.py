@@ -1,7 +1,7 @@
-"""UCB1's bound ignores the prior, and pulls each arm once first."""
+"""Indices that are centre + width · z, where z rises with the step alone."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.floors import bonus_floor
@@ -9,6 +9,31 @@ from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.memo import StepMemo, step_memo
 from ogi.core.indices.schedule import KlBudget
 from ogi.core.posteriors import Posteriors
+
+
+@runtime_checkable
+class LinearInZ(Protocol):
+    """An index that is centre + width · z, where z rises with the step alone."""
+
+    @property
+    def z(self) -> StepMemo:
+        """Z at each step."""
+
+    def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
+        """Return the two numbers that depend on the arm alone."""
+
+
+@compiled_methods
+class MeanPlusZ(NamedTuple):
+    """The index mean + sd · z."""
+
+    z: StepMemo
+
+    def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
+        return posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
+
+    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
+        return posteriors.beliefs[arm].mean + posteriors.posterior_sd(arm) * self.z.recall(t)
 
 
 @compiled_methods
