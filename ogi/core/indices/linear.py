@@ -1,7 +1,7 @@
 """Indices that are centre + width · z, where z rises with the step alone."""
 
 import math
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.floors import bonus_floor
@@ -11,29 +11,24 @@ from ogi.core.indices.schedule import KlBudget
 from ogi.core.posteriors import Posteriors
 
 
-@runtime_checkable
-class LinearInZ(Protocol):
-    """An index that is centre + width · z, where z rises with the step alone."""
-
-    @property
-    def z(self) -> StepMemo:
-        """Z at each step."""
-
-    def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
-        """Return the two numbers that depend on the arm alone."""
-
-
 @compiled_methods
-class MeanPlusZ(NamedTuple):
-    """The index mean + sd · z."""
+class LinearInZ(NamedTuple):
+    """The index mean + sd · z, or without the prior average + z / sqrt(n) in the reward's scale."""
 
     z: StepMemo
+    with_prior: bool
 
     def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
-        return posteriors.beliefs[arm].mean, posteriors.posterior_sd(arm)
+        belief = posteriors.beliefs[arm]
+        if self.with_prior:
+            return belief.mean, posteriors.posterior_sd(arm)
+        if belief.pulls == 0.0:
+            return math.inf, 0.0
+        return belief.reward / belief.pulls, posteriors.reward_scale(arm) / math.sqrt(belief.pulls)
 
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
-        return posteriors.beliefs[arm].mean + posteriors.posterior_sd(arm) * self.z.recall(t)
+        centre, width = self.centre_and_width(posteriors, arm)
+        return centre + width * self.z.recall(t)
 
 
 @compiled_methods
@@ -47,23 +42,6 @@ class HoeffdingZ(NamedTuple):
         return math.sqrt(self.scale * self.budget.budget_at(t))
 
 
-@compiled_methods
-class AveragePlusZ(NamedTuple):
-    """The index average + z / sqrt(n), in the reward's own scale."""
-
-    z: StepMemo
-
-    def centre_and_width(self, posteriors: Posteriors, arm: int) -> tuple[float, float]:
-        belief = posteriors.beliefs[arm]
-        if belief.pulls == 0.0:
-            return math.inf, 0.0
-        return belief.reward / belief.pulls, posteriors.reward_scale(arm) / math.sqrt(belief.pulls)
-
-    def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
-        centre, width = self.centre_and_width(posteriors, arm)
-        return centre + width * self.z.recall(t)
-
-
 def hoeffding_index(scale: float, budget: KlBudget) -> Index:
-    formula = AveragePlusZ(step_memo(HoeffdingZ(scale, budget)))
+    formula = LinearInZ(step_memo(HoeffdingZ(scale, budget)), with_prior=False)
     return Index(formula, Trend.RISING, bonus_floor(with_prior=False))

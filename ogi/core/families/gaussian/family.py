@@ -19,7 +19,7 @@ from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.linear import MeanPlusZ, hoeffding_index
+from ogi.core.indices.linear import LinearInZ, hoeffding_index
 from ogi.core.indices.memo import ZSolver, state_memo, step_memo
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.posteriors import Totals
@@ -42,7 +42,7 @@ class NormalDistribution(Distribution):
 
 def _rising(solver: ZSolver) -> Index:
     """z never falls, and nor does the sd times the weight."""
-    return Index(MeanPlusZ(step_memo(solver)), Trend.RISING, bonus_floor())
+    return Index(LinearInZ(step_memo(solver), with_prior=True), Trend.RISING, bonus_floor())
 
 
 class Gaussian(Family):
