@@ -18,15 +18,6 @@ def _high_product(context: Any, left: Any, right: Any) -> Any:
     return numba.uint64(numba.uint64, numba.uint64), generate
 
 
-def _leading_zeros(context: Any, number: Any) -> Any:
-    """Count the zero bits above a word's highest one."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctlz(arguments[0], ir.Constant(ir.IntType(1), 0))
-
-    return numba.int64(numba.int64), generate
-
-
 def _rarely_called(context: Any) -> Any:
     """Keep the calling function out of line, so that a hot loop keeps its registers."""
 
@@ -74,6 +65,5 @@ def _local_copy(context: Any, record: Any) -> Any:
 
 local_copy = intrinsic(_local_copy)
 high_product = intrinsic(_high_product)
-leading_zeros = intrinsic(_leading_zeros)
 rarely_called = intrinsic(_rarely_called)
 call_native = intrinsic(_call_native)

@@ -21,7 +21,6 @@ from numba.extending import models, overload_method, register_jitable, register_
 from ogi.common.errors import OgiError
 from ogi.common.types import Record, Records
 from ogi.core.compiler.cache import through_cache
-from ogi.core.compiler.intrinsics import leading_zeros
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -189,11 +188,6 @@ def native(function: Callable[[float, float, float, float], float]) -> int:
 def unsigned(position: int) -> int:
     """Tell the compiler that a position is not negative, which spares the test for `a[-1]`."""
     return position & 0x7FFFFFFF
-
-
-@inlined
-def bit_length(number: int) -> int:
-    return 64 - leading_zeros(number)
 
 
 def records(length: int, dtype: np.dtype[Any]) -> Records:

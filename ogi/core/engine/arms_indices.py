@@ -86,7 +86,7 @@ class BlockIndices:
     def _solver(self, depth: float, out: Floats) -> Callable[..., None] | None:
         """Return what solves this lookahead, with a memo for all the runs, unless a table must."""
         if depth not in self._solvers:
-            index = self._problem.family.solved_index(self._asked, depth, 0)
+            index = self._problem.family.solved_index(self._asked, depth)
             self._solvers[depth] = None
             if index:
                 self._solvers[depth] = bound(

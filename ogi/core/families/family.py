@@ -119,16 +119,8 @@ class Family(ABC):
     @abstractmethod
     def scaled_index(self, schedule: Schedule) -> Index: ...
 
-    def solved_index(
-        self, schedule: Schedule, max_depth: float, large_batch_arms: int
-    ) -> Index | None:
-        """Return OGI(lookahead), if it is cheap enough to solve at each step.
-
-        Otherwise policies read a table.
-
-        `large_batch_arms` is the number of arms if they will count the pending pulls of large
-        batches, and otherwise 0.
-        """
+    def solved_index(self, schedule: Schedule, max_depth: float) -> Index | None:
+        """Return OGI(K) if it is cheap enough to solve at each step. If not, a table is read."""
         return None
 
     def table_revision(self, max_depth: float, most_odds: float) -> int:
@@ -136,7 +128,7 @@ class Family(ABC):
         return 1
 
     @abstractmethod
-    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index: ...
+    def quantile_index(self, chance: TailChance) -> Index: ...
 
     def quantile_index_as_means(self, indices: Floats) -> Floats:
         """Return the quantiles that these values of Bayes-UCB's index stand for."""

@@ -163,22 +163,14 @@ def excess(alpha: float, beta: float, x: float, upper_tail: float, logit_density
     return ((alpha * (1.0 - x) - beta * x) * upper_tail + logit_density) / (alpha + beta)
 
 
-@inlined
-def tail_logit(alpha: float, beta: float, chance: float) -> float:
-    """Return the logit of the x with P(θ > x) = chance."""
-    return tail_logit_and_hazard(alpha, beta, chance)[0]
-
-
 @compiled
-def tail_logit_and_hazard(alpha: float, beta: float, chance: float) -> tuple[float, float]:
+def tail_logit(alpha: float, beta: float, chance: float) -> float:
     """Return the logit of the x with P(θ > x) = chance, which is at most 1/2.
 
     Halley's method works on the logarithm of the tail, which is concave.
-
-    The hazard is the logit's density there, over the chance.
     """
     if alpha == beta and chance == 0.5:
-        return 0.0, 2.0 * peak(alpha, beta)  # Exactly, so that symmetric priors tie.
+        return 0.0  # Exactly, so that symmetric priors tie.
     centre = math.log(alpha / beta)
     peak_density = peak(alpha, beta)
     scale = min(1.0, math.sqrt(1.0 / alpha + 1.0 / beta))
@@ -209,7 +201,7 @@ def tail_logit_and_hazard(alpha: float, beta: float, chance: float) -> tuple[flo
         step = min(step, max(2.0 * scale, 2.0 / beta, -0.5 * distance))
         distance += step
         if abs(step) < 1e-4 * scale:
-            return centre + distance, hazard * (1.0 + step * growth)
+            return centre + distance
         rise = math.expm1(step)
         move = x * y * rise / (1.0 + x * rise)
     raise ArithmeticError("the Beta quantile did not converge")

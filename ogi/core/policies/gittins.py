@@ -14,13 +14,13 @@ from ogi.core.indices.interpolation import interpolated_index
 from ogi.core.indices.schedule import Schedule, doubling, fixed
 from ogi.core.indices.table import highest_slice
 from ogi.core.policies.config import Policy, PolicyConfig
-from ogi.core.policies.selection.select import large_batch_arms, select
+from ogi.core.policies.selection.select import select
 from ogi.core.problem import Problem
 
 
 def discounted_index(problem: Problem, lookahead: float, schedule: Schedule) -> Index:
     """Return OGI(lookahead), solved at each step if that is cheap and read from a table if not."""
-    solved = problem.family.solved_index(schedule, lookahead, large_batch_arms(problem))
+    solved = problem.family.solved_index(schedule, lookahead)
     table_spec = problem.family.table_spec
     return solved or interpolated_index(
         table_spec, lookahead, schedule, problem.arms, problem.steps

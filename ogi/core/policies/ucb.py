@@ -18,7 +18,7 @@ from ogi.core.indices.linear import HoeffdingZ, LinearInZ, hoeffding_index
 from ogi.core.indices.memo import step_memo
 from ogi.core.indices.schedule import KlBudget, TailChance
 from ogi.core.policies.config import Policy, PolicyConfig
-from ogi.core.policies.selection.select import large_batch_arms, select
+from ogi.core.policies.selection.select import select
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
@@ -35,7 +35,7 @@ class BayesUcb(PolicyConfig):
 
     def build(self, problem: Problem) -> Policy:
         chance = TailChance(max(math.log(problem.steps[-1]), 1.0) ** -self.c)
-        return select(problem, problem.family.quantile_index(chance, large_batch_arms(problem)))
+        return select(problem, problem.family.quantile_index(chance))
 
     def scores_as_means(self, policy: Any, problem: Problem, scores: Floats) -> Floats:
         return problem.family.quantile_index_as_means(scores)

@@ -5,14 +5,10 @@ from functools import partial
 
 import numpy as np
 import pytest
-from scipy import special
 
-from ogi import bernoulli_index
-from ogi.core.policies.ogi import Ogi
-from ogi.core.policies.ucb import BayesUcb
 from tests.plain import loop
 from tests.plain import policies as plain
-from tests.support import experiment, indices_at, played, problem_of
+from tests.support import experiment, played
 
 
 def beta_priors(*pairs):
@@ -160,22 +156,7 @@ def test_tabled_policies_pull_what_scoring_every_arm_from_the_same_tables_pulls(
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["ogi", "bayes_ucb"])
-def test_large_batches_where_indices_are_carried_along_their_series(name):
+def test_large_batches_where_many_arms_stay_nearly_tied(name):
     assert_same_pulls(
         name, {}, 2, 1800, batch=300, **beta_priors((47, 12198), (8, 3566), (2.5, 400), (8, 3566))
     )
-
-
-@pytest.mark.parametrize("t", [130, 255, 5119, 10**6 + 8000])
-def test_a_carried_index_is_within_its_tolerance(t):
-    alpha, beta = 10 ** np.random.default_rng(0).uniform(-0.3, 5, (2, 200))
-    problem = problem_of(experiment(batch=300, **beta_priors(*zip(alpha, beta, strict=True))))
-    sd, nothing = np.sqrt(alpha * beta / (alpha + beta + 1)) / (alpha + beta), problem.history
-    index, logit = (
-        indices_at(problem, policy.build(problem).formula, nothing, t)
-        for policy in (Ogi(), BayesUcb())
-    )
-    assert (abs(index - bernoulli_index(alpha, beta, 1 - 1 / (t + 100))) < 1e-8 * sd).all()
-    assert (
-        abs(special.expit(logit) - special.betainccinv(alpha, beta, 1 / t)) < 1e-8 * sd + 1e-11
-    ).all()

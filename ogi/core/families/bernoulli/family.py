@@ -14,12 +14,6 @@ from ogi.core.compiler.jit import records
 from ogi.core.families.bernoulli import formulas
 from ogi.core.families.bernoulli.draws import BernoulliDraws, OddsSampler
 from ogi.core.families.bernoulli.hierarchy import BetaHierarchy, LogitLink
-from ogi.core.families.bernoulli.large_batches import (
-    Expandable,
-    OneStepSeries,
-    QuantileSeries,
-    carried,
-)
 from ogi.core.families.bernoulli.posteriors import BELIEF, BetaParameters, BetaPosteriors
 from ogi.core.families.bernoulli.solver import MOST_UNSTRIDED_ODDS, TABLE_SPEC, BernoulliSolver
 from ogi.core.families.distribution import Distribution, Parameters
@@ -43,12 +37,6 @@ class BetaDistribution(Distribution):
     @property
     def support(self) -> tuple[float, float]:
         return 0.0, 1.0
-
-
-def _carried(index: Index, series: Expandable, large_batch_arms: int) -> Index:
-    if large_batch_arms:
-        return index._replace(formula=carried(series, large_batch_arms))
-    return index
 
 
 def _one_step_index(schedule: Schedule, is_scaled: bool) -> Index:
@@ -129,12 +117,9 @@ class Bernoulli(Family):
     def scaled_index(self, schedule: Schedule) -> Index:
         return _one_step_index(schedule, is_scaled=True)
 
-    def solved_index(
-        self, schedule: Schedule, max_depth: float, large_batch_arms: int
-    ) -> Index | None:
+    def solved_index(self, schedule: Schedule, max_depth: float) -> Index | None:
         if max_depth == 1:
-            index = _one_step_index(schedule, is_scaled=False)
-            return _carried(index, OneStepSeries(schedule), large_batch_arms)
+            return _one_step_index(schedule, is_scaled=False)
         if max_depth <= DEEPEST_SOLVED:
             return formulas.rising_index(formulas.ManySteps(schedule, int(max_depth)))
         return None
@@ -144,9 +129,8 @@ class Bernoulli(Family):
             return 2
         return 1
 
-    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
-        index = formulas.rising_index(formulas.Quantile(chance))
-        return _carried(index, QuantileSeries(chance), large_batch_arms)
+    def quantile_index(self, chance: TailChance) -> Index:
+        return formulas.rising_index(formulas.Quantile(chance))
 
     def quantile_index_as_means(self, indices: Floats) -> Floats:
         return special.expit(indices)

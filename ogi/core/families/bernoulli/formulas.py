@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ogi.common.types import Record
 from ogi.core.compiler.jit import compiled, compiled_methods, struct
-from ogi.core.families.bernoulli.large_batches import rounded_for_ties
 from ogi.core.families.bernoulli.lookahead import bernoulli_lookahead
 from ogi.core.families.bernoulli.one_step import bernoulli_one_step
 from ogi.core.indices.index import Index, Trend
@@ -48,8 +47,12 @@ class Quantile(NamedTuple):
     chance: TailChance
 
     def solve(self, alpha: float, beta: float, t: int) -> float:
-        """Return the quantile's logit, which ranks arms alike and keeps its digits near 1."""
-        return rounded_for_ties(tail_logit(alpha, beta, self.chance.chance_at(t)))
+        """Return the quantile's logit, which ranks arms alike and keeps its digits near 1.
+
+        Its last bits are dropped, so that true ties tie. At t = 9, for example, Beta(1, 2) and
+        Beta(2, 3) both have the quantile 2/3.
+        """
+        return round(tail_logit(alpha, beta, self.chance.chance_at(t)) * 2.0**36) * 2.0**-36
 
     def failure_cost(self, alpha: float, beta: float) -> float:
         return 1.25 / beta

@@ -24,15 +24,9 @@ def rough_bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
 
 @compiled
 def bernoulli_one_step(alpha: float, beta: float, odds: float) -> float:
-    return one_step_with_tail(alpha, beta, odds)[0]
-
-
-@compiled
-def one_step_with_tail(alpha: float, beta: float, odds: float) -> tuple[float, float, float]:
-    """Return the index, and the posterior's upper tail and density there."""
     mean = alpha / (alpha + beta)
     if odds == 0.0:
-        return mean, 0.0, 0.0
+        return mean
     peak = beta_dist.peak(alpha, beta)
     sd = beta_dist.sd(alpha, beta)
     level = rough_bernoulli_one_step(alpha, beta, odds)
@@ -48,12 +42,11 @@ def one_step_with_tail(alpha: float, beta: float, odds: float) -> tuple[float, f
         last = level
         level = level + step
         if level >= 1.0:
-            return 1.0, 0.0, 0.0
+            return 1.0
         if abs(step) < 3e-16 * level or (
             abs(curvature) < 1e-4 and abs(step) < 1e-4 * min(sd, room)
         ):
-            density = logit_density / room
-            return max(level, mean), upper_tail - step * density, density
+            return max(level, mean)
         if beta_dist.is_near(alpha, beta, last, 1.0 - last, step):
             upper_tail, logit_density = beta_dist.moved(
                 alpha, beta, last, 1.0 - last, upper_tail, logit_density, level - last

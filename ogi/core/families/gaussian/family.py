@@ -109,14 +109,12 @@ class Gaussian(Family):
         formula = formulas.ScaledIndex(state_memo(formulas.ScaledZ(schedule)))
         return Index(formula, Trend.RISING, bonus_floor(power=0.5))
 
-    def solved_index(
-        self, schedule: Schedule, max_depth: float, large_batch_arms: int
-    ) -> Index | None:
+    def solved_index(self, schedule: Schedule, max_depth: float) -> Index | None:
         if max_depth == 1:
             return _rising(formulas.NormalZ(False, schedule=schedule))
         return None
 
-    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
+    def quantile_index(self, chance: TailChance) -> Index:
         return _rising(formulas.NormalZ(True, chance=chance))
 
     def kl_index(self, budget: KlBudget) -> Index:

@@ -117,9 +117,7 @@ class Poisson(Family):
         formula = formulas.RateScaledIndex(state_memo(formulas.OneStep(schedule)), is_scaled=True)
         return Index(formula, Trend.RISING, bonus_floor(power=1.0))
 
-    def solved_index(
-        self, schedule: Schedule, max_depth: float, large_batch_arms: int
-    ) -> Index | None:
+    def solved_index(self, schedule: Schedule, max_depth: float) -> Index | None:
         # Events add an independent Gamma variable to rate · θ. By Jensen's inequality its spread
         # only adds to E[(θ - λ)+], so the bonus times the rate never falls.
         if max_depth == 1:
@@ -127,7 +125,7 @@ class Poisson(Family):
             return Index(formula, Trend.RISING, bonus_floor())
         return None
 
-    def quantile_index(self, chance: TailChance, large_batch_arms: int) -> Index:
+    def quantile_index(self, chance: TailChance) -> Index:
         return Index(formulas.RateScaledIndex(state_memo(formulas.Quantile(chance))), Trend.RISING)
 
     def kl_index(self, budget: KlBudget) -> Index:

@@ -8,15 +8,6 @@ from ogi.core.policies.selection.lazy_argmax import lazy_argmax
 from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
 from ogi.core.problem import Problem
 
-_LARGE_BATCH = 256
-
-
-def large_batch_arms(problem: Problem) -> int:
-    """Return the number of arms if they count the pending pulls of large batches, or else 0."""
-    if problem.counts_pending and problem.batch >= _LARGE_BATCH:
-        return problem.arms
-    return 0
-
 
 def select(problem: Problem, index: Index) -> Policy:
     """Return the quickest policy that is exact for the index's trend. All pull the same arms."""
