@@ -33,8 +33,10 @@ def gaussian_one_step(odds: float) -> float:
     z = rough_z(odds)
     for _ in range(100):
         upper_tail = normal.tail(z)
-        step = (odds * (normal.density(z) - z * upper_tail) - z) / (odds * upper_tail + 1.0)
-        z += step
-        if abs(step) < 1e-8:
+        density = normal.density(z)
+        slope = odds * upper_tail + 1.0
+        step = (odds * (density - z * upper_tail) - z) / slope
+        z += step / (1.0 - 0.5 * step * odds * density / slope)  # Halley's correction.
+        if abs(step) < 1e-5:
             return z
     raise ArithmeticError("the Gaussian index did not converge")
