@@ -8,9 +8,10 @@ import numpy as np
 
 from ogi.common.errors import OgiError
 from ogi.common.estimates import estimate
+from ogi.common.types import Floats, Progress
 from ogi.common.words import option
 from ogi.core.engine.loop import play_runs
-from ogi.core.engine.simulation import Simulation, seconds_per_run
+from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.environment.instances import drawn_means
 from ogi.core.environment.outcome import Outcome
 from ogi.core.policies.config import PolicyConfig
@@ -47,7 +48,7 @@ def _entrants(rule: PolicyConfig, problem: Problem) -> dict[str, _Entrant]:
 
 
 def rehearsals(
-    splits: list[tuple[PolicyConfig, Problem]], seed: int
+    splits: list[tuple[PolicyConfig, Problem]], seed: int, progress: Progress
 ) -> Iterator[list[dict[str, Any]]]:
     """Yield the gains of each test's rule, or refuse if together they would take too long."""
     entrants = [_entrants(rule, problem) for rule, problem in splits]
@@ -60,25 +61,37 @@ def rehearsals(
             f"{option('rehearse')} would take over {_MOST_SECONDS:.0f} seconds; "
             f"lower {option('remaining')}{fewer}"
         )
-    for number, of_test in enumerate(entrants):
-        yield _gains(of_test, int(runs[number]), seed)
+    all_steps = len(entrants[0]) * runs @ [problem.horizon for _, problem in splits]
+    steps_done = 0
+
+    def heartbeat(steps: int) -> None:
+        nonlocal steps_done
+        steps_done += steps
+        progress(steps_done / all_steps)
+
+    for of_test, own_runs in zip(entrants, runs.tolist(), strict=True):
+        outcomes = {
+            name: play_out(*one, own_runs, seed, heartbeat) for name, one in of_test.items()
+        }
+        yield _gains({name: outcome.regret[:, -1] for name, outcome in outcomes.items()})
 
 
-def _gains(entrants: dict[str, _Entrant], runs: int, seed: int) -> list[dict[str, Any]]:
+def _gains(regrets: dict[str, Floats]) -> list[dict[str, Any]]:
     """Return the advice's gain over each rival, paired run by run, with its 95% interval."""
-    regrets = {name: play_out(*one, runs, seed).regret[:, -1] for name, one in entrants.items()}
     of_advice = regrets.pop("advice")
     records = []
     for name, of_rival in regrets.items():
         gain = estimate([of_rival - of_advice])
         low, high = map(float, gain.interval)
         records.append(
-            {"over": name, "gain": float(gain.mean), "low": low, "high": high, "runs": runs}
+            {"over": name, "gain": float(gain.mean), "low": low, "high": high, "runs": gain.runs}
         )
     return records
 
 
-def play_out(rule: PolicyConfig, problem: Problem, runs: int, seed: int) -> Outcome:
+def play_out(
+    rule: PolicyConfig, problem: Problem, runs: int, seed: int, heartbeat: Heartbeat
+) -> Outcome:
     """Play the rule on means drawn from the posteriors, recording the first batch and the end."""
     truth = problem.model.posterior_parameters()
     simulation = Simulation(
@@ -88,5 +101,5 @@ def play_out(rule: PolicyConfig, problem: Problem, runs: int, seed: int) -> Outc
         checkpoints=sorted({problem.batch, problem.horizon}),
         metrics=["pulls"],
     )
-    outcome, _ = play_runs(simulation, rule.build(problem), range(runs))
+    outcome, _ = play_runs(simulation, rule.build(problem), range(runs), heartbeat)
     return outcome

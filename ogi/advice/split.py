@@ -164,13 +164,14 @@ def advise(
     progress: Progress = lambda share: None,
 ) -> Advice:
     """Split the batch of each of a file's tests, and rehearse the splits if that is asked for."""
-    advice = answered(source, options, partial(decide, request=request), progress)
-    if request.rehearse:
-        from ogi.advice.rehearsal import rehearsals  # A plain split does without the simulator.
+    split = partial(decide, request=request)
+    if not request.rehearse:
+        return answered(source, options, split, progress)
+    from ogi.advice.rehearsal import rehearsals  # A plain split does without the simulator.
 
-        decisions = list(advice.by_test.values())
-        splits = [(decision.rule, decision.maximised) for decision in decisions]
-        for number, gains in enumerate(rehearsals(splits, request.seed)):
-            decisions[number].rehearsal.extend(gains)
-            progress((number + 1) / len(decisions))
+    advice = answered(source, options, split)
+    decisions = advice.by_test.values()
+    splits = [(decision.rule, decision.maximised) for decision in decisions]
+    for decision, gains in zip(decisions, rehearsals(splits, request.seed, progress), strict=True):
+        decision.rehearsal.extend(gains)
     return advice

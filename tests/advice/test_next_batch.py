@@ -95,7 +95,7 @@ def test_lumps_deal_what_single_pulls_and_the_rehearsals_first_batch_deal(min_sh
     assert (
         advice
         == one_by_one.tolist()
-        == play_out(decision.rule, problem, 1, 0).pulls_so_far[0, 0].tolist()
+        == play_out(decision.rule, problem, 1, 0, lambda steps: None).pulls_so_far[0, 0].tolist()
     )
 
 
