@@ -13,7 +13,7 @@ from ogi.core.compiler.jit import call
 from ogi.core.families.distribution import Distribution, Parameters, for_each_arm, parameters_of
 from ogi.core.families.hierarchy import Hierarchy, Link, fit
 from ogi.core.indices.exact import ExactIndices
-from ogi.core.indices.index import Index
+from ogi.core.indices.index import Index, Scorer
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.indices.table import TableSpec
 from ogi.core.posteriors import Posteriors, Totals, no_totals, set_all_totals
@@ -24,14 +24,8 @@ class Rewards(Protocol):
         """Draw one reward of an arm with this true mean."""
 
 
-class Sampler(Protocol):
+class Sampler(Scorer, Protocol):
     """A sampler makes Thompson sampling's draws, or numbers that rank the arms as those would."""
-
-    def prepare(self, posteriors: Posteriors, arm: int) -> None:
-        """The belief about the arm has changed."""
-
-    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
-        """Give each arm a score that ranks it as a posterior draw would."""
 
     def as_mean(self, score: float) -> float:
         """Return the draw that a score stands for."""

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from ogi.common.types import Floats, Record
 from ogi.core.indices.floors import Floor, NoFloor
 from ogi.core.posteriors import Posteriors
 
@@ -10,6 +11,14 @@ from ogi.core.posteriors import Posteriors
 class Formula(Protocol):
     def index_of(self, posteriors: Posteriors, arm: int, t: int) -> float:
         """Return a function of the arm's belief and t alone."""
+
+
+class Scorer(Protocol):
+    def prepare(self, posteriors: Posteriors, arm: int) -> None:
+        """The belief about the arm has changed."""
+
+    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
+        """Write each arm's score at step t."""
 
 
 class Trend(Enum):

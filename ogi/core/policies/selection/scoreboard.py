@@ -1,27 +1,19 @@
 """The plain way to play is to score every arm at every step, and pull the highest."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from ogi.common.types import Floats, Integers, Record
 from ogi.core.compiler.intrinsics import rarely_called
 from ogi.core.compiler.jit import compiled, compiled_methods, inlined, struct, unsigned
-from ogi.core.indices.index import Formula
+from ogi.core.indices.index import Formula, Scorer
 from ogi.core.numerics.streams import pick
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
 _MOST_ARMS_TO_GUESS = 6
-
-
-class Scorer(Protocol):
-    def prepare(self, posteriors: Posteriors, arm: int) -> None:
-        """The belief about the arm has changed."""
-
-    def fill_scores(self, posteriors: Posteriors, t: int, stream: Record, scores: Floats) -> None:
-        """Write each arm's score at step t."""
 
 
 @inlined
