@@ -123,7 +123,7 @@ def _stored_series(
     wanted = _recorded(experiment, series)
     points = open_study(folder).points if (folder / MANIFEST).exists() else []
     for _, stored in points:
-        if Setting.from_manifest(stored.manifest.spec.setting.model_dump()) != experiment.setting:
+        if Setting.from_manifest(stored.manifest.spec.setting) != experiment.setting:
             continue
         for kept in sorted(stored.manifest.series, key=lambda kept: kept.label != series.label):
             if kept.parts and not differences(kept, wanted):

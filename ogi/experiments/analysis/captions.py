@@ -14,24 +14,20 @@ from ogi.experiments.store.manifest import StoredSeries
 _LISTED = 10
 
 
-def _listed(values: list[Any], plural: str) -> str:
+def _listed(values: list[Any], noun: str) -> str:
     """List the values. Runs of equal ones are counted, and a long list of numbers is a range."""
+    if len(values) > 1:
+        noun += "s"
     words = []
     for value, equals in groupby(values):
         word = f"{value:g}" if isinstance(value, float) else str(value)
         times = len(list(equals))
         words += [f"{word} ({times:,} times)"] if times > 2 else [word] * times
     if len(words) <= _LISTED:
-        return f"{plural} {', '.join(words)}"
+        return f"{noun} {', '.join(words)}"
     if isinstance(values[0], float):
-        return f"{len(values):,} {plural} from {min(values):g} to {max(values):g}"
-    return f"{len(values):,} {plural}"
-
-
-def _one_or_many(values: list[Any], singular: str) -> str:
-    if len(values) > 1:
-        return _listed(values, f"{singular}s")
-    return _listed(values, singular)
+        return f"{len(values):,} {noun} from {min(values):g} to {max(values):g}"
+    return f"{len(values):,} {noun}"
 
 
 def describe(comparison: Comparison, swept: Collection[str] = (), runs: int | None = None) -> str:
@@ -56,13 +52,13 @@ def describe_setting(setting: Setting, runs: int, left_out: Collection[str] = ()
     }
     phrases = {
         "": f"{arm}s" if "arms" in omitted else counted(setting.arms, arm),
-        "means": setting.means and _one_or_many(setting.means, "mean"),
-        "truth": setting.truth and _one_or_many(setting.truth, "true distribution"),
+        "means": setting.means and _listed(setting.means, "mean"),
+        "truth": setting.truth and _listed(setting.truth, "true distribution"),
         "world": ", ".join(
             in_words("world" if key == "name" else key, value) for key, value in world.items()
         ),
-        "prior": _one_or_many(setting.prior, "prior"),
-        "noise_sd": setting.family.has_noise_sd and _one_or_many(setting.noise_sd, "noise sd"),
+        "prior": _listed(setting.prior, "prior"),
+        "noise_sd": setting.family.has_noise_sd and _listed(setting.noise_sd, "noise sd"),
         "horizon": counted(setting.horizon, "step"),
         "plays": setting.plays > 1 and f"{setting.plays:,} plays a step",
         "delay": setting.delay and f"delay {setting.delay:,}",

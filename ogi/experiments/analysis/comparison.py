@@ -24,7 +24,7 @@ class Comparison:
     def __init__(self, stored: StoredExperiment, labels: Sequence[str] = ()) -> None:
         self.stored = stored
         self.spec = stored.manifest.spec
-        self.setting = Setting.from_manifest(self.spec.setting.model_dump())
+        self.setting = Setting.from_manifest(self.spec.setting)
         self.plot = PlotOptions(**self.spec.plot)
         self.where = stored.where
         self._asked = bool(labels)

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import NamedTuple
 
 from ogi import __version__
 from ogi.common.words import option
@@ -14,19 +13,11 @@ from ogi.experiments.runner.conflicts import differences, refusal, series_change
 from ogi.experiments.runner.replay import Replay, needs_replay
 from ogi.experiments.runner.tasks import Task
 from ogi.experiments.setting import Setting
-from ogi.experiments.spec.series import Series, built_in_series
+from ogi.experiments.spec.series import built_in_series
 from ogi.experiments.spec.study import Experiment
 from ogi.experiments.store.files import drop_damaged
 from ogi.experiments.store.manifest import Manifest, StoredSeries
 from ogi.experiments.store.writer import Writer
-
-
-class _Match(NamedTuple):
-    """One of the spec's series, with what will be stored for it."""
-
-    series: Series
-    fresh: StoredSeries  # How it would be recorded if nothing were stored.
-    kept: StoredSeries  # The stored series that it continues, or else the fresh one.
 
 
 class Reuse:
@@ -52,23 +43,24 @@ class Reuse:
             return
         self._check_request(stored, unclaimed)
 
-        matches = []
-        for series, fresh in zip(self.experiment.series, self.wanted.series, strict=True):
-            old = self._matching_stored(fresh, unclaimed)
+        fresh = self.wanted.series  # As they would be recorded if nothing were stored.
+        kept = []
+        for series in fresh:
+            old = self._matching_stored(series, unclaimed)
             if old is None:
-                matches.append(_Match(series, fresh, fresh))
+                kept.append(series)
             else:
                 unclaimed.remove(old)
-                matches.append(_Match(series, fresh, self._continued(old, fresh)))
+                kept.append(self._continued(old, series))
         retired = [series.model_copy(update={"retired": True}) for series in unclaimed]
-        self.wanted.series = [match.kept for match in matches] + retired
+        self.wanted.series = kept + retired
 
-        self._check_revisions(matches)
-        self._list_replays(stored, matches, retired)
+        self._check_revisions(fresh)
+        self._list_replays(stored, retired)
         self._merge_versions(stored.versions)
 
     def _check_request(self, stored: Manifest, kept: list[StoredSeries]) -> None:
-        stored_setting = Setting.from_manifest(stored.spec.setting.model_dump())
+        stored_setting = Setting.from_manifest(stored.spec.setting)
         changes = setting_changes(stored_setting, self.experiment.setting)
         if changes:
             raise refusal(self.folder, changes)
@@ -91,7 +83,8 @@ class Reuse:
 
     def _continued(self, old: StoredSeries, fresh: StoredSeries) -> StoredSeries:
         """Return the stored series with its sound parts, and note what will become of it."""
-        old = old.model_copy(update={"retired": False, "colour": fresh.colour})
+        renewed = fresh.model_dump(include={"retired", "colour", "code_digest", "parameters"})
+        old = old.model_copy(update=renewed)
         for path in drop_damaged(self.folder, old):
             self.notes.append(f"{path} is damaged or missing, so its runs are computed again")
         if any(set(self.experiment.tables) - part.sha256.keys() for part in old.parts):
@@ -106,13 +99,8 @@ class Reuse:
             return fresh
         return old
 
-    def _list_replays(
-        self, stored: Manifest, matches: list[_Match], retired: list[StoredSeries]
-    ) -> None:
-        playable = [(match.series, match.kept) for match in matches]
-        for match in matches:
-            match.kept.code_digest = match.fresh.code_digest
-            match.kept.parameters = match.fresh.parameters
+    def _list_replays(self, stored: Manifest, retired: list[StoredSeries]) -> None:
+        playable = list(zip(self.experiment.series, self.wanted.series, strict=False))
         # Series that have left the spec can still be compared, so their world must match too.
         for kept in retired if self.experiment.world else []:
             drop_damaged(self.folder, kept)
@@ -153,7 +141,7 @@ class Reuse:
         gaps = series.missing(self.experiment.runs, self.experiment.tables)
         return bool(gaps) and not series.retired
 
-    def _check_revisions(self, matches: list[_Match]) -> None:
+    def _check_revisions(self, fresh_series: list[StoredSeries]) -> None:
         """Refuse to add runs to those of another revision.
 
         Another engine or family may give other rewards, so no new run may join them. Another
@@ -161,7 +149,7 @@ class Reuse:
         """
         has_work = any(map(self._is_unfinished, self.wanted.series))
         blocked = {}
-        for _, fresh, kept in matches:
+        for fresh, kept in zip(fresh_series, self.wanted.series, strict=False):
             for component, revision in fresh.revisions.items():
                 before = kept.revisions.get(component, "unknown")
                 if before == revision:

@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from ogi.common.errors import OgiError
 from ogi.common.words import option
@@ -90,22 +90,12 @@ class StoredSeries(BaseModel):
         return [*filter(None, gaps), *(part.runs for part in lacking)]
 
 
-class SettingRecord(BaseModel):
-    """The keys that give the tables their shape. The others are kept as they were written."""
-
-    model_config = ConfigDict(extra="allow")
-    family: str
-    arms: int
-    horizon: int
-    checkpoints: list[int]
-
-
 class ExperimentRecord(BaseModel):
     name: str
     title: str
     description: str
     runs: int
-    setting: SettingRecord
+    setting: dict[str, Any]  # `Setting.from_manifest` checks it.
     plot: dict[str, Any]
     metrics: list[str] = []
     arm_names: list[str] = []
