@@ -139,17 +139,10 @@ class _EntryReader(NamedTuple):
             parameters = dict(zip(choices, values, strict=True))
             options = self._options({key: parameters.pop(key) for key in general if key in choices})
             policy = self.document.attempt(self.keys, self._policy, kind, parameters)
-            if not (looks and options and policy):
-                continue
-            if looks.label:  # The user's label gains only what tells its series apart.
-                shown = [key for key in choices if len(choices[key]) > 1]
-                words = [looks.label, *policy.given(key for key in shown if key in parameters)]
-            else:
-                shown = [key for key in choices if key not in self.hidden]
-                words = [policy.label(self.hidden)]
-            label = ", ".join([*words, *options.in_words(shown)])
-            name = kind.name if isinstance(kind, UserFunction) else kind
-            expanded.append(self._settled(Series(label, name, policy, options, looks.colour)))
+            if looks and options and policy:
+                label = self._label(looks.label, policy, options, choices)
+                name = kind.name if isinstance(kind, UserFunction) else kind
+                expanded.append(self._settled(Series(label, name, policy, options, looks.colour)))
         return expanded
 
     def _kind(self, name: Any) -> str | UserFunction:
@@ -167,6 +160,18 @@ class _EntryReader(NamedTuple):
         if isinstance(kind, UserFunction):
             return kind.bound(yaml_value(parameters))
         return read_parameters(kind, parameters, *self.keys)
+
+    def _label(
+        self, own: str | None, policy: Any, options: Options, choices: dict[str, list[Any]]
+    ) -> str:
+        if own:  # The user's label gains only what tells its series apart.
+            shown = [key for key in choices if len(choices[key]) > 1]
+            parameters = policy.recorded_parameters()
+            words = [own, *policy.given(key for key in shown if key in parameters)]
+        else:
+            shown = [key for key in choices if key not in self.hidden]
+            words = [policy.label(self.hidden)]
+        return ", ".join([*words, *options.in_words(shown)])
 
     def _options(self, given: dict[str, Any]) -> Options | None:
         if given.get("prior") is not None:
