@@ -35,35 +35,38 @@ class TopTwoPolicy(NamedTuple):
 
     thompson: Scoreboard
     beta: float
+    variances: Floats  # Squaring the sds at each step would round some ties differently.
 
     def reset(self, posteriors: Posteriors) -> None:
-        self.thompson.reset(posteriors)
+        for arm in range(len(self.variances)):
+            self.update(posteriors, arm)
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         leader = self.thompson.choose(posteriors, t, stream)
         if uniform(stream) < self.beta:
             return leader
-        _score_challengers(posteriors, leader, self.thompson.scores)
+        _score_challengers(self, posteriors, leader)
         return highest(self.thompson.scores, stream)
 
     def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
         leader = self.thompson.choose_among(posteriors, t, stream, among)
         if uniform(stream) < self.beta:
             return leader
-        _score_challengers(posteriors, leader, self.thompson.scores)
+        _score_challengers(self, posteriors, leader)
         return highest_among(self.thompson.scores, stream, among)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         self.thompson.update(posteriors, arm)
+        self.variances[arm] = posteriors.posterior_sd(arm) ** 2
 
 
 @inlined
-def _score_challengers(posteriors: Posteriors, leader: int, scores: Floats) -> None:
+def _score_challengers(policy: TopTwoPolicy, posteriors: Posteriors, leader: int) -> None:
     """Score each arm by its signed squared z against the leader."""
+    scores = policy.thompson.scores
     for arm in range(len(scores)):
         gap = posteriors.beliefs[arm].mean - posteriors.beliefs[leader].mean
-        variance = posteriors.posterior_sd(arm) ** 2 + posteriors.posterior_sd(leader) ** 2
-        scores[arm] = gap * abs(gap) / variance
+        scores[arm] = gap * abs(gap) / (policy.variances[arm] + policy.variances[leader])
     scores[leader] = -math.inf
 
 
@@ -78,7 +81,7 @@ class TopTwo(PolicyConfig):
 
     def build(self, problem: Problem) -> Policy:
         thompson: Any = Thompson().build(problem)
-        return TopTwoPolicy(thompson, self.beta)
+        return TopTwoPolicy(thompson, self.beta, np.zeros(problem.arms))
 
     def refusal(self, problem: Problem) -> str | None:
         if problem.plays > 1:
