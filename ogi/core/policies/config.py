@@ -101,3 +101,9 @@ class PolicyConfig(Strict):
 
     def given(self, names: Iterable[str]) -> list[str]:
         return [in_words(name, getattr(self, name)) for name in names]
+
+
+def revision_of_solved_index(problem: Problem) -> int:
+    """In large batches, revision 1 of Bernoulli OGI(1) and Bayes-UCB approximated the index."""
+    is_large = problem.counts_pending and problem.batch >= 256
+    return 2 if is_large and problem.family.is_binary else 1

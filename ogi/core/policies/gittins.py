@@ -13,7 +13,7 @@ from ogi.core.indices.index import Index
 from ogi.core.indices.interpolation import interpolated_index
 from ogi.core.indices.schedule import Schedule, doubling, fixed
 from ogi.core.indices.table import highest_slice
-from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.policies.config import Policy, PolicyConfig, revision_of_solved_index
 from ogi.core.policies.selection.select import select
 from ogi.core.problem import Problem
 
@@ -41,6 +41,8 @@ class Discounted(PolicyConfig):
         return select(problem, discounted_index(problem, self.depth, self.schedule(problem)))
 
     def revision(self, problem: Problem) -> int:
+        if self.depth == 1:
+            return revision_of_solved_index(problem)
         most_odds = highest_slice(self.schedule(problem), problem.steps[-1])
         return problem.family.table_revision(self.depth, most_odds)
 

@@ -17,7 +17,7 @@ from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.linear import HoeffdingZ, LinearInZ, hoeffding_index
 from ogi.core.indices.memo import step_memo
 from ogi.core.indices.schedule import KlBudget, TailChance
-from ogi.core.policies.config import Policy, PolicyConfig
+from ogi.core.policies.config import Policy, PolicyConfig, revision_of_solved_index
 from ogi.core.policies.selection.select import select
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
@@ -36,6 +36,9 @@ class BayesUcb(PolicyConfig):
     def build(self, problem: Problem) -> Policy:
         chance = TailChance(max(math.log(problem.steps[-1]), 1.0) ** -self.c)
         return select(problem, problem.family.quantile_index(chance))
+
+    def revision(self, problem: Problem) -> int:
+        return revision_of_solved_index(problem)
 
     def scores_as_means(self, policy: Any, problem: Problem, scores: Floats) -> Floats:
         return problem.family.quantile_index_as_means(scores)
