@@ -6,7 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common.types import Floats, Record, Records
-from ogi.core.compiler.jit import compiled, compiled_methods, fields, inlined, records, struct
+from ogi.core.compiler.jit import (
+    compiled,
+    compiled_methods,
+    fields,
+    inlined,
+    records,
+    struct,
+    unsigned,
+)
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
 from ogi.core.indices.lookahead import UNDISCOUNTED
@@ -101,6 +109,10 @@ def _read_slices(
     skip = int(table.density / density)
     top, row_weights = _nodes_around(table, 0, coordinates[0], density, skip)
     left, column_weights = _nodes_around(table, 1, coordinates[1], density, skip)
+    corner = top, left, place.first
+    log_zs = table.log_zs
+    if place.count == 4 and _read_solved(log_zs, corner, skip, row_weights, column_weights, out):
+        return
     for k in range(place.count):
         out[k] = 0.0
         for j in range(4):
@@ -108,8 +120,43 @@ def _read_slices(
                 continue
             for i in range(4):
                 node = top + skip * i, left + skip * j, place.first + k
-                log_z = table.log_zs[node] or solve_node(table, *node)
+                log_z = log_zs[node] or solve_node(table, *node)
                 out[k] += row_weights[i] * column_weights[j] * log_z
+
+
+@inlined
+def _read_solved(
+    log_zs: Floats,
+    corner: tuple[int, int, int],
+    skip: int,
+    rows: Weights,
+    columns: Weights,
+    out: Floats,
+) -> bool:
+    """Read four slices at once, which is quicker. Return False if a node has yet to be solved."""
+    first = second = third = fourth = 0.0
+    product = 1.0
+    for j in range(4):
+        if columns[j] != 0.0:
+            for i in range(4):
+                row = unsigned(corner[0] + skip * i)
+                column = unsigned(corner[1] + skip * j)
+                k = unsigned(corner[2])
+                a = log_zs[row, column, k]
+                b = log_zs[row, column, k + 1]
+                c = log_zs[row, column, k + 2]
+                d = log_zs[row, column, k + 3]
+                weight = rows[i] * columns[j]
+                first += weight * a
+                second += weight * b
+                third += weight * c
+                fourth += weight * d
+                product *= (a * c) * (b * d)
+    out[0] = first
+    out[1] = second
+    out[2] = third
+    out[3] = fourth
+    return product != 0.0
 
 
 @compiled
