@@ -13,7 +13,7 @@ from ogi.common.tables import as_records
 from ogi.common.types import Floats, Integers, Mask
 from ogi.common.validation import Share, validated
 from ogi.common.words import listed, option
-from ogi.core.families.summaries import p_best_and_expected_loss
+from ogi.core.families.quadrature import p_best_and_expected_loss
 from ogi.counts.sheet import name_key
 from ogi.inference.counts import Periods
 from ogi.inference.draws import quantiles_of

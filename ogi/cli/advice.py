@@ -1,22 +1,50 @@
-"""`ogi next` and `ogi verdict`."""
+"""`ogi next`, `ogi verdict` and `ogi index arms`: the commands that read a file of arms."""
 
 import json
 import re
+import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from ogi.cli.arms import HEADINGS, File, arms_table, source_of
-from ogi.cli.flags import FormatOption, Plot, WithNotes, with_groups
+from typer import Argument
+
+from ogi.cli.flags import FormatOption, Plot, Seed, WithNotes, flag, with_groups
 from ogi.cli.output import Format, note, progress_bar, say, show
 from ogi.common.errors import OgiError
-from ogi.common.option_groups import ModelOptions, SplitOptions, VerdictOptions
+from ogi.common.option_groups import IndexOptions, ModelOptions, SplitOptions, VerdictOptions
 from ogi.common.tables import Table, style_for
 
 if TYPE_CHECKING:
     from ogi.advice.answers import Answers
     from ogi.advice.split import Advice
     from ogi.advice.verdict import Verdict
+
+
+File = Annotated[
+    Path,
+    Argument(metavar="FILE", help="A CSV file or a workbook of counts, or - for standard input."),
+]
+_IN_REWARDS = (
+    "mean",
+    "sd",
+    "interval_low",
+    "interval_high",
+    "index",
+    "lower",
+    "upper",
+    "expected_loss",
+)
+_HEADINGS = {
+    "lift_low": "95% from",
+    "lift_high": "to",
+    "p_beats_control": "P(beats control)",
+    "interval_low": "95% from",
+    "interval_high": "to",
+    "p_best": "P(best)",
+    "pulls_next": "next pulls",
+    "expected_loss": "expected loss",
+}
 
 
 @with_groups
@@ -38,13 +66,13 @@ def split_next(
 
     _check_with_notes(with_notes, form)
     with progress_bar("splitting", transient=True) as progress:
-        advice = advise(source_of(file), request, model, progress)
+        advice = advise(_source_of(file), request, model, progress)
     _draw(advice, plot)
     if form is Format.table:
         _show_split(advice)
         return
     extras = {"rehearsal": advice.joined("rehearsal")} if request.rehearse else {}
-    _show_records(advice, arms_table(advice.joined("records")), form, with_notes, extras)
+    _show_records(advice, _arms_table(advice.joined("records")), form, with_notes, extras)
     for test, decision in advice.by_test.items():
         note(*(advice.with_test_name(test, _gain_words(gain)) for gain in decision.rehearsal))
 
@@ -58,7 +86,7 @@ def _show_split(advice: "Advice") -> None:
         for text in decision.assumptions:
             say(f"{text}.")
         say()
-        show(arms_table(decision.records), Format.table)
+        show(_arms_table(decision.records), Format.table)
         for gain in decision.rehearsal:
             say(_gain_words(gain))
     say("\nSend the next pulls in these shares. They are no ranking: ogi verdict judges the arms.")
@@ -93,7 +121,7 @@ def verdict(
 
     _check_with_notes(with_notes, form)
     with progress_bar("judging", transient=True) as progress:
-        answers = answered(source_of(file), model, partial(judge, request=request), progress)
+        answers = answered(_source_of(file), model, partial(judge, request=request), progress)
     _draw(answers, plot)
     if form is Format.table:
         _show_verdicts(answers)
@@ -134,7 +162,7 @@ def _table(records: list[dict[str, Any]], example: "Verdict") -> Table:
     of_losses = re.sub(r"\d+", lambda digits: str(int(digits[0]) + 1), of_means)
     styles = dict.fromkeys(["mean", "interval_low", "interval_high"], of_means)
     styles |= dict.fromkeys(["lift", "lift_low", "lift_high", "p_beats_control", "p_best"], ".1%")
-    return Table(records, HEADINGS, styles | {"expected_loss": of_losses})
+    return Table(records, _HEADINGS, styles | {"expected_loss": of_losses})
 
 
 def _draw(answers: "Answers[Any]", plot: Path | None) -> None:
@@ -162,3 +190,58 @@ def _show_records(
     else:
         note(*answers.notes)
         show(table, form)
+
+
+def _source_of(file: Path) -> Any:
+    """Return the path, or standard input if it is a dash."""
+    return sys.stdin.buffer if str(file) == "-" else file
+
+
+@with_groups
+def arms(
+    file: File,
+    *,
+    batch: Annotated[
+        int | None, flag("N", "Split the coming N pulls among the arms.", "--next")
+    ] = None,
+    index: IndexOptions,
+    model: ModelOptions,
+    seed: Seed = 0,
+    form: FormatOption = Format.table,
+) -> None:
+    """Rank the arms in a spreadsheet by an index, and name the next one.
+
+    The posteriors are those of ogi next. By default the index is OGI(1), at the step after the
+    file's total pulls. To split real traffic, see ogi next.
+    """
+
+    from ogi.advice.answers import answered
+    from ogi.advice.ranking import rank
+
+    ranked = partial(rank, index=index, batch=batch, seed=seed)
+    with progress_bar("ranking", transient=True) as progress:
+        answers = answered(_source_of(file), model, ranked, progress)
+    note(*answers.notes)
+    if form is not Format.table:
+        show(_arms_table(answers.joined("records")), form)
+        return
+    for test, ranking in answers.by_test.items():
+        say(answers.with_test_name(test, f"{ranking.request}\n"))
+        show(_arms_table(ranking.records), form)
+        first = ranking.records[0]
+        last_line = f"Next arm: {first['arm']}"
+        tied = sum(record["index"] == first["index"] for record in ranking.records)
+        if tied > 1:
+            last_line += f" (drawn from {tied} that tie; --seed draws again)"
+        say(f"\n{last_line}")
+
+
+def _arms_table(records: list[dict[str, Any]]) -> Table:
+    """Make the table of arms. Rewards are shown to a hundredth of the least posterior sd."""
+    sds = [
+        record.get("sd") or (record["interval_high"] - record["interval_low"]) / 4.0
+        for record in records
+    ]
+    style = style_for(min(sds) / 100.0, max(abs(record["mean"]) for record in records))
+    styles = dict.fromkeys(_IN_REWARDS, style) | {"p_best": ".1%", "share": ".1%"}
+    return Table(records, _HEADINGS, styles)

@@ -10,7 +10,7 @@ from ogi.common import limits
 from ogi.common.tables import Columns
 from ogi.common.types import Floats, Integers
 from ogi.core.families.family import ArmsModel
-from ogi.core.families.summaries import p_best_and_expected_loss
+from ogi.core.families.quadrature import p_best_and_expected_loss
 from ogi.core.posteriors import Totals
 from ogi.inference.clusters import design_effects
 from ogi.inference.counts import Counts

@@ -9,8 +9,8 @@ from ogi.core.families.bernoulli.family import BetaDistribution
 from ogi.core.families.distribution import parameters_of
 from ogi.core.families.family import ArmsModel
 from ogi.core.families.gaussian.family import NormalDistribution
+from ogi.core.families.quadrature import p_best_and_expected_loss
 from ogi.core.families.registry import FAMILIES
-from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.indices.request import index_request
 from ogi.core.posteriors import no_totals
 from tests.plain import indices as plain

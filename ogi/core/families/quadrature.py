@@ -14,7 +14,8 @@ import numpy as np
 
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Record
-from ogi.core.compiler.jit import compiled, fields, inlined, records, vectorised
+from ogi.core.compiler.jit import call, compiled, fields, inlined, records, vectorised
+from ogi.core.families.family import ArmsModel
 from ogi.core.posteriors import Posteriors
 
 _CAPACITY = 1032  # Not a power of 2, which would put every row in the same cache sets.
@@ -225,3 +226,19 @@ def shortfall(grid: Grid, posteriors: Posteriors, arm: int) -> float:
                 gap = grid.means[k] - mean + factor * grid.hazards[arm, k]
                 total += gap * grid.product[k] * grid.hazards[other, k]
     return max(total, 0.0)
+
+
+def _fill_chances(grid: Grid, posteriors: Posteriors, leader: int, chances: Floats) -> float:
+    lay_grid(grid, posteriors)
+    best_chances(grid, chances)
+    return shortfall(grid, posteriors, leader)
+
+
+def p_best_and_expected_loss(model: ArmsModel) -> tuple[Floats, Floats]:
+    """Return P(each arm is best), and E[best mean - each arm's mean]."""
+    posteriors, _ = model.posteriors()
+    means = posteriors.beliefs["mean"]
+    chances = np.zeros(len(means))
+    grid = empty_grid(len(means), fineness=2.0)
+    least_loss = call(_fill_chances, grid, posteriors, int(means.argmax()), chances)
+    return chances / chances.sum(), least_loss + (means.max() - means)

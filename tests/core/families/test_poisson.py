@@ -9,8 +9,8 @@ from scipy import stats
 
 import ogi
 from ogi.core.compiler.jit import call, records
+from ogi.core.families.quadrature import p_best_and_expected_loss
 from ogi.core.families.registry import FAMILIES
-from ogi.core.families.summaries import p_best_and_expected_loss
 from ogi.core.numerics.streams import STREAM, start_stream
 from ogi.experiments.analysis.bounds import lower_bound
 from tests.plain import indices as plain
