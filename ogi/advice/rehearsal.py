@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -27,32 +27,26 @@ _MOST_SECONDS = 600.0
 _SECONDS_TO_START = 0.05
 
 
-class _Entrant(NamedTuple):
-    rule: PolicyConfig
-    problem: Problem
-
-    @property
-    def seconds_per_run(self) -> float:
-        return seconds_per_run(self.problem, self.rule.nanoseconds_per_pull(self.problem))
+_Entrant = tuple[PolicyConfig, Problem]
 
 
 def _entrants(rule: PolicyConfig, problem: Problem) -> dict[str, _Entrant]:
     rival = replace(problem, counts_pending=False)
     even = replace(rival, min_share=1.0 / problem.arms, fits_prior=False)
     return {
-        "advice": _Entrant(rule, problem),
-        "an even split": _Entrant(Uniform(), even),
-        "Thompson sampling": _Entrant(Thompson(), rival),
-        "greedy": _Entrant(Greedy(), rival),
+        "advice": (rule, problem),
+        "an even split": (Uniform(), even),
+        "Thompson sampling": (Thompson(), rival),
+        "greedy": (Greedy(), rival),
     }
 
 
 def rehearsals(
-    splits: list[tuple[PolicyConfig, Problem]], seed: int, progress: Progress
+    splits: list[_Entrant], seed: int, progress: Progress
 ) -> Iterator[list[dict[str, Any]]]:
     """Yield the gains of each test's rule, or refuse if together they would take too long."""
     entrants = [_entrants(rule, problem) for rule, problem in splits]
-    costs = np.array([sum(one.seconds_per_run for one in test.values()) for test in entrants])
+    costs = np.array([sum(seconds_per_run(*one) for one in test.values()) for test in entrants])
     budget = min(_USUAL_SECONDS, _USUAL_SECONDS_IN_ALL / len(splits))
     runs = np.clip(budget / costs, _FEWEST_RUNS, _MOST_RUNS).astype(int)
     if (runs * costs + _SECONDS_TO_START).sum() > _MOST_SECONDS:

@@ -18,7 +18,7 @@ from ogi.core.environment.outcome import Outcome, empty_outcome
 from ogi.core.environment.posterior_regret import block_ends, estimator_of, stops_of
 from ogi.core.families.distribution import Parameters
 from ogi.core.metrics import POSTERIOR_REGRET
-from ogi.core.policies.config import Policy
+from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.problem import Problem
 
 # Told of the steps just made, over all runs. It may raise, to stop the work.
@@ -87,10 +87,12 @@ class Simulation:
         return RunState(agent, environment, outcome, np.empty((rows, *shape)))
 
 
-def seconds_per_run(problem: Problem, nanoseconds_per_pull: float) -> float:
+def seconds_per_run(rule: PolicyConfig | None, problem: Problem) -> float:
+    """Guess roughly what a run costs. A user's policy has no `rule`."""
+    nanoseconds = rule.nanoseconds_per_pull(problem) if rule else 30.0 + 10.0 * problem.arms
     if problem.forgetting:
-        nanoseconds_per_pull += 10.0 * problem.arms
-    seconds = 1e-9 * problem.horizon * problem.plays * nanoseconds_per_pull
+        nanoseconds += 10.0 * problem.arms
+    seconds = 1e-9 * problem.horizon * problem.plays * nanoseconds
     if problem.refits:
         fits = problem.horizon / problem.batch
         if problem.refit > 1.0:

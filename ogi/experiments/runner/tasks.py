@@ -15,6 +15,7 @@ from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.engine.user_loop import BlockSimulator, block_size
 from ogi.core.environment.outcome import Outcome, joined, metric_of
 from ogi.core.metrics import METRICS
+from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment
@@ -69,18 +70,14 @@ class Task:
     @cached_property
     def seconds_per_run(self) -> float:
         """A rough guess, which sets the size of tasks and moves the progress bar."""
-        setting = self.experiment.setting
         world = self.experiment.world
-        problem = self.series.problem(setting)
-        if isinstance(self.series.policy, UserFunction):
-            nanoseconds_per_pull = 30.0 + 10.0 * problem.arms
-        else:
-            nanoseconds_per_pull = self.series.policy.nanoseconds_per_pull(problem)
-        if world and not world.is_steady:
-            nanoseconds_per_pull += 10.0 * problem.arms
-        seconds = seconds_per_run(problem, nanoseconds_per_pull) + 1e-7 * self.rows_per_run
+        policy = self.series.policy
+        problem = self.series.problem(self.experiment.setting)
+        seconds = seconds_per_run(policy if isinstance(policy, PolicyConfig) else None, problem)
+        seconds += 1e-7 * self.rows_per_run
         if world:
-            seconds += 3e-5
+            steps = 1 if world.is_steady else problem.horizon
+            seconds += 3e-5 + 1e-8 * problem.arms * steps
         return seconds + 2e-6 * self.experiment.beliefs_per_run
 
     def run(self, heartbeat: Heartbeat, in_place: bool = False) -> FinishedPart:
