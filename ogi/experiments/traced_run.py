@@ -12,7 +12,8 @@ from ogi.common.errors import OgiError, suggestion
 from ogi.common.tables import Columns
 from ogi.common.validation import count, validated
 from ogi.common.words import canonical, option
-from ogi.core.engine.tracing import Trace, block_to_trace, trace_built_in, trace_users
+from ogi.core.engine.tracing import Trace, trace_built_in, trace_users
+from ogi.core.engine.user_loop import BlockSimulator, block_size
 from ogi.experiments.analysis.comparison import Comparison, matching_label
 from ogi.experiments.analysis.estimates import final_values
 from ogi.experiments.runner.conflicts import differences
@@ -65,10 +66,12 @@ def traced_run(study: Study, label: str | None, run: int | str, out: Path) -> Tr
     number = validated(run, count(0, limits.RUNS - 1), option("run"))
 
     simulation = replace(experiment, metrics=()).simulation(series)
+    simulation = replace(simulation, is_watched=True, true_prior=None)
     notes = []
     if isinstance(series.policy, UserFunction):
         policy = series.policy.versions_to_play(in_place=True)[0]
-        block = block_to_trace(simulation, number)
+        # The run's whole block is played, since its runs share `rng`.
+        block = BlockSimulator(simulation, number // block_size(simulation))
         with policy.blamed(partial(place_of_fault, experiment, block)):
             trace = trace_users(simulation.problem, block, policy.start(), number)
         notes.append(

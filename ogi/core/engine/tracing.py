@@ -1,7 +1,6 @@
 """Driver that plays one run a step at a time, and notes each pull with the beliefs behind it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from ogi.core.agent.learner import Learner
 from ogi.core.compiler.jit import call, kernel
 from ogi.core.engine.loop import Simulator
 from ogi.core.engine.simulation import Simulation
-from ogi.core.engine.user_loop import BlockSimulator, block_size
+from ogi.core.engine.user_loop import BlockSimulator
 from ogi.core.environment.feedback import last_pulled
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.indices.index import Formula
@@ -47,9 +46,7 @@ def _index_of(formula: Formula, posteriors: Posteriors, arm: int, t: int) -> flo
 def trace_built_in(simulation: Simulation, config: PolicyConfig, run: int) -> Trace:
     problem = simulation.problem
     policy: Any = config.build(problem)
-    simulator = Simulator(
-        replace(simulation, is_watched=True, true_prior=None), policy, range(run, run + 1)
-    )
+    simulator = Simulator(simulation, policy, range(run, run + 1))
     posteriors: Any = simulator.state.agent.learner.posteriors
     before = posteriors._replace(beliefs=posteriors.beliefs.copy())
     index_of = None
@@ -73,13 +70,6 @@ def trace_built_in(simulation: Simulation, config: PolicyConfig, run: int) -> Tr
     return _watch(problem, simulator, step, lane=0)
 
 
-def block_to_trace(simulation: Simulation, run: int) -> BlockSimulator:
-    """Return the run's whole block, since its runs share `rng`."""
-    return BlockSimulator(
-        replace(simulation, is_watched=True, true_prior=None), run // block_size(simulation)
-    )
-
-
 def trace_users(
     problem: Problem, block: BlockSimulator, policy: Callable[..., Any], run: int
 ) -> Trace:
@@ -93,6 +83,7 @@ def trace_users(
 
 def _watch(problem: Problem, simulator: Simulator | BlockSimulator, step: Step, lane: int) -> Trace:
     agent, environment, outcome, _ = simulator.state
+    assert not environment.feedback.is_instant, "the simulation must be watched"
     first_arm = lane * problem.arms
     beliefs = np.asarray(agent.learner.posteriors.beliefs)[first_arm : first_arm + problem.arms]
     plays = slice(lane * problem.plays, (lane + 1) * problem.plays)
