@@ -49,7 +49,8 @@ class UserFunction:
 
     def note_named_files(self) -> None:
         """Count as read the files that it names, since compiled libraries open theirs unheard."""
-        names = [*self.code.strings, *map(str, filter(_is_path, self.parameters.values()))]
+        paths = [one for one in self.parameters.values() if isinstance(one, str | os.PathLike)]
+        names = [*self.code.strings, *map(str, paths)]
         with recording(self.files_read):
             for folder in ("", os.path.dirname(self.home[0])):
                 for path in filter(os.path.isfile, (os.path.join(folder, name) for name in names)):
@@ -184,10 +185,6 @@ def user_function(source: Any, arguments: tuple[str, ...], folder: Path) -> User
     function = UserFunction(match[2], read_source_file(path), arguments, (str(path), 1))
     with function.blamed():
         return replace(function, home=_home(function.target()) or function.home)
-
-
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike)
 
 
 def _takers(target: Any) -> list[Any]:
