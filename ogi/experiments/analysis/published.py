@@ -103,7 +103,7 @@ def _rows(sheet: Sheet) -> dict[str, Published]:
         try:
             row = validated(cells, Published)
         except OgiError as error:
-            raise OgiError(f"row {number}: {error}") from None
+            raise OgiError(f"row {number}: {'; '.join(str(error).splitlines())}") from None
         if row.case in published:
             raise OgiError(
                 f"row {number} repeats an earlier row's family, arms, horizon and policy"

@@ -32,6 +32,7 @@ def test_files_as_spreadsheets_save_them(tmp_path, text):
         (HEADER, "no values"),
         (HEADER.replace("se", "error"), "one column 'se', not 0"),
         (HEADER + "bernouli,2,9,ogi,1,1", "row 2: .* did you mean 'bernoulli'"),
+        (HEADER + "bernoulli,2,9,,,1", "row 2: policy is missing; regret is missing"),
         (HEADER + "bernoulli,2,9,,1,1", "row 2: policy is missing"),
         (HEADER + "bernoulli,2.5,9,ogi,1,1", "row 2: arms must be a whole number, not 2.5"),
         (HEADER + "bernoulli,2,9,ogi,NaN,1", "row 2: regret must be a finite number, not NaN"),
