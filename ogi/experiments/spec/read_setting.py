@@ -116,7 +116,7 @@ def _checkpoints(document: Document, horizon: int) -> list[int]:
     spacing = document.read("spacing", _Spacing, "linear")
     if isinstance(document.values.get("checkpoints"), list):
         step: Any = count(1, horizon)
-        kind = Annotated[list[step], Field(max_length=limits.CHECKPOINTS)]
+        kind = Annotated[list[step], Field(min_length=1, max_length=limits.CHECKPOINTS)]
         return sorted({*(document.read("checkpoints", kind) or []), horizon})
     number = document.read("checkpoints", count(1, limits.CHECKPOINTS), 100) or 1
     if spacing == "log":

@@ -112,6 +112,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("runs:", ":5: 'runs' has no value"),
         ("seed: -1", "seed must be at least 0"),
         ("checkpoints: 1e5", "checkpoints must be at most 10,000"),
+        ("checkpoints: []", "checkpoints: .*at least 1 item"),
         ("checkpoints: [5, 101]", "checkpoints.1 must be at most 100"),
         ("means: [1,000, 2]", "the comma in 1,000 splits it"),
         ("means: [1, 2]", "means has 2 values, but there are 3 arms"),
