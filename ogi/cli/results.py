@@ -54,8 +54,8 @@ def _open(
     studies = [open_study(path) for path in result_folders(folder)]
     points = [stored for study in studies for _, stored in study.points]
     known = [series.label for stored in points for series in stored.manifest.series]
-    for label in filter(None, [*(labels or []), baseline]):
-        if not any(has_policy(study, label) for study in studies):
+    for label in [*(labels or []), baseline]:
+        if label is not None and not any(has_policy(study, label) for study in studies):
             raise OgiError(f"{folder} has no policy labelled '{label}'; {suggestion(label, known)}")
     opened = []
     for study in studies:

@@ -90,6 +90,8 @@ def test_a_folder_of_experiments_as_in_a_fresh_clone(cli):
     ]
     assert "has no policy 'Thompson'" in outcome.err
     assert cli("summary", "results", "--baseline", "Tompson").refused("did you mean 'Thompson'")
+    for flag in ("--baseline", "--policy"):
+        assert cli("summary", "results", flag, "").refused("has no policy labelled ''")
 
 
 def test_one_run_has_no_standard_error(cli):
