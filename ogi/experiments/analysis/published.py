@@ -114,12 +114,13 @@ def _rows(sheet: Sheet) -> dict[str, Published]:
 
 def against_published(comparison: Comparison, theirs: Published) -> Iterator[dict[str, Any]]:
     setting = comparison.setting
+    if not theirs.is_of_setting(setting):
+        return
     for series in comparison.series:
-        if theirs.is_of_setting(setting) and theirs.is_of_series(series, setting):
+        if theirs.is_of_series(series, setting):
             ours = final_mean(comparison, series, "regret")
-            distance = float(
-                (ours.mean - theirs.regret) / math.hypot(ours.se, theirs.se or ours.se)
-            )
+            combined_se = math.hypot(ours.se, theirs.se or ours.se)
+            distance = float((ours.mean - theirs.regret) / combined_se)
             yield {
                 "policy": series.label,
                 "ours": float(ours.mean),
