@@ -35,7 +35,7 @@ def _as_hex(colour: str) -> str:
     return colors.to_hex(colour).upper()
 
 
-class _Looks(Strict):
+class _Style(Strict):
     label: Label | None = None
     colour: Annotated[str, AfterValidator(_as_hex)] | None = None
 
@@ -117,15 +117,15 @@ class _EntryReader(NamedTuple):
         name, given = name_and_parameters(entry)
         kind = self._kind(name)
         # A user's function receives any option that it has a parameter for.
-        general = [key for key in given if key in (*OPTIONS, "colour")]
-        if general and isinstance(kind, UserFunction):
-            general = list(set(general) - set(kind.taken(general)))
-        of_looks = {"label": given.pop("label", None)}
-        if "colour" in general:
-            of_looks["colour"] = given.pop("colour")
-        looks = self.document.attempt(self.keys, validated, of_looks, _Looks, *self.keys)
+        option_keys = given.keys() & {*OPTIONS, "colour"}
+        if option_keys and isinstance(kind, UserFunction):
+            option_keys -= set(kind.taken(option_keys))
+        given_style = {"label": given.pop("label", None)}
+        if "colour" in option_keys:
+            given_style["colour"] = given.pop("colour")
+        style = self.document.attempt(self.keys, validated, given_style, _Style, *self.keys)
         choices = {
-            key: _values_to_try(value, is_prior=key == "prior" and key in general)
+            key: _values_to_try(value, is_prior=key == "prior" and key in option_keys)
             for key, value in given.items()
         }
         size = math.prod(map(len, choices.values()))
@@ -137,12 +137,13 @@ class _EntryReader(NamedTuple):
         expanded = []
         for values in product(*choices.values()):
             parameters = dict(zip(choices, values, strict=True))
-            options = self._options({key: parameters.pop(key) for key in general if key in choices})
+            given_options = {key: parameters.pop(key) for key in choices if key in option_keys}
+            options = self._options(given_options)
             policy = self.document.attempt(self.keys, self._policy, kind, parameters)
-            if looks and options and policy:
-                label = self._label(looks.label, policy, options, choices)
+            if style and options and policy:
+                label = self._label(style.label, policy, options, choices)
                 name = kind.name if isinstance(kind, UserFunction) else kind
-                expanded.append(self._settled(Series(label, name, policy, options, looks.colour)))
+                expanded.append(self._settled(Series(label, name, policy, options, style.colour)))
         return expanded
 
     def _kind(self, name: Any) -> str | UserFunction:
