@@ -55,7 +55,8 @@ def rehearsals(
             f"{option('rehearse')} would take over {_MOST_SECONDS:.0f} seconds; "
             f"lower {option('remaining')}{fewer}"
         )
-    all_steps = len(entrants[0]) * runs @ [problem.horizon for _, problem in splits]
+    horizons = [problem.horizon for _, problem in splits]
+    all_steps = len(entrants[0]) * np.dot(runs, horizons)
     steps_done = 0
 
     def heartbeat(steps: int) -> None:

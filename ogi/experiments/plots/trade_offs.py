@@ -76,6 +76,5 @@ def stopping_chart(comparison: Comparison, options: PlotOptions) -> Chart:
         f"from {thresholds[0]:.2g} to {thresholds[-1]:.3g}, or else at the horizon."
     )
     axis_labels = "Runs that recommend a wrong arm", "Mean pulls until the stop"
-    return chart_of(
-        comparison, "stopping", options.replaced(log_x=False), curves, axis_labels, words
-    )
+    linear = options.replaced(log_x=False)
+    return chart_of(comparison, "stopping", linear, curves, axis_labels, words)

@@ -48,9 +48,10 @@ class StoredExperiment:
                 remedy = "it needs means drawn from a prior, one play, and ogi 0.5.0 or later"
             raise OgiError(f"{self.where} has no {table} for '{series.label}'; {remedy}")
         try:
-            content = (
-                (self._absolute / name).read_bytes() if self._absolute else self._in_memory[name]
-            )
+            if self._absolute:
+                content = (self._absolute / name).read_bytes()
+            else:
+                content = self._in_memory[name]
         except FileNotFoundError:
             content = b""
         if hashlib.sha256(content).hexdigest() != part.sha256[table]:
