@@ -5,7 +5,12 @@ import math
 from typing import Any, NamedTuple
 
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from ogi.common.errors import OgiError, refuse_unknown
 from ogi.counts.sheet import TOP_ROWS, Likeness, Sheet, find_header, sheet_of, text_of, typed_column
@@ -13,6 +18,7 @@ from ogi.counts.sheet import TOP_ROWS, Likeness, Sheet, find_header, sheet_of, t
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # Of a zip file, and of an old .xls.
 _MOST_CELLS = 2 * 10**7
+_Merge = tuple[tuple[int, int], tuple[int, int]]  # The row and column of its first and last cell.
 
 
 def read_workbook(content: bytes, likeness: Likeness, wanted: str | None) -> list[Sheet]:
@@ -20,8 +26,8 @@ def read_workbook(content: bytes, likeness: Likeness, wanted: str | None) -> lis
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = _names_to_read(book, wanted)
-        pages = [book.get_sheet_by_name(name) for name in names]
-        sheets = [_sheet(page, likeness) for page in pages if page.height]
+        pages = [_page(book, name) for name in names]
+        sheets = [_sheet(page, merges, likeness) for page, merges in pages if page.height]
     except OgiError:
         raise
     except Exception as error:  # The parsers have errors of their own for each kind of damage.
@@ -42,10 +48,19 @@ def _names_to_read(book: Any, wanted: str | None) -> list[str]:
     ]
 
 
-def _grid(sheet: Any) -> list[list[Any]]:
+def _page(book: Any, name: str) -> tuple[Any, list[_Merge] | None]:
+    """Return a sheet with its merged cells, which are None for .ods, where they cannot be read."""
+    try:
+        page = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False), None
+    return page, page.merged_cell_ranges
+
+
+def _grid(sheet: Any, merges: list[_Merge]) -> list[list[Any]]:
     """Return the rows. A cell that is merged downwards stands in each of its rows."""
     grid = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in merges:
         if top < len(grid) and left < len(grid[top]):
             for row in grid[top + 1 : bottom + 1]:
                 row[left] = _Repeated(text_of(grid[top][left]))
@@ -61,13 +76,13 @@ class _Repeated(NamedTuple):
         return self.text
 
 
-def _sheet(page: Any, likeness: Likeness) -> Sheet:
+def _sheet(page: Any, merges: list[_Merge] | None, likeness: Likeness) -> Sheet:
     if math.prod(page.end) > _MOST_CELLS:
         raise OgiError(
             f"the sheet {page.name!r} has cells as far as row {page.end[0] + 1} and column "
             f"{page.end[1] + 1}; delete any stray ones, or save the table as CSV"
         )
-    grid = _grid(page)
+    grid = _grid(page, merges or [])
     start = -find_header(grid[:TOP_ROWS], likeness).earliness
     columns = []
     for heading, *cells in zip(*grid[start:], strict=True):
@@ -75,5 +90,4 @@ def _sheet(page: Any, likeness: Likeness) -> Sheet:
         assert column.stored_numbers is not None
         column.stored_numbers[[isinstance(cell, _Repeated) for cell in cells]] = math.inf
         columns.append(column)
-    hides_merges = page.merged_cell_ranges is None
-    return sheet_of(columns, start + 1)._replace(name=page.name, hides_merges=hides_merges)
+    return sheet_of(columns, start + 1)._replace(name=page.name, hides_merges=merges is None)

@@ -1,5 +1,6 @@
 import csv
 import io
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -223,3 +224,20 @@ def test_an_arm_keeps_its_first_spelling(read, other):
     file = read(f"arm,successes,trials\nNew,1,10\n{other},2,10\n")
     assert file.warnings == [f"read '{other}' as 'New'"]
     assert list(totals(file)) == ["New"]
+
+
+def test_an_open_document_spreadsheet(tmp_path):
+    rows = [["arm", "visitors", "orders"], ["A", 1000, 30], ["B", 900, 41]]
+
+    def cell(value):
+        kind = "string" if isinstance(value, str) else f'float" office:value="{value}'
+        text = f"<text:p>{value}</text:p>"
+        return f'<table:table-cell office:value-type="{kind}">{text}</table:table-cell>'
+
+    table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="One">{table}</table:table>')
+    counts = read_counts(tmp_path / "book.ods", FileOptions()).tests[()]
+    assert (counts.totals.reward.tolist(), counts.totals.pulls.tolist()) == ([30, 41], [1000, 900])
