@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from ogi.common.errors import OgiError
 from ogi.common.files import FIGURE_FORMATS, FIGURE_MARK, replace_file
+from ogi.common.words import option
 from ogi.core.metrics import FIGURES
 from ogi.experiments.store.manifest import (
     MANIFEST,
@@ -30,12 +31,18 @@ _FIGURE_NAME = re.compile("|".join([*FIGURES, r"(\w+_)?(difference|sweep|heat_ma
 def locked(folder: Path) -> AbstractContextManager[object]:
     """Take the lock on a folder. The system drops it when the process ends, even by a kill."""
     path = folder / WORKSPACE / "lock"
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         return FileLock(path).acquire(timeout=0)
     except Timeout:
         raise OgiError(
             f"{folder} is in use by another ogi simulate; wait for it, or choose another name. "
             f"If none is running on any machine, delete {path}"
+        ) from None
+    except OSError as error:
+        raise OgiError(
+            f"cannot lock {path} ({error.strerror}), so two writers could mix their results; "
+            f"use {option('out')} to choose a folder where files can be locked"
         ) from None
 
 
