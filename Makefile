@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+CONSTRAINTS := .ci/constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # These files mark what is installed. The experiments need ogi alone, and the tests need the tools too.
 OGI := .venv/installed
 TOOLS := .venv/tools-installed
@@ -13,19 +14,25 @@ GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay thre
 	heavy_tails trial headlines renewal prompts fixed_means wrong_prior baselines unknown_variance exponential revenue \
 	rare_successes piecewise trial_in_blocks
 
-.PHONY: install test test-slow lint reproduce paper others tables extras convergence gallery experiments examples bench
+.PHONY: install constraints test test-slow lint reproduce paper others tables extras convergence gallery experiments examples bench
 
 install: $(TOOLS)
 
 # --clear, since a failed attempt may have left the environment of another Python.
-$(OGI): pyproject.toml
+$(OGI): pyproject.toml $(CONSTRAINTS)
 	$(PYTHON) -m venv --clear .venv
-	$(PIP) .
+	$(PIP) --constraint $(CONSTRAINTS) --editable .
 	touch $@
 
 $(TOOLS): $(OGI)
-	$(PIP) ".[dev,dask]"
+	$(PIP) --constraint $(CONSTRAINTS) --editable ".[dev,dask]"
 	touch $@
+
+# Pins the newest releases, for every system and every supported Python.
+constraints: $(OGI)
+	$(PIP) uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
+		--no-header --no-annotate --quiet --output-file $(CONSTRAINTS)
 
 # tests/conftest.py puts the tests in groups, and the groups in order.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
