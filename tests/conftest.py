@@ -1,5 +1,6 @@
 import os
 import re
+from concurrent.futures import wait
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from ogi.cli import main
 from ogi.common.words import as_flag, options_spelt
 from ogi.core.policies.registry import POLICIES
+from ogi.experiments.runner.local import LocalWorkers
 from tests.support import Outcome
 
 os.environ["MPLBACKEND"] = "Agg"
@@ -38,6 +40,20 @@ def flags():
     """Messages spell their options as the terminal does."""
     with options_spelt(as_flag):
         yield
+
+
+@pytest.fixture
+def with_helpers(monkeypatch):
+    """Users' code gets processes at once, and waits for them, however short the job."""
+    begin = LocalWorkers._begin_users_code
+
+    def begin_with_helpers(workers, waiting):
+        begin(workers, waiting)
+        if workers._helpers:
+            workers._helpers.launch()
+            wait(filter(None, [workers._helpers._theirs]))
+
+    monkeypatch.setattr(LocalWorkers, "_begin_users_code", begin_with_helpers)
 
 
 # Each pair of a family and a policy takes seconds to compile. The quick tests play every policy

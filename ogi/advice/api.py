@@ -100,7 +100,7 @@ def _frame(answers: Answers[Any], plot: Any) -> pd.DataFrame:
         from ogi.advice.figures import draw_answers
 
         draw_answers(answers, plot)
-    warn(*answers.warnings, depth=1)
+    warn(*answers.warnings)
     frame = pd.DataFrame(answers.joined("records"))
     frame.attrs["notes"] = answers.notes
     return frame

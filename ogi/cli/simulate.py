@@ -11,8 +11,6 @@ from ogi.cli.flags import Assignments, FormatOption, Plot, flag
 from ogi.cli.output import Format, note, progress_bar, say, show
 from ogi.common.tables import Table, as_records
 
-_CARRY_ON = "interrupted. What was finished is stored, and the same command carries on"
-
 
 def simulate(
     specs: Annotated[
@@ -32,6 +30,9 @@ def simulate(
         list[str] | None,
         flag("NAME", "Discard the stored results of a label, or of a policy's every series."),
     ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Trust your code's stored runs after replaying a sample.")
+    ] = False,
     quiet: Annotated[bool, Option("--quiet", help="Print no progress and no summary.")] = False,
 ) -> None:
     """Run experiments, or finish or extend stored ones.
@@ -40,43 +41,35 @@ def simulate(
     """
     from ogi.experiments.analysis.estimates import summary_table
     from ogi.experiments.analysis.study_analysis import StudyAnalysis
-    from ogi.experiments.runner.cluster import on_cluster
-    from ogi.experiments.runner.execution import execute, planned, warm_up
-    from ogi.experiments.runner.workers import checked_jobs
+    from ogi.experiments.runner.choice import chosen_workers
+    from ogi.experiments.runner.execution import Job, execute, writing
+    from ogi.experiments.runner.warm_up import warm_up
     from ogi.experiments.spec.overrides import changes_from
     from ogi.experiments.spec.study import read_studies
 
     changes = changes_from(assignments or [])
     flags = {"runs": runs, "horizon": horizon, "seed": seed}
     changes += [(key, value, f"--{key}") for key, value in flags.items() if value is not None]
-    studies = read_studies(specs, changes)
-    workers = checked_jobs(jobs)
-    has_begun = False
+    job = Job(read_studies(specs, changes), out, note, overwrite, redo or [], resume)
     try:
-        with on_cluster(scheduler, note), ExitStack() as locks:
+        with chosen_workers(jobs, scheduler, note) as workers, ExitStack() as locks:
             with progress_bar("checking stored runs", quiet, transient=True) as progress:
-                planning = planned(studies, out, overwrite, redo or [], workers, progress)
-                plans = locks.enter_context(planning)
-            has_begun = True
+                locks.enter_context(job.planned(workers, progress))
             with progress_bar("compiling", quiet, transient=True):
-                warm_up(plans, workers)
-            for plan in plans:
+                warm_up(job.plans, workers)
+            for plan in job.plans:
                 with progress_bar(plan.study.name, quiet) as progress:
                     execute(plan, workers, progress)
                 analysis = StudyAnalysis(plan.stored())
-                records = analysis.save_summaries()
+                with writing(plan):
+                    records = analysis.save_summaries()
                 note(*analysis.notes)
                 if not quiet:
                     say(f"{plan.study.title}: final regret, stored in {plan.folder}")
                     show(summary_table(records, analysis.regret_name), Format.table)
                     say()
     except KeyboardInterrupt:
-        if not has_begun:
-            note("interrupted before any work; run the same command again, with the same flags")
-        elif overwrite or redo:
-            note(f"{_CARRY_ON} without {'--overwrite' if overwrite else '--redo'}")
-        else:
-            note(_CARRY_ON)
+        note(f"interrupted. {job.how_to_carry_on()}")
         raise typer.Exit(130) from None
 
 

@@ -1,5 +1,6 @@
 """The errors and warnings for faults of the input, and how they reach a user's own line."""
 
+import sys
 import traceback
 import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -21,6 +22,10 @@ class OgiError(ValueError):
     users_frames: Sequence[tuple[str, int, str]] = ()
     # If it is about nested values: each cause, with the keys of its value.
     faults: Sequence[tuple[Keys, str]] = ()
+
+
+class CutShort(OgiError):
+    """A fault of the machine that stopped a job. The job adds how to carry on."""
 
 
 def error_at(*faults: tuple[Keys, str]) -> OgiError:
@@ -81,10 +86,15 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return call
 
 
-def warn(*notes: str, depth: int = 0) -> None:
-    """Issue each note as a warning at the user's line, from this far below a public function."""
+def warn(*notes: str) -> None:
+    """Issue each note as a warning, at the nearest line that is the user's."""
+    level = 1
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in ("ogi", "contextlib"):
+            break
+        level += 1
     for note in notes:
-        warnings.warn(note, OgiWarning, stacklevel=4 + depth)
+        warnings.warn(note, OgiWarning, stacklevel=level)
 
 
 def as_labels(labels: Any) -> list[str]:

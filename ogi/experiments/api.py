@@ -12,9 +12,9 @@ import pandas as pd
 from ogi.common.errors import OgiError, as_labels, public, warn
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.results import Results
-from ogi.experiments.runner.cluster import on_cluster
-from ogi.experiments.runner.execution import execute, planned, warm_up
-from ogi.experiments.runner.workers import checked_jobs
+from ogi.experiments.runner.choice import chosen_workers
+from ogi.experiments.runner.execution import Job, execute, writing
+from ogi.experiments.runner.warm_up import warm_up
 from ogi.experiments.spec.study import read_study
 from ogi.experiments.store.stored import open_study, result_folders
 from ogi.experiments.traced_run import traced_run
@@ -33,6 +33,7 @@ def simulate(
     scheduler: Any = None,
     overwrite: bool = False,
     redo: Sequence[str] = (),
+    resume: bool = False,
 ) -> Results:
     """Run an experiment, or finish or extend a stored one.
 
@@ -47,6 +48,8 @@ def simulate(
         scheduler: A Dask client, or the address of a scheduler, to send the work to.
         overwrite: Discard the stored results first.
         redo: Discard those of the policies with these labels or names first.
+        resume: Trust the stored runs of your own code, once a block of each series has been
+            played again. By default they are all played again and compared.
 
     Example:
         >>> spec = {"family": "bernoulli", "arms": 3, "horizon": 9, "policies": ["ogi", "thompson"]}
@@ -57,16 +60,15 @@ def simulate(
     flags = {key: value for key, value in given.items() if value is not None}
     study = read_study(spec, _changes({**(set or {}), **flags}))
     folder = None if out is None else Path(out).expanduser()
-    jobs = checked_jobs(jobs)
-    with (
-        on_cluster(scheduler, warn),
-        planned([study], folder, overwrite, as_labels(redo), jobs) as (plan,),
-    ):
-        warm_up([plan], jobs)
-        execute(plan, jobs)
+    job = Job([study], folder, warn, overwrite, as_labels(redo), resume)
+    with chosen_workers(jobs, scheduler, warn) as workers, job.planned(workers):
+        (plan,) = job.plans
+        warm_up([plan], workers)
+        execute(plan, workers)
         results = Results(plan.stored())
         if folder:
-            StudyAnalysis(plan.stored()).save_summaries()
+            with writing(plan):
+                StudyAnalysis(plan.stored()).save_summaries()
     warn(*results.notes)
     return results
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ogi.common import limits
-from ogi.common.errors import OgiError, suggestion
+from ogi.common.errors import OgiError, suggestion, warn
 from ogi.common.tables import Columns
 from ogi.common.validation import count, validated
 from ogi.common.words import canonical, option
@@ -16,10 +16,10 @@ from ogi.core.engine.tracing import Trace, trace_built_in, trace_users
 from ogi.core.engine.user_loop import BlockSimulator, block_size
 from ogi.experiments.analysis.comparison import Comparison, matching_label
 from ogi.experiments.analysis.estimates import final_values
+from ogi.experiments.runner.choice import chosen_workers
 from ogi.experiments.runner.conflicts import differences
-from ogi.experiments.runner.replay import Replay, needs_replay, play_again
+from ogi.experiments.runner.replay import Replay, play_again
 from ogi.experiments.runner.tasks import Task, place_of_fault
-from ogi.experiments.runner.workers import checked_jobs
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment, Study
@@ -110,9 +110,11 @@ def _worst_run(experiment: Experiment, series: Series, folder: Path) -> tuple[in
     """Return the stored run with the most regret, and that regret."""
     stored, kept = _stored_series(experiment, series, folder)
     replay = Replay(Task.whole(experiment, series), stored, kept)
-    if needs_replay(replay.whole, kept):
-        play_again([replay], checked_jobs(None), lambda share: None)
-    if replay.differs:
+    if replay.whole.users_code:
+        with chosen_workers(None, None, warn) as workers:
+            workers.check([replay.whole])
+            play_again([replay], workers)
+    if replay.difference:
         raise _stale(series, folder)
     comparison = Comparison(stored, [kept.label])
     regrets = final_values(comparison, kept)

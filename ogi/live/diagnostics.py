@@ -35,7 +35,7 @@ class Diagnostics:
         for kind, text in found.items():
             if text and kind not in self._given:
                 self._given.add(kind)
-                warn(text, depth=2)
+                warn(text)
 
 
 def _contradicted_prior(problem: Problem, agent: LiveAgent) -> str | None:

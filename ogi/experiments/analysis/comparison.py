@@ -58,7 +58,7 @@ class Comparison:
             notes.append(
                 f"{self.where} is unfinished: of {target:,} runs, {counts}. "
                 f"Policies are compared on the {self.runs:,} runs that they share; "
-                "the same ogi simulate command finishes it"
+                "ogi simulate finishes it, unless it is told to overwrite or redo"
             )
         elif any(series.finished_runs() > target for series in self.series):
             notes.append(

@@ -1,21 +1,26 @@
-"""Point joblib at a Dask cluster. Tasks and parts travel in messages, and need no shared disk."""
+"""The workers of a Dask cluster. Tasks and parts travel in messages, and need no shared disk."""
 
 import pickle
+import time
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager, nullcontext, suppress
-from threading import Event, Thread
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from joblib import parallel_config
+import cloudpickle
 
 from ogi import __version__
-from ogi.common.errors import OgiError
+from ogi.common.errors import CutShort, OgiError
 from ogi.common.words import option
 from ogi.core.compiler.cache import SOURCE_DIGEST
+from ogi.experiments.runner.remote import check_against_client
+from ogi.experiments.runner.tasks import Task
+from ogi.experiments.runner.workers import Finish, Note, Slots, Workers, hand_out, settle
+from ogi.experiments.store.parts import FinishedPart
 
 _CONNECT_SECONDS = 5
+_SECONDS_BETWEEN_COUNTS = 1.0
 
 
 def installed_version() -> str:
@@ -24,84 +29,105 @@ def installed_version() -> str:
 
 
 @contextmanager
-def on_cluster(scheduler: Any, note: Callable[[str], None]) -> Iterator[None]:
-    """Send the tasks of this block to a Dask client or an address, if there is one."""
-    if not scheduler:
-        yield
-        return
-    with _client(scheduler) as client, parallel_config("dask", client=client) as config:
-        from distributed import KilledWorker
-
-        _adapt(config["backend"], client)
-        has_ended = Event()
-        Thread(target=_note_lack_of_workers, args=(client, note, has_ended), daemon=True).start()
-        try:
-            yield
-        except KilledWorker:
-            raise OgiError(
-                "one task has brought down several workers; "
-                "give them more memory, and run the command again"
-            ) from None
-        except ImportError as error:
-            raise OgiError(f"{error}; install the same version on every machine") from None
-        except Exception as error:
-            is_lost = isinstance(error, CancelledError) or client.status != "running"
-            if isinstance(error, OgiError) or not is_lost:
-                raise
-            raise OgiError(
-                "the Dask scheduler was lost; the same command carries on from what is stored"
-            ) from None
-        finally:
-            has_ended.set()
-
-
-def _client(scheduler: Any) -> Any:
-    """Return a context that gives a client. The caller's own client is left open."""
+def connected(scheduler: Any) -> Iterator[Any]:
+    """Give a client for an address. The caller's own client is passed on, and left open."""
     try:
         from distributed import Client
     except ImportError:
         raise OgiError(
             f"{option('scheduler')} needs Dask; "
-            "install ogi with its extra, as in pip install '.[dask]'"
+            'install ogi with its extra, as in pip install ".[dask]"'
         ) from None
     if isinstance(scheduler, Client):
-        if scheduler.status != "running":
-            raise OgiError("the Dask client has been closed")
-        return nullcontext(scheduler)
+        yield scheduler
+        return
     try:
         with warnings.catch_warnings(action="ignore"):  # It compares packages that do not matter.
-            return Client(scheduler, timeout=_CONNECT_SECONDS)
+            client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:
         raise OgiError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
+    with client:
+        yield client
 
 
-def _adapt(backend: Any, client: Any) -> None:
-    """Mend three things that joblib's Dask backend does.
+class ClusterWorkers(Workers):
+    """`options` are for `Client.submit`, such as the resources that each task needs."""
 
-    It fails on a cluster of no threads, and leaves one of a single thread unused. It never hears
-    of a task that Dask has given up. And it does not compare versions.
-    """
-    submit = backend.submit
+    def __init__(self, client: Any, note: Note, options: Mapping[str, Any]) -> None:
+        if client.status != "running":
+            raise OgiError("the Dask client has been closed")
+        self.count = 1
+        self._client = client
+        self._note = note
+        self._options = options
+        self._slots = Slots(2)
+        self._unfinished: set[Any] = set()  # Dask's own futures.
+        self._had_workers = True
+        self._next_count = 0.0
 
-    def checked_submit(batch: Any, callback: Callable[[Any], object]) -> Any:
-        batch.items = [(_sealed(call), (), {}) for call in batch.items]
-        future = submit(batch, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
-        return future
+    def check(self, series: Sequence[Task]) -> None:
+        check_against_client(self, series, self._note)
 
-    backend.submit = checked_submit
-    backend.effective_n_jobs = lambda n_jobs: max(2, sum(client.nthreads().values()))
+    def run(self, tasks: Iterable[tuple[Task, Any]], finish: Finish) -> None:
+        from distributed import KilledWorker
+
+        try:
+            hand_out(tasks, self._start, finish, self._count_workers)
+        except KilledWorker:
+            raise CutShort(
+                "one task has brought down several workers; give them more memory"
+            ) from None
+        except ImportError as error:
+            raise CutShort(f"{error}; install the same version on every machine") from None
+        except Exception as error:
+            is_lost = isinstance(error, CancelledError) or self._client.status != "running"
+            if isinstance(error, OgiError) or not is_lost:
+                raise
+            raise CutShort("the Dask scheduler was lost") from None
+        finally:
+            if self._unfinished and self._client.status == "running":
+                with suppress(OSError):
+                    self._client.cancel(list(self._unfinished))
+
+    def _count_workers(self) -> None:
+        if time.monotonic() < self._next_count:
+            return
+        self._next_count = time.monotonic() + _SECONDS_BETWEEN_COUNTS
+        try:
+            threads = sum(self._client.nthreads().values())
+        except OSError:
+            raise CancelledError from None
+        if self._had_workers and not threads:
+            address = self._client.scheduler.address
+            self._note(f"the scheduler at {address} has no workers; waiting for one")
+        self._had_workers = threads > 0
+        self.count = max(threads, 1)
+        self._slots.size = 2 * self.count  # A task waits behind each thread.
+
+    def _start(self, task: Task, waiting: int) -> Future[FinishedPart] | None:
+        if not self._slots.has_room():
+            return None
+        future: Future[FinishedPart] = Future()
+
+        def pass_on(finished: Any) -> None:
+            settle(future, finished.result)
+            self._unfinished.discard(finished)
+
+        remote = self._client.submit(_sealed(task), **{"pure": False, **self._options})
+        self._unfinished.add(remote)
+        remote.add_done_callback(pass_on)
+        return self._slots.take(future)
 
 
-def _sealed(call: tuple[Any, ...]) -> Callable[[], Any]:
-    """Return a closure that checks the worker's version before it unpacks the call.
+def _sealed(task: Task) -> Callable[[], FinishedPart]:
+    """Return a closure that checks the worker's version before it unpacks the task.
 
     A closure travels as code, so it also runs where ogi is missing or different.
     """
     ours = installed_version()
-    packed = pickle.dumps(call)
+    packed = cloudpickle.dumps(task)
 
-    def ogi_task() -> Any:
+    def ogi_task() -> FinishedPart:
         try:
             from ogi.experiments.runner import cluster
 
@@ -110,18 +136,20 @@ def _sealed(call: tuple[Any, ...]) -> Callable[[], Any]:
             theirs = "no usable ogi"
         if theirs != ours:
             raise ImportError(f"a worker has {theirs}, but the client has {ours}")
-        function, arguments, keywords = pickle.loads(packed)
-        return function(*arguments, **keywords)
+        return cluster.run_until_cancelled(pickle.loads(packed))
 
     return ogi_task
 
 
-def _note_lack_of_workers(client: Any, note: Callable[[str], None], has_ended: Event) -> None:
-    had_workers = True
-    with suppress(Exception):  # The tasks report a lost scheduler.
-        while not has_ended.is_set():
-            has_workers = bool(client.nthreads())
-            if had_workers and not has_workers:
-                note(f"the scheduler at {client.scheduler.address} has no workers; waiting for one")
-            had_workers = has_workers
-            has_ended.wait(1.0)
+def run_until_cancelled(task: Task) -> FinishedPart:
+    """Play a task on a Dask worker, which marks a cancelled task but cannot stop its thread."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    state = worker.state.tasks[worker.get_current_task()]
+
+    def heartbeat(steps: int) -> None:
+        if state.state == "cancelled":
+            raise OgiError("the task was cancelled")
+
+    return task.run(heartbeat)

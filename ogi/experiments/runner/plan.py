@@ -68,6 +68,12 @@ class Plan:
     def missing_runs(self) -> list[list[MissingRuns]]:
         return [list(_missing_runs(reuse.experiment, reuse.writer)) for reuse in self.reuses]
 
+    def users_work(self) -> list[Task]:
+        """Return the whole task of each series of users' code that it plays, or plays again."""
+        replayed = [replay.whole for reuse in self.reuses for replay in reuse.replays]
+        missing = chain.from_iterable(self.missing_runs())
+        return replayed + [one.whole for one in missing if one.gaps and one.whole.users_code]
+
     def stored(self) -> StoredStudy:
         return StoredStudy(
             name=self.study.name,

@@ -1,29 +1,18 @@
-"""Stored runs of users' code are reused only if its inputs are unchanged.
+"""Stored runs of users' code are played again and compared, before any is reused.
 
-Otherwise every one of them is played again, and compared with what is stored.
+Nothing else could tell whether that code, or all that it reads, is unchanged.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ogi.common.types import Progress
+from ogi.experiments.runner.agreement import Tables, basic_tables, differing_runs
 from ogi.experiments.runner.tasks import Task
-from ogi.experiments.runner.workers import run_tasks
-from ogi.experiments.store.manifest import BASIC_TABLES, Inputs, Part, StoredSeries
-from ogi.experiments.store.parts import FinishedPart, as_numpy, decode
+from ogi.experiments.runner.workers import Workers
+from ogi.experiments.store.manifest import BASIC_TABLES, Part, StoredSeries
+from ogi.experiments.store.parts import FinishedPart
 from ogi.experiments.store.stored import StoredExperiment
-from ogi.experiments.user_code.files_read import are_unchanged
-
-
-def needs_replay(whole: Task, series: StoredSeries) -> bool:
-    """Tell whether the stored series may have come from other code or data than the task has."""
-    now = whole.inputs
-    if not (now and series.parts):
-        return False
-    before = series.inputs
-    return not (before and before.code == now.code and are_unchanged(before.files))
 
 
 @dataclass
@@ -33,37 +22,52 @@ class Replay:
     whole: Task
     stored: StoredExperiment
     series: StoredSeries
-    inputs: Inputs | None = None  # What the new runs have depended on.
-    differs: bool = False
+    # A block that differs from the stored one, and what the replay gave in its place.
+    difference: tuple[Task, Tables] | None = None
+    repeats: bool = True  # False if a second replay of that block differs from the first.
 
-    def compare(self, part: Part, finished: FinishedPart) -> None:
-        self.inputs = self.inputs or self.whole.inputs
-        assert self.inputs
-        self.inputs.add_files(finished.files_read)
-        for name in BASIC_TABLES:
-            before = self.stored.table(self.series, part, name).drop_columns("policy")
-            after = decode(finished.files[name])
-            for column in before.column_names:
-                # Another processor may round a true mean differently.
-                old, new = as_numpy(before[column]), as_numpy(after[column])
-                self.differs |= not np.allclose(new, old, 0.0, 1e-12 * abs(old).max())
+    def pieces(self, is_sample: bool) -> list[tuple[Task, Part]]:
+        """Return what to play: every part, or as a sample the first block of the last part."""
+        pieces = [(replace(self.whole, runs=part.runs), part) for part in self.series.parts]
+        if not is_sample:
+            return pieces
+        return [(task.block_at(part.start), part) for task, part in pieces[-1:]]
+
+    def compare(self, task: Task, part: Part, finished: FinishedPart) -> None:
+        before = {name: self.stored.table(self.series, part, name) for name in BASIC_TABLES}
+        after = basic_tables(finished)
+        differs = differing_runs(before, after, task.runs)
+        if differs.any():
+            self.difference = task.block_at(task.runs[differs.argmax()]), after
+
+    def compare_repeat(self, finished: FinishedPart) -> None:
+        assert self.difference
+        block, first_replay = self.difference
+        self.repeats = not differing_runs(first_replay, basic_tables(finished), block.runs).any()
 
 
-def play_again(replays: Sequence[Replay], jobs: int, progress: Progress) -> None:
-    """Compare every part of each series, or as many as it takes to find a difference."""
-    parts = [(replay, part) for replay in replays for part in replay.series.parts]
-    tasks = (
-        (replace(replay.whole, runs=part.runs), (replay, part))
-        for replay, part in parts
-        if not replay.differs
-    )
+def play_again(
+    replays: Sequence[Replay],
+    workers: Workers,
+    progress: Progress = lambda share: None,
+    is_sample: bool = False,
+) -> None:
+    """Play each series until a run differs, and then find out whether its code repeats at all."""
+    pieces = [(replay, *piece) for replay in replays for piece in replay.pieces(is_sample)]
     compared = 0
 
-    def compare(tag: tuple[Replay, Part], finished: FinishedPart) -> None:
-        nonlocal compared
-        replay, part = tag
-        replay.compare(part, finished)
-        compared += 1
-        progress(compared / len(parts))
+    def unsettled() -> Iterator[tuple[Task, tuple[Replay, Task, Part]]]:
+        for replay, task, part in pieces:
+            if not replay.difference:
+                yield task, (replay, task, part)
 
-    run_tasks(tasks, jobs, len(parts) > len(replays), compare)
+    def compare(piece: tuple[Replay, Task, Part], finished: FinishedPart) -> None:
+        nonlocal compared
+        replay, task, part = piece
+        replay.compare(task, part, finished)
+        compared += 1
+        progress(compared / len(pieces))
+
+    workers.run(unsettled(), compare)
+    repeats = [(replay.difference[0], replay) for replay in replays if replay.difference]
+    workers.run(repeats, Replay.compare_repeat)

@@ -10,7 +10,7 @@ from ogi import __version__
 from ogi.common.words import option
 from ogi.core.compiler.cache import SOURCE_DIGEST
 from ogi.experiments.runner.conflicts import differences, refusal, series_changes, setting_changes
-from ogi.experiments.runner.replay import Replay, needs_replay
+from ogi.experiments.runner.replay import Replay
 from ogi.experiments.runner.tasks import Task
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import built_in_series
@@ -109,7 +109,7 @@ class Reuse:
                 playable.append((series, kept))
         for series, kept in playable:
             whole = Task.whole(self.experiment, series)
-            if needs_replay(whole, kept):
+            if whole.users_code and kept.parts:
                 self.replays.append(Replay(whole, self.writer, kept))
 
         has_new_world = stored.spec.world_digest != self.wanted.spec.world_digest
@@ -118,22 +118,23 @@ class Reuse:
             cause = "the world's code has changed since these runs were stored"
             raise refusal(self.folder, [f"'{label}': {cause}" for label in labels], labels)
 
-    def accept_replays(self) -> None:
-        """Record the new inputs of the series that were played again, or refuse if any differ.
-
-        Until the manifest is saved it keeps the old inputs, so an interruption forgets nothing.
-        """
+    def judge_replays(self, resume: bool) -> None:
+        """Refuse if a replay differs. Under `resume`, code that does not repeat gets a note."""
         changes = {}
         for replay in self.replays:
             label = replay.series.label
-            cause = f"'{label}': {_whose_code(replay.whole)} has changed, or data that it reads"
-            if replay.differs:
-                changes[label] = f"{cause}: a replay gives other results"
-            elif replay.series.inputs:
-                self.notes.append(
-                    f"{cause}, but a replay gives the same results, so they are reused"
+            start = f"'{label}': {replay.whole.whose_code}"
+            if not replay.repeats and resume:
+                self.notes.append(f"{start} does not repeat, so its stored runs are unchecked")
+            elif not replay.repeats:
+                changes[label] = (
+                    f"{start} does not repeat: two plays of the same runs differ, as when it draws "
+                    f"from np.random instead of rng. {option('resume', True)} keeps its runs anyway"
                 )
-            replay.series.inputs = replay.inputs
+            elif replay.difference:
+                changes[label] = (
+                    f"{start} has changed, or data that it reads: a replay gives other results"
+                )
         if changes:
             raise refusal(self.folder, list(changes.values()), changes)
 
@@ -180,14 +181,6 @@ class Reuse:
             self.wanted.versions[package] = ", ".join(used)
 
 
-def _whose_code(task: Task) -> str:
-    if task.is_users and task.experiment.world:
-        return "its code or the world's code"
-    if task.is_users:
-        return "its code"
-    return "the world's code"
-
-
 def _wanted(experiment: Experiment) -> Manifest:
     spec = {
         key: getattr(experiment, key)
@@ -196,10 +189,7 @@ def _wanted(experiment: Experiment) -> Manifest:
     spec |= {"setting": experiment.setting.to_manifest(), "plot": experiment.plot.to_manifest()}
     spec["world_digest"] = experiment.world and experiment.world.function.code.digest
     spec["world_pays_rewards"] = bool(experiment.world and experiment.world.pays_rewards)
-    series = [
-        one.to_manifest(experiment.setting) | {"inputs": Task.whole(experiment, one).inputs}
-        for one in experiment.series
-    ]
+    series = [one.to_manifest(experiment.setting) for one in experiment.series]
     return Manifest.model_validate({"spec": spec, "versions": _versions(), "series": series})
 
 

@@ -19,7 +19,6 @@ from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.series import Series
 from ogi.experiments.spec.study import Experiment
-from ogi.experiments.store.manifest import Inputs
 from ogi.experiments.store.parts import FinishedPart, TableValues, encode
 from ogi.experiments.user_code.function import UserFunction
 
@@ -57,11 +56,20 @@ class Task:
         return [function for function in both if isinstance(function, UserFunction)]
 
     @property
-    def inputs(self) -> Inputs | None:
-        """A new record of what users' code depends on, with no files yet."""
-        if not self.users_code:
-            return None
-        return Inputs(code=" ".join(function.fingerprint for function in self.users_code))
+    def whose_code(self) -> str:
+        """How a message about this series names the user's code in it."""
+        if self.is_users and self.experiment.world:
+            return "its code or the world's code"
+        if self.is_users:
+            return "its code"
+        return "the world's code"
+
+    def block_at(self, run: int) -> "Task":
+        """Return the task of those of its runs that lie in the same block as this one."""
+        size = block_size(self.simulation)
+        start = run - run % size
+        runs = range(max(start, self.runs.start), min(start + size, self.runs.stop))
+        return replace(self, runs=runs)
 
     @property
     def simulation(self) -> Simulation:
@@ -85,14 +93,9 @@ class Task:
 
         `in_place` says that no other task is running, and that this is the caller's process.
         """
-        for function in self.users_code:
-            function.note_named_files()
         outcome, seconds = self.play(heartbeat, in_place)
         tables = tables_of(outcome, self.experiment.setting, self.experiment.tables)
-        files_read: dict[str, str] = {}
-        for function in self.users_code:
-            files_read |= function.files_read
-        return encode(self.series.label, self.runs, tables, seconds)._replace(files_read=files_read)
+        return encode(self.series.label, self.runs, tables, seconds)
 
     def play(
         self, heartbeat: Heartbeat = lambda steps: None, in_place: bool = False

@@ -1,34 +1,86 @@
-"""Tasks run on joblib: compiled policies on threads, and users' code, which holds the GIL, on
-processes. A backend that the caller has set with `joblib.parallel_config` takes them all.
-"""
+"""Workers play tasks. This is the loop that hands tasks out, wherever the workers are."""
 
-import os
-import signal
-import threading
-import time
-import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import closing, suppress
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextvars import copy_context
 from itertools import islice
-from typing import Any
+from threading import Thread
+from typing import Any, TypeVar
 
-import psutil
-from joblib import Parallel, cpu_count, delayed
-from joblib.parallel import LokyBackend, ThreadingBackend, get_active_backend
-
-from ogi.common import limits
-from ogi.common.errors import OgiError
 from ogi.experiments.runner.tasks import Task
 from ogi.experiments.store.parts import FinishedPart
 
-# joblib starts a task when another ends, even if the disk is behind. So tasks are handed over in
-# waves, of this many for each worker, and at most one wave waits in memory.
-_WAVE = 64
+Note = Callable[[str], None]  # Tells the user something, at once.
+Finish = Callable[[Any, FinishedPart], None]  # Given a task's tag, and its part.
+Result = TypeVar("Result")
+_LOOKAHEAD = 256
+_POLL_SECONDS = 0.1
 
 
-class _Stop:
-    """The heartbeat that stops threads, since joblib cannot. A copy in a process never fires."""
+class Workers(ABC):
+    """The workers of one command, or of one call of `ogi.simulate`. Nothing outlasts it."""
+
+    count: int  # How many tasks can be played at once.
+
+    @abstractmethod
+    def check(self, series: Sequence[Task]) -> None:
+        """Make sure that these series of users' code are played as this process would play them."""
+
+    @abstractmethod
+    def run(self, tasks: Iterable[tuple[Task, Any]], finish: Finish) -> None:
+        """Play each task, and call `finish` in this thread with the task's tag and its part."""
+
+
+def hand_out(
+    tasks: Iterable[tuple[Task, Any]],
+    start: Callable[[Task, int], Future[FinishedPart] | None],
+    finish: Finish,
+    watch: Callable[[], None] = lambda: None,
+) -> None:
+    """Start tasks in order, finish each as it ends, and call `watch` several times a second.
+
+    `start` is given a task and the number that wait, and returns None while there is no room. No
+    task starts while parts are being stored, so a slow disk holds the workers back.
+    """
+    source = iter(tasks)
+    waiting: deque[tuple[Task, Any]] = deque()
+    running: dict[Future[FinishedPart], Any] = {}
+    ended: list[tuple[Any, FinishedPart]] = []
+    while True:
+        waiting.extend(islice(source, _LOOKAHEAD - len(waiting)))
+        if running or waiting:
+            watch()
+        while waiting and (future := start(waiting[0][0], len(waiting))):
+            running[future] = waiting.popleft()[1]
+        for tag, part in ended:
+            finish(tag, part)
+        if not (running or waiting):
+            return
+        done, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+        ended = [(running.pop(future), future.result()) for future in done]
+
+
+class Slots:
+    """A count of unfinished futures, which tells whether there is room for one more."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._taken: list[Future[Any]] = []
+
+    def has_room(self) -> bool:
+        if len(self._taken) >= self.size:
+            self._taken = [future for future in self._taken if not future.done()]
+        return len(self._taken) < self.size
+
+    def take(self, future: Future[Result]) -> Future[Result]:
+        self._taken.append(future)
+        return future
+
+
+class Stop:
+    """The heartbeat that stops threads. A copy in another process never fires."""
 
     is_requested = False
 
@@ -37,95 +89,23 @@ class _Stop:
             raise KeyboardInterrupt  # It is no Exception, so it is never blamed on a user's code.
 
 
-def checked_jobs(jobs: int | None) -> int:
-    """Return the number of workers. By default it is joblib's setting, or else every core."""
-    if jobs is None:
-        jobs = get_active_backend()[1] or -1
-        return jobs if jobs > 0 else max(cpu_count() + 1 + jobs, 1)
-    if jobs == -1:
-        return cpu_count()
-    if jobs not in range(1, limits.JOBS + 1):
-        raise OgiError(f"jobs must be from 1 to {limits.JOBS:,}, or -1 for every core, not {jobs}")
-    return int(jobs)
-
-
-def run_tasks(
-    tasks: Iterable[tuple[Task, Any]],
-    jobs: int,
-    on_processes: bool,
-    finish: Callable[[Any, FinishedPart], None],
-) -> None:
-    """Run each task, and call `finish` in this thread with the task's tag and its part."""
-    backend, _ = get_active_backend(prefer="processes" if on_processes else "threads")
-    options: dict[str, Any] = {"n_jobs": jobs, "pre_dispatch": "all", "batch_size": 1}
-    in_place = jobs == 1 and isinstance(backend, LokyBackend | ThreadingBackend)
-    if in_place:
-        # Given one job, joblib would use this thread, and Ctrl-C would wait for the compiler.
-        backend = ThreadingBackend()
-        options |= {"n_jobs": 2, "pre_dispatch": 1}
-    elif isinstance(backend, LokyBackend):
-        options |= _tied_to_this_process()
-    if backend.supports_return_generator:
-        options["return_as"] = "generator_unordered"
-
-    waiting = iter(tasks)
-    stop = _Stop()
+def settle(future: Future[Result], compute: Callable[[], Result]) -> None:
+    """Give the future the result of `compute`, or whatever that raises."""
     try:
-        while wave := list(islice(waiting, _WAVE * backend.effective_n_jobs(jobs))):
-            calls = [
-                delayed(_run)(task.run, stop, in_place, place)
-                for place, (task, _) in enumerate(wave)
-            ]
-            _drain(Parallel(backend=backend, **options)(calls), wave, finish)
-    except BrokenExecutor:
-        raise OgiError(
-            "a worker died while it ran a user's code; it may have crashed or run out of memory"
-        ) from None
-    finally:
-        stop.is_requested = True
-
-
-def _run(
-    run: Callable[..., FinishedPart], stop: _Stop, in_place: bool, place: int
-) -> tuple[int, FinishedPart]:
-    return place, run(stop, in_place)
-
-
-def _drain(
-    results: Iterator[tuple[int, FinishedPart]],
-    wave: list[tuple[Task, Any]],
-    finish: Callable[[Any, FinishedPart], None],
-) -> None:
-    try:
-        for place, part in results:
-            finish(wave[place][1], part)
+        future.set_result(compute())
     except BaseException as error:
-        if isinstance(results, Generator):
-            results.throw(error)  # joblib then cancels the rest at once, and without a warning.
-        raise
+        future.set_exception(error)
 
 
-def side_by_side(here: Callable[[], object], elsewhere: Callable[[], object]) -> None:
-    """Call one function in this process and, for as long as that takes, the other in a second."""
-    helper = Parallel(2, "loky", return_as="generator", **_tied_to_this_process())
-    with warnings.catch_warnings(action="ignore"), closing(helper([delayed(elsewhere)()])):
-        Parallel(2, "threading")([delayed(here)()])
+def in_thread(compute: Callable[[], Result]) -> Future[Result]:
+    """Compute on a daemon thread, so that neither Ctrl-C nor the exit waits for the compiler."""
+    future: Future[Result] = Future()
+    Thread(target=copy_context().run, args=(settle, future, compute), daemon=True).start()
+    return future
 
 
-def _tied_to_this_process() -> dict[str, Any]:
-    return {"initializer": _follow_parent, "initargs": (os.getpid(), os.getcwd())}
-
-
-def _follow_parent(parent: int, folder: str) -> None:
-    """Work in the parent's folder, leave Ctrl-C to it, and end when it does, even by a kill."""
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.2)
-        os._exit(1)
-
-    os.chdir(folder)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+def awaited(future: Future[Result]) -> Result:
+    """Return the result. It waits in short spells, since Windows hears no Ctrl-C in a long one."""
+    while not future.done():
+        wait([future], _POLL_SECONDS)
+    return future.result()

@@ -7,7 +7,7 @@ means.
 import hashlib
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,19 +42,6 @@ class Part(BaseModel):
         return range(self.start, self.stop)
 
 
-class Inputs(BaseModel):
-    """All that users' code depended on while it played a series."""
-
-    code: str  # A digest of the policy and the world.
-    files: dict[str, str] = {}  # A digest of each file that they read, by its path.
-
-    def add_files(self, files: Mapping[str, str]) -> None:
-        """A file that has been read in two states gets a digest that nothing matches."""
-        for path, digest in files.items():
-            if self.files.setdefault(path, digest) != digest:
-                self.files[path] = "mixed"
-
-
 class StoredSeries(BaseModel):
     label: str
     name: str
@@ -62,7 +49,6 @@ class StoredSeries(BaseModel):
     options: dict[str, Any] = {}  # Those that any policy may have.
     revisions: dict[str, int] = {}  # Of the engine, the family and the policy.
     code_digest: str | None = None  # Of a user's policy.
-    inputs: Inputs | None = None  # Formats before 4 have none.
     colour: str | None = None  # The spec may choose it.
     retired: bool = False  # No longer in the spec. Its parts are kept, in case it comes back.
     cpu_seconds: float = 0.0

@@ -24,7 +24,6 @@ class TableValues(NamedTuple):
 class FinishedPart(NamedTuple):
     part: Part
     files: dict[str, bytes]  # By table.
-    files_read: Mapping[str, str] = {}  # By users' code, with their digests.
 
 
 def encode(

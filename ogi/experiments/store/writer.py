@@ -53,8 +53,6 @@ class Writer(StoredExperiment):
         """Add a part, in place of any that has the same runs in fewer tables."""
         new = finished.part
         self._put(series, finished)
-        if series.inputs:
-            series.inputs.add_files(finished.files_read)
         others = [old for old in series.parts if old.stop <= new.start or new.stop <= old.start]
         series.keep([new, *others])
         if self.folder and time.monotonic() >= self._next_save:

@@ -1,7 +1,6 @@
 """Find a user's function, check its parameters, and report its faults."""
 
 import inspect
-import os
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +15,6 @@ import joblib
 
 from ogi.common.errors import BadReturn, OgiError, suggestion
 from ogi.common.words import in_words
-from ogi.experiments.user_code.files_read import FileDigests, files_read_by, note_file, recording
 from ogi.experiments.user_code.live_object import LiveObject, pack_live_object
 from ogi.experiments.user_code.source_file import SourceFile, read_source_file
 
@@ -36,25 +34,6 @@ class UserFunction:
     refit: ClassVar[float] = 1.0
     takes_run: bool = False  # A world may ask for the run's number.
     is_in_place: bool = False  # If so, the caller's own callable is used, and not a copy.
-
-    @property
-    def fingerprint(self) -> str:
-        """A digest of the code, of all that travels with it, and of the parameters."""
-        parameters = self.recorded_parameters(), cloudpickle.dumps(self.parameters)
-        return joblib.hash((self.name, self.code.contents, parameters))
-
-    @property
-    def files_read(self) -> FileDigests:
-        return files_read_by(self.code.digest, os.getcwd())
-
-    def note_named_files(self) -> None:
-        """Count as read the files that it names, since compiled libraries open theirs unheard."""
-        paths = [one for one in self.parameters.values() if isinstance(one, str | os.PathLike)]
-        names = [*self.code.strings, *map(str, paths)]
-        with recording(self.files_read):
-            for folder in ("", os.path.dirname(self.home[0])):
-                for path in filter(os.path.isfile, (os.path.join(folder, name) for name in names)):
-                    note_file(path)
 
     def recorded_parameters(self) -> dict[str, Any]:
         return {key: _recorded(value) for key, value in self.parameters.items()}
@@ -146,13 +125,9 @@ class UserFunction:
 
     @contextmanager
     def blamed(self, when: Callable[[], str] = str) -> Iterator[None]:
-        """Report a fault at the deepest line that is the user's. `when` ends the message.
-
-        All of a user's code runs inside this, so it also records the files that are read.
-        """
+        """Report a fault at the deepest line that is the user's. `when` ends the message."""
         try:
-            with recording(self.files_read):
-                yield
+            yield
         except BadReturn as error:
             raise OgiError(f"{self._at(*self.home)} {error}{when()}") from None
         except (Exception, SystemExit) as error:

@@ -51,7 +51,6 @@ class Original:
 class LiveObject:
     contents: bytes
     digest: str  # Of its code alone.
-    strings: list[str]  # The literals in its code.
     # Of the user's functions, by name and first line. A copy may not keep them.
     files: dict[tuple[str, int], str]
     process: int
@@ -111,8 +110,7 @@ def pack_live_object(target: Any) -> LiveObject:
         plain.append((code.co_code, code.co_names, constants))
     digest = hashlib.sha256(repr(sorted(map(repr, plain))).encode()).hexdigest()[:16]
     files = {(code.co_name, code.co_firstlineno): code.co_filename for code in survey.code}
-    strings = [value for code in survey.code for value in code.co_consts if isinstance(value, str)]
-    return LiveObject(survey.file.getvalue(), digest, strings, files, os.getpid(), Original(target))
+    return LiveObject(survey.file.getvalue(), digest, files, os.getpid(), Original(target))
 
 
 def _surveyed(target: Any, with_imports: bool) -> _Survey:

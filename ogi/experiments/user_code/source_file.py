@@ -18,11 +18,6 @@ from ogi.common.errors import OgiError
 class SourceFile:
     main: str
     sources: dict[str, tuple[str, str]]  # The path and the text of each module.
-    strings: list[str]  # The literals in them.
-
-    @property
-    def contents(self) -> list[tuple[str, str]]:
-        return sorted(self.sources.values())
 
     @cached_property
     def digest(self) -> str:
@@ -61,7 +56,6 @@ def _is_elsewhere(name: str) -> bool:
 
 def read_source_file(path: Path) -> SourceFile:
     sources: dict[str, tuple[str, str]] = {}
-    strings = []
     waiting = [path]
     while waiting:
         file = waiting.pop()
@@ -75,15 +69,13 @@ def read_source_file(path: Path) -> SourceFile:
             line = getattr(error, "lineno", None) or 1
             raise OgiError(f"{file}:{line}: {type(error).__name__}: {cause}") from None
         sources[file.stem] = (str(file), text)
-        constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-        strings += [value for value in constants if isinstance(value, str)]
         neighbours = [
             path.with_name(f"{name}.py")
             for name in _imports(tree) - sources.keys()
             if not _is_elsewhere(name)
         ]
         waiting += filter(Path.is_file, neighbours)
-    return SourceFile(path.stem, sources, strings)
+    return SourceFile(path.stem, sources)
 
 
 def _imports(tree: ast.AST) -> set[str]:

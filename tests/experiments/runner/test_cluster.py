@@ -11,9 +11,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
+import joblib
+import numpy as np
 import pytest
 
 import ogi
+from ogi.experiments.runner.cluster import ClusterWorkers
 from tests.support import ROOT, same_tables, spec, wait_until, write_spec
 
 distributed = pytest.importorskip("distributed")
@@ -69,10 +72,7 @@ def cluster(tmp_path_factory):
 @pytest.mark.slow
 def test_tables_equal_a_local_runs_though_a_worker_is_killed(cli, cluster):
     open_workers = [cluster.worker(), cluster.worker()]
-    Path("mine.py").write_text(
-        "import os\ndef mine(arms, t, rng):\n    open('ran', 'w').close()\n    return "
-        "arms.sample(rng)"
-    )
+    Path("mine.py").write_text("def mine(arms, t, rng):\n    return arms.sample(rng)")
     path = write_spec(runs=8000, horizon=300, policies=["ogi", "ids", "mine.py:mine"])
     cluster.await_workers(2)
 
@@ -86,7 +86,6 @@ def test_tables_equal_a_local_runs_though_a_worker_is_killed(cli, cluster):
         outcome = cli("simulate", path, "--scheduler", cluster.address)
     assert outcome.status == 0, outcome.err
     assert not finished_first.result()
-    assert not Path("ran").exists()
     cli("simulate", path, "--out", "local", "--jobs", 1)
     assert same_tables("results/small", "local/small")
 
@@ -153,3 +152,77 @@ def test_a_task_that_kills_every_worker(cli, cluster):
     cluster.await_workers(4)
     path = write_spec(policies=["mine.py:fatal"])
     assert cli("simulate", path, "--scheduler", cluster.address).refused("brought down several")
+    for _ in range(4):
+        cluster.worker()
+    cluster.await_workers(4)
+    with (
+        distributed.Client(cluster.address),
+        joblib.parallel_config("dask"),
+        pytest.raises(ogi.OgiError, match="brought down several"),
+    ):
+        ogi.simulate(path)
+
+
+@pytest.mark.slow
+def test_a_callers_backend_waits_for_one_thread_and_is_left_as_it_was(cluster, tmp_path):
+    def mine(arms, t, rng):
+        (tmp_path / str(os.getpid())).touch()
+        return arms.mean
+
+    with (
+        distributed.Client(cluster.address, timeout=60),
+        joblib.parallel_config("dask", wait_for_workers_timeout=0.01) as config,
+    ):
+        before = dict(vars(config["backend"]))
+        worker = cluster.worker()
+        with pytest.warns(ogi.OgiWarning, match="no workers; waiting"):
+            ogi.simulate(spec(policies=[mine]))
+        assert vars(config["backend"]) == before
+    assert (tmp_path / str(worker.pid)).exists()
+
+
+@pytest.mark.slow
+def test_a_worker_that_sees_other_data(cluster, monkeypatch, tmp_path):
+    def mine(arms, t, rng, runs=256, careless=False):
+        scores = np.random.random(arms.mean.shape) if careless else arms.mean + arms.sd
+        scores[:runs] *= float(os.environ["SIGN"])
+        return scores
+
+    def simulate(**parameters):
+        policies = [{"name": mine, **parameters}]
+        return ogi.simulate(
+            spec(policies=policies), tmp_path, scheduler=cluster.address, overwrite=True
+        )
+
+    cluster.worker(SIGN="-1")
+    cluster.await_workers(1)
+    with pytest.warns(ogi.OgiWarning, match="could not be checked.*KeyError: 'SIGN'"):
+        on_the_worker = simulate().regret
+    monkeypatch.setenv("SIGN", "1")
+    with pytest.raises(ogi.OgiError, match="other results on a worker than here, in 100% of 40"):
+        simulate()
+    assert ogi.load(tmp_path).regret.equals(on_the_worker)  # Nothing was discarded.
+    assert len(simulate(runs=2).summary()) == 1
+    with pytest.warns(ogi.OgiWarning, match="could not be checked.*does not repeat"):
+        simulate(careless=True)
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_the_tasks_that_have_started(cli, cluster, monkeypatch):
+    cluster.worker()
+    cluster.await_workers(1)
+    assert cli("simulate", write_spec(name="warm"), "--scheduler", cluster.address).status == 0
+    endless = write_spec(horizon=10**9, arms=50, runs=4, policies=["thompson"])
+    with distributed.Client(cluster.address) as client:
+
+        def busy():
+            return any(client.run(lambda dask_worker: len(dask_worker.active_keys)).values())
+
+        def interrupt_once_busy(workers):
+            if busy():
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr(ClusterWorkers, "_count_workers", interrupt_once_busy)
+        with pytest.raises(KeyboardInterrupt):
+            ogi.simulate(endless, scheduler=client)
+        wait_until(lambda: not busy(), 10)

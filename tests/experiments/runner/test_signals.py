@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 # arrives.
 POLICY = """import os, time
 def held(arms, t, rng):
-    while os.path.exists("hold"):
+    while t == 50 and os.path.exists("hold"):
         open(f"waiting-{os.getpid()}", "w").close()
         time.sleep(0.05)
     return arms.sample(rng)
@@ -91,7 +91,7 @@ def test_ctrl_c_stops_one_very_long_run(cli):
 @pytest.mark.parametrize("number", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
 def test_no_worker_process_is_left(cli, number):
     Path("mine.py").write_text(POLICY)
-    path = write_spec(runs=6000, policies=["mine.py:held"])
+    path = write_spec(runs=30_000, policies=["mine.py:held"])
     cli("simulate", path, "--out", "fresh", "--jobs", 1)
     Path("hold").touch()
     with running(path, "--jobs", 2) as process:

@@ -2,6 +2,7 @@
 new ones.
 """
 
+import errno
 import json
 import shutil
 from pathlib import Path
@@ -44,7 +45,7 @@ def test_an_overwrite_interrupted_in_the_first_spec_still_covers_the_second(
     cli, specs, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(execution, "run_tasks", interrupt)
+        patch.setattr(execution, "_play_missing_runs", interrupt)
         assert cli("simulate", *specs, "--overwrite").status == 130
     assert cli("simulate", *specs).status == 0
     assert still_old() == []
@@ -104,3 +105,16 @@ def test_results_that_are_being_discarded_are_not_shown(cli, specs, monkeypatch,
     monkeypatch.setattr("ogi.experiments.store.files.remove_results", interrupt)
     cli("simulate", *specs, "--overwrite")
     assert cli("summary", folder).refused("were being discarded")
+
+
+@pytest.mark.parametrize("flags", [["--overwrite"], ["--redo", "Thompson"]])
+@pytest.mark.parametrize("step", ["part", "summary"])
+def test_a_full_disk_says_to_leave_the_flag_out(cli, specs, monkeypatch, flags, step):
+    def fill_up(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    if step == "summary":
+        monkeypatch.setattr("ogi.experiments.analysis.study_analysis._save", fill_up)
+    else:
+        monkeypatch.setattr("ogi.experiments.store.writer.Writer.add", fill_up)
+    assert cli("simulate", *specs, *flags).refused("No space", f"carries on without {flags[0]}")

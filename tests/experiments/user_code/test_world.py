@@ -25,7 +25,9 @@ def write(cli):
 
 
 @pytest.mark.slow
-def test_all_policies_meet_one_world_whatever_the_workers_and_the_resuming(cli, write):
+def test_all_policies_meet_one_world_whatever_the_workers_and_the_resuming(
+    cli, write, with_helpers
+):
     path = write(
         policies=["thompson", "worlds.py:mine", {"name": "worlds.py:mine", "forgetting": 0.1}]
     )
@@ -40,7 +42,7 @@ def test_an_edited_world_never_reuses_old_results(cli, write):
     cli("simulate", write())
     assert cli("simulate", write(), "--set", "world.period=5").refused("world was")
     Path("worlds.py").write_text(WORLDS + "def unrelated(): pass\n")
-    assert "so they are reused" in cli("simulate", write()).err
+    assert cli("simulate", write()).status == 0
     Path("worlds.py").write_text(WORLDS.replace("% 2", "% 3"))
     assert cli("simulate", write()).refused("the world's code has changed")
 
