@@ -1,5 +1,6 @@
 """`ogi list` and `ogi copy` offer the shipped configs."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -45,7 +46,9 @@ def copy(
     source = shipped[name]
     if target.is_dir() or not target.suffix:
         target = target / source.name
-    data = [path for path in source.parent.glob(f"{name}_*") if path.suffix != ".yaml"]
+    # A file that the spec names comes with any notice of the same stem.
+    stems = set(re.findall(r"(\w+)\.(?:py|csv)\b", source.read_text("utf-8")))
+    data = sorted(path for stem in stems for path in source.parent.glob(f"{stem}.*"))
     copies = {target: source.read_bytes()}
     copies |= {target.with_name(path.name): path.read_bytes() for path in data}
     for path, content in copies.items():

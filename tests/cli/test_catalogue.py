@@ -4,6 +4,7 @@ import pytest
 
 import ogi
 from ogi.core.policies.registry import POLICIES
+from ogi.experiments.spec.shipped import shipped_configs
 from ogi.experiments.spec.study import read_study
 from tests.support import run_ogi
 
@@ -56,3 +57,19 @@ def test_copy_brings_the_data_and_keeps_edits(cli):
     Path("lab/mine.yaml").write_text("edited")
     assert cli("copy", "open_bandit", "lab/mine.yaml").refused("already exists")
     assert cli("simulate", "gausian_long").refused("did you mean 'gaussian_long'")
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_every_shipped_spec_is_read_from_its_copy(cli, name):
+    assert cli("copy", name, "lab").status == 0
+    assert read_study(f"lab/{name}.yaml").name == name
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", shipped_configs())
+def test_every_shipped_spec_runs_from_its_copy(cli, name):
+    cli("copy", name, "lab")
+    first = read_study(f"lab/{name}.yaml").experiments[0]
+    shorter = ["--horizon", min(first.setting.horizon, 20), "--set", "checkpoints=2"]
+    outcome = cli("simulate", f"lab/{name}.yaml", "--runs", 2, "--set", "sweep=null", *shorter)
+    assert outcome.status == 0, outcome.err
