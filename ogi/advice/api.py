@@ -13,8 +13,9 @@ from ogi.advice.answers import Answers, answered
 from ogi.advice.split import advise
 from ogi.advice.verdict import judge
 from ogi.advice.verdict_words import sentences
-from ogi.common.errors import as_labels, public, refuse_unknown, warn
+from ogi.common.errors import as_labels, refuse_unknown, warn
 from ogi.common.option_groups import ModelOptions, SplitOptions, VerdictOptions
+from ogi.common.public import public
 from ogi.common.validation import validated
 
 
@@ -23,6 +24,8 @@ def next_batch(
     path_or_dataframe: str | PathLike[str] | pd.DataFrame,
     batch: int,
     remaining: int | None = None,
+    *,
+    plot: str | PathLike[str] | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Split the coming batch of pulls among the arms, given their counts so far.
@@ -32,9 +35,10 @@ def next_batch(
         batch: The pulls to split.
         remaining: Every pull still to come, this batch included. By default, as many follow it as
             came before.
+        plot: A file to draw the split in.
         options: Any flag of `ogi next --help`, as a keyword. Examples are `min_share=0.1`,
             `goal="winner"`, `policy="thompson"`, `lower_is_better=True`, `by="test"`, `top=5`,
-            `rehearse=True`, `seed=1`, `prior_alpha=3`, `skip=["A"]` and `plot="split.png"`.
+            `rehearse=True`, `seed=1`, `prior_alpha=3` and `skip=["A"]`.
 
     Returns:
         A row for each arm, with `arm`, `pulls_next`, `mean`, `interval_low`, `interval_high`,
@@ -46,7 +50,6 @@ def next_batch(
         >>> next_batch(counts, 1000, remaining=1000)["pulls_next"].tolist()
         [1000, 0]
     """
-    plot = options.pop("plot", None)
     options |= {"batch": batch, "remaining": remaining}
     request, model = _grouped("next_batch", SplitOptions, options)
     advice = advise(path_or_dataframe, request, model)
@@ -59,8 +62,10 @@ def next_batch(
 @public
 def verdict(
     path_or_dataframe: str | PathLike[str] | pd.DataFrame,
-    control: str | None = None,
+    control: str | int | None = None,
     tolerance: float = 0.01,
+    *,
+    plot: str | PathLike[str] | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Say which arm leads, by how much against the control, and whether the test may stop.
@@ -70,6 +75,7 @@ def verdict(
         control: The arm to compare with. By default it is one with a name such as "control",
             "ctrl", "baseline" or "original", or else the first.
         tolerance: The test may stop once the leader's expected loss is this share of its mean.
+        plot: A file to draw the lifts in.
         options: Any flag of `ogi verdict --help`, as a keyword, such as `lower_is_better=True`.
 
     Returns:
@@ -84,7 +90,6 @@ def verdict(
         >>> result.attrs["decision"], result.attrs["leader"]
         ('stop', 'B')
     """
-    plot = options.pop("plot", None)
     options |= {"control": control, "tolerance": tolerance}
     request, model = _grouped("verdict", VerdictOptions, options)
     answers = answered(path_or_dataframe, model, partial(judge, request=request))

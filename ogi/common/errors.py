@@ -3,10 +3,9 @@
 import sys
 import traceback
 import warnings
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from ogi.common.words import listed
 
@@ -61,29 +60,6 @@ def refuse_unknown(names: Iterable[str], known: Collection[str], complaint: str)
     for name in names:
         if name not in known:
             raise OgiError(f"{complaint.format(name)}; {suggestion(name, known)}")
-
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-
-def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Mark a public function.
-
-    An `OgiError` is a fault of the input, so it shows the user's frames and none of ours.
-    """
-
-    @wraps(function)
-    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        try:
-            return function(*arguments, **keywords)
-        except OgiError as error:
-            frames = [traceback.FrameSummary(*frame) for frame in error.users_frames]
-            if frames:
-                error.add_note("".join(traceback.format_list(frames)).rstrip())
-            raise error.with_traceback(None) from None
-
-    return call
 
 
 def warn(*notes: str) -> None:

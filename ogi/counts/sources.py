@@ -47,6 +47,8 @@ def read_sheets(
 
 
 def _from_table(source: Any) -> Sheet:
+    if source is None:  # pandas would take it for an empty table.
+        raise OgiError("None is neither a path nor a table")
     try:
         frame = source.to_pandas() if hasattr(source, "to_pandas") else pd.DataFrame(source)
     except (TypeError, ValueError) as error:

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from ogi.common.errors import OgiError, as_labels, public, warn
+from ogi.common.errors import OgiError, as_labels, warn
+from ogi.common.public import public
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.results import Results
 from ogi.experiments.runner.choice import chosen_workers
@@ -133,4 +134,4 @@ def load(folder: str | PathLike[str]) -> Results:
 
 
 def _changes(by_key: Mapping[str, Any]) -> list[tuple[str, Any, str]]:
-    return [(key, value, f"the argument {key}") for key, value in by_key.items()]
+    return [(str(key), value, f"the argument {key}") for key, value in by_key.items()]

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from ogi.common.errors import OgiError, as_labels, public
+from ogi.common.errors import OgiError, as_labels
+from ogi.common.public import public
 from ogi.common.tables import Table, as_records
 from ogi.common.validation import one_of, validated
 from ogi.core.metrics import METRICS
@@ -154,8 +155,12 @@ class Results:
         Example:
             results.plot(ax, metric="best_arm").set_title("Ten arms")
         """
+        from matplotlib.axes import Axes
+
         from ogi.experiments.plots.charts import options_for, study_chart
 
+        if not (ax is None or isinstance(ax, Axes)):
+            raise OgiError(f"ax must be Matplotlib axes or None, not {ax!r:.60}")
         analysis = StudyAnalysis(self._study, as_labels(policies))
         analysis.require_runs()
         if bound and (baseline is not None or self._study.is_sweep):

@@ -71,3 +71,32 @@ def test_redo_discards_the_runs_of_one_policy(tmp_path):
         ogi.simulate(spec(runs=10), tmp_path, redo=["Thompson"])
     stored = pd.read_parquet(tmp_path / "small" / "arms")
     assert stored.groupby("policy").run.nunique().to_dict() == {"OGI(1)": 40, "Thompson": 10}
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: ogi.simulate(None), "spec must be text or a path or a dict, not None"),
+        (lambda: ogi.simulate(spec(), out=5), "out must be text or a path or None, not 5"),
+        (lambda: ogi.simulate(spec(), set=["runs=5"]), "set must be a dict"),
+        (lambda: ogi.simulate(spec(), overwrite="nope"), "overwrite must be True or False"),
+        (lambda: ogi.simulate(spec(), redo=5), "redo must be a list"),
+        (lambda: ogi.simulate(spec(), set={1: 2}), "unknown key '1'"),
+        (lambda: ogi.load(None), "folder must be text or a path"),
+        (lambda: ogi.trace(spec(), "ogi", plot=True), "plot must be text or a path"),
+        (lambda: ogi.simulate(spec()).summary(5), "baseline must be text"),
+        (lambda: ogi.simulate(spec()).plot("regret"), "ax must be Matplotlib axes"),
+        (lambda: ogi.verdict(None), "None"),
+        (lambda: ogi.verdict({"arm": ["A"], "clicks": [1], "views": [9]}, plot=5), "plot must be"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, cause):
+    with pytest.raises(ogi.OgiError, match=cause):
+        call()
+
+
+def test_arguments_as_scripts_give_them(tmp_path):
+    results = ogi.simulate(
+        spec(), tmp_path, np.int64(1), runs="20", seed=1.0, overwrite=1, redo="ogi"
+    )
+    assert results.summary(control=np.int64(0)).runs[0] == 20

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ogi.common import limits
-from ogi.common.errors import OgiError, public
+from ogi.common.errors import OgiError
+from ogi.common.public import public
 from ogi.common.types import Floats
 from ogi.common.validation import checked
 from ogi.core.indices.closed_forms import closed_form
