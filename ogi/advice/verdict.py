@@ -1,31 +1,23 @@
 """A verdict says which arm leads, by how much against the control, and whether to stop."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ogi.advice.answers import Answer
-from ogi.common.errors import refuse_unknown
+from ogi.advice.control import control_of
 from ogi.common.option_groups import VerdictOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Floats, Integers, Mask
 from ogi.common.validation import Share, validated
 from ogi.common.words import listed, option
 from ogi.core.families.quadrature import p_best_and_expected_loss
-from ogi.counts.sheet import name_key
 from ogi.inference.counts import Periods
 from ogi.inference.draws import quantiles_of
 from ogi.inference.joint_posterior import Posterior
 
 _MAY_BE_ZERO = 0.02  # Below this chance of 0 or less, a mean is clearly positive.
-_CONTROL_WORDS = "ctrl|baseline|original|old|holdout|placebo|default"
-# The likeliest come first, and a whole name outranks a word in a name.
-_CONTROL_NAMES = (
-    *("control", _CONTROL_WORDS, "a"),
-    *(".*control.*", rf"(.*[\W_])?({_CONTROL_WORDS})([\W_].*)?", r".*[\W_]a"),
-)
 _INTERVAL = np.array([0.025, 0.975])
 
 
@@ -79,7 +71,7 @@ class Verdict(Answer):
 def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
     counts = posterior.counts
     tolerance = validated(request.tolerance, Share, option("tolerance"))
-    control = _control(counts.names, request.control)
+    control = control_of(counts.names, request.control)
     of_control = posterior.draws[:, [control]]
     has_lifts = counts.family.reward_range[0] >= 0.0 or (of_control <= 0.0).mean() < _MAY_BE_ZERO
 
@@ -114,19 +106,6 @@ def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
         has_lifts=bool(has_lifts),
         gaps=gaps,
     )
-
-
-def _control(names: list[str], wanted: str | None) -> int:
-    """Return the arm that the user names, or else one named as controls are, or else the first."""
-    if wanted is not None:
-        wanted = {name_key(name): name for name in names}.get(name_key(wanted), wanted)
-        refuse_unknown([wanted], names, "there is no arm '{}' to be the control")
-        return names.index(wanted)
-    for pattern in _CONTROL_NAMES:
-        for arm, name in enumerate(names):
-            if re.fullmatch(pattern, name, re.IGNORECASE | re.DOTALL):
-                return arm
-    return 0
 
 
 def _linked_to(arm: int, periods: Periods) -> Mask:
