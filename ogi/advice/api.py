@@ -117,7 +117,7 @@ def _grouped(function: str, own_group: Any, keywords: dict[str, Any]) -> tuple[A
     known = [*own_names, *vars(ModelOptions())]
     refuse_unknown(keywords, known, f"{function} has no argument '{{}}'")
     given = {name: value for name, value in keywords.items() if value is not None}
-    for name in given.keys() & {"skip", "by"}:
+    for name in given.keys() & {"skip", "by", "segment"}:
         given[name] = as_labels(given[name])
     if "control" in given:
         given["control"] = str(given["control"])

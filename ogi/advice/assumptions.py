@@ -17,12 +17,13 @@ def assumptions_of(posterior: Posterior) -> list[str]:
     if posterior.typical_lift:
         lines[0] += f", with a typical lift of {100.0 * posterior.typical_lift:.6g}%"
     pulls = counts.totals.pulls[counts.totals.pulls > 0]
-    if counts.segment_headings:
+    if counts.reading.segments:
         lines.append(
-            f"Segments: arms are compared within each {' and '.join(counts.segment_headings)}, and "
-            f"their means are for the whole test's mix; {option('no_segments', True)} pools them"
+            f"Segments: arms are compared within each {' and '.join(counts.reading.segments)}, and "
+            "their means are for the whole test's mix"
         )
-    if posterior.design_effects.max() >= _NOTABLE_INFLATION:
+    lines += _breakdown_words(posterior)
+    if posterior.effective.of_clusters.max() >= _NOTABLE_INFLATION:
         lines.append(_cluster_words(posterior))
     if counts.sd_degrees_of_freedom < math.inf and posterior.has_sds_from_file:
         lines.append(
@@ -53,11 +54,28 @@ def _cluster_words(posterior: Posterior) -> str:
     assert counts.units
     number = len(np.unique(counts.units.clusters))
     kind = f"values of '{counts.cluster_heading}'" if counts.cluster_heading else "rows"
-    effect = float(f"{posterior.design_effects.mean():.2g}")
+    effect = float(f"{posterior.effective.of_clusters.mean():.2g}")
     return (
         f"Clusters: the {number:,} {kind} are the units, with a design effect of about "
-        f"{effect:,g}; the intervals allow for it"
+        f"{effect:,g}; the intervals allow for it, unless {option('no_clusters', True)} is given"
     )
+
+
+def _breakdown_words(posterior: Posterior) -> list[str]:
+    lines = []
+    for heading, inflation in posterior.effective.of_breakdowns.items():
+        if inflation.max() < _NOTABLE_INFLATION:
+            continue
+        widening = f"the intervals are up to {math.sqrt(inflation.max()):.2g} times as wide"
+        if posterior.counts.reading.is_settled:
+            lines.append(f"Values: the lift varies among those of '{heading}', so {widening}")
+        else:
+            lines.append(
+                f"Pooled: '{heading}' may be a segment or an outcome, and it affects the lift, so "
+                f"{widening}; {option('segment', heading)} or {option('no_segments', True)} "
+                "says which"
+            )
+    return lines
 
 
 def _prior_words(posterior: Posterior) -> str:

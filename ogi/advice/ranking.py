@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ogi.advice.answers import Answer
+from ogi.advice.readings import refuse_doubts
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import IndexOptions
@@ -35,6 +36,7 @@ class Ranking(Answer):
 
 def rank(posterior: Posterior, index: IndexOptions, batch: int | None, seed: int) -> Ranking:
     """Rank a test's arms. By default the index is OGI(1), at the step after all their pulls."""
+    refuse_doubts(posterior)
     seed = validated(seed, count(0, 2**53), "seed")
     if index.discount is None and index.step is None and index.remaining is None:
         index = replace(index, step=pulls_so_far(posterior.counts) + 1)

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ogi.advice.answers import Answer, Answers, answered
+from ogi.advice.readings import doubt_warning, readings_of
 from ogi.advice.shares import evened, in_whole_pulls, overlapping, top_two_shares
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.option_groups import ModelOptions, SplitOptions
 from ogi.common.tables import as_records
-from ogi.common.types import Integers, Progress
+from ogi.common.types import Floats, Integers, Progress
 from ogi.common.validation import Share, count, validated
 from ogi.common.words import listed, option
 from ogi.core.agent.forced_pulls import least_pulls
@@ -40,13 +41,17 @@ def decide(posterior: Posterior, request: SplitOptions) -> Decision:
     problem = _maximised_problem(posterior, request, rule)
     seed = validated(request.seed, count(0, 2**53), option("seed"))
     tie_breaks = np.random.default_rng(seed).random(problem.arms)
-    pulls = evened(_split(posterior, problem, request, rule, seed), posterior.kinds, tie_breaks)
+    if posterior.effective.doubts:
+        pulls = _average_split(posterior, problem, request, rule, seed)
+    else:
+        pulls = _split(posterior, problem, request, rule, seed)
+    pulls = evened(pulls, posterior.kinds, tie_breaks)
 
     columns = {"arm": np.array(posterior.counts.names, object), "pulls_next": pulls}
     records = as_records(columns | posterior.summary | {"share": pulls / problem.batch})
     order = np.lexsort([tie_breaks, posterior.summary["expected_loss"], -pulls])
 
-    warnings = []
+    warnings = [doubt_warning(doubt) for doubt in posterior.effective.doubts]
     if problem.min_share and not least_pulls(problem, problem.batch):
         warnings.append(f"a batch of {problem.batch:,} is too small to give every arm a pull")
     if request.top is not None:
@@ -127,6 +132,28 @@ def _split(
     return pulls
 
 
+def _average_split(
+    posterior: Posterior, problem: Problem, request: SplitOptions, rule: PolicyConfig, seed: int
+) -> Integers:
+    """Average the splits of the readings in doubt. Separate tests together count as one reading."""
+    request = replace(request, remaining=problem.horizon)
+
+    def shares(reading: Posterior) -> Floats:
+        own_problem = _maximised_problem(reading, request, rule)
+        return _split(reading, own_problem, request, rule, seed) / problem.batch
+
+    splits = []
+    for doubt in posterior.effective.doubts:
+        readings = readings_of(posterior, doubt)
+        splits.append(shares(readings.pooled))
+        if doubt.is_opposed and readings.by_value:
+            splits.append(np.mean([shares(one) for one in readings.by_value.values()], axis=0))
+        else:
+            splits.append(shares(readings.within))
+    least = least_pulls(problem, problem.batch)
+    return in_whole_pulls(np.mean(splits, axis=0), problem.batch, least)
+
+
 def _horizon_words(problem: Problem, request: SplitOptions) -> str:
     words = f"Horizon: {problem.horizon - problem.batch:,} pulls after this batch"
     if request.remaining is None:
@@ -145,7 +172,7 @@ def _rule_words(
     least = least_pulls(problem, problem.batch)
     if least:
         words += f", with at least {least:,} pulls for each arm"
-    if is_by_policy and posterior.counts.periods:
+    if is_by_policy and posterior.counts.periods and not posterior.effective.doubts:
         words += ", and no arm gets more pulls than the leader"
     if posterior.lower_is_better:
         words += "; lower is better"

@@ -7,6 +7,7 @@ import numpy as np
 
 from ogi.advice.answers import Answer
 from ogi.advice.control import control_of
+from ogi.advice.readings import refuse_doubts
 from ogi.common.option_groups import VerdictOptions
 from ogi.common.tables import as_records
 from ogi.common.types import Floats, Integers, Mask
@@ -69,6 +70,7 @@ class Verdict(Answer):
 
 
 def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
+    refuse_doubts(posterior)
     counts = posterior.counts
     tolerance = validated(request.tolerance, Share, option("tolerance"))
     control = control_of(counts.names, request.control)

@@ -91,7 +91,12 @@ class FileOptions:
     orders_column: Annotated[str | None, _column("orders, for revenue that has no sd")] = None
     period_column: Annotated[str | None, Flag("HEADING", "The column of dates or weeks.")] = None
     no_periods: Annotated[bool, Flag(None, "Pool the periods, as if nothing changed.")] = False
-    no_segments: Annotated[bool, Flag(None, "Pool segments, such as devices.")] = False
+    segment: Annotated[
+        list[str] | None,
+        Flag("COLUMN", "Compare the arms within this column's values. Repeat for more."),
+    ] = None
+    no_segments: Annotated[bool, Flag(None, "Pool the values of every unused column.")] = False
+    no_clusters: Annotated[bool, Flag(None, "Take every pull as independent.")] = False
     cumulative: Annotated[
         bool | None, Flag(None, "Whether the rows are running totals.", "--no-cumulative")
     ] = None
@@ -117,6 +122,8 @@ class FileOptions:
             )
         if self.no_periods and self.period_column and not self.cumulative:
             raise OgiError(f"give either {option('period_column')} or {option('no_periods')}")
+        if self.segment and self.no_segments:
+            raise OgiError(f"give either {option('segment')} or {option('no_segments')}")
         if self.decimal not in (None, ".", ","):
             raise OgiError(f"{option('decimal')} must be '.' or ',', not {self.decimal!r}")
 

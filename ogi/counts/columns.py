@@ -61,6 +61,11 @@ class Roles(NamedTuple):
         """The roles of the columns that tell tests apart."""
         return list(filter(is_by, self.positions))
 
+    @property
+    def segments(self) -> list[str]:
+        """The roles of the columns that the user has named as segments."""
+        return [role for role in self.positions if role.startswith("segment ")]
+
     def unused(self, sheet: Sheet) -> list[Column]:
         """Return the columns that have a heading, but no role."""
         taken = self.positions.values()
@@ -70,6 +75,11 @@ class Roles(NamedTuple):
 def is_by(role: str) -> bool:
     """Such a role is "by", and then the column's heading."""
     return role.startswith("by ")
+
+
+def is_grouping(role: str) -> bool:
+    """Tell whether a role is that of a column of tests or of segments."""
+    return role.startswith(("by ", "segment "))
 
 
 def is_id(column: Column) -> bool:
@@ -151,11 +161,11 @@ def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family])
     if "arm" not in columns:
         raise OgiError(f"no column names the arms, so {option('arm_column')} is needed")
 
-    roles = ["arm", *roles, *(role for role in columns if role == "period" or is_by(role))]
+    roles = ["arm", *roles, *(role for role in columns if role == "period" or is_grouping(role))]
     for role in roles:
         rivals = [sheet.header[position] for position in columns[role]]
         if len(rivals) > 1 and role != "period":
-            flag = option("by" if is_by(role) else f"{role}_column")
+            flag = option(role.split()[0] if is_grouping(role) else f"{role}_column")
             raise OgiError(
                 f"{' and '.join(map(repr, rivals))} could each be the {role}; "
                 f"choose one with {flag}, or rename the other"
@@ -172,7 +182,7 @@ def choose_roles(sheet: Sheet, named: Mapping[str, str], families: list[Family])
 def _fitting_layouts(
     sheet: Sheet, columns: dict[str, list[int]], named: Mapping[str, str], families: list[Family]
 ) -> tuple[Family, list[Layout]]:
-    wanted = set(filterfalse(is_by, named)) - _EXTRA_ROLES
+    wanted = set(filterfalse(is_grouping, named)) - _EXTRA_ROLES
     fitting = [
         (layout, family)
         for family in families

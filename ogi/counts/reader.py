@@ -17,7 +17,7 @@ from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, family_named
 from ogi.counts import meaning
 from ogi.counts.bad_rows import without_bad_rows
-from ogi.counts.columns import choose_roles, header_words, recognised
+from ogi.counts.columns import choose_roles, header_words, is_grouping, recognised
 from ogi.counts.periods import look_like_running_totals, with_times
 from ogi.counts.reshape import likeliest, one_sheet
 from ogi.counts.row_numbers import read_rows
@@ -49,6 +49,7 @@ def read_counts(
 ) -> CountsFile:
     """Read a path, an open file or a table. With `needs_sd`, amounts must come with a spread."""
     named = options.named_columns | {f"by {heading}": heading for heading in by or ()}
+    named |= {f"segment {heading}": heading for heading in options.segment or ()}
     if options.family is not None:
         families = [family_named(options.family)]
     sheets = []
@@ -103,7 +104,7 @@ def _read(
     timed = with_times(rows, options.date_order)
     strata = strata_of(timed if is_raw else rows)
     if options.cumulative is None and not is_raw:
-        is_grouped = "period" in rows.roles.positions or strata.segments or strata.clusters
+        is_grouped = "period" in rows.roles.positions or strata.breakdowns or strata.clusters
         moments = rows.groups("arm", "period") if is_grouped else np.arange(len(rows))
         if look_like_running_totals(timed, moments):
             raise OgiError(
@@ -122,9 +123,8 @@ def _read(
         if needs_sd:
             _check_spread(own, tests[name])
 
-    used = [strata.clusters, *([] if options.no_segments else strata.segments)]
-    headings = [column.heading for column in used if column]
-    unused = [column for column in rows.roles.unused(rows.sheet) if column.heading not in headings]
+    ids = strata.clusters and not options.no_clusters and strata.clusters.heading
+    unused = [column for column in rows.roles.unused(rows.sheet) if column.heading != ids]
     by = [rows.column(role).heading for role in rows.roles.by]
     account = _account_of(timed, unused, bool(options.cumulative))
     return CountsFile(tests, by, account, [*notes, *left_out, *skipped])
@@ -154,12 +154,13 @@ def _check_spread(rows: Rows, counts: Counts) -> None:
 
 def _account_of(rows: Rows, unused: list[Column], are_running_totals: bool) -> str:
     """Name the family, the sheet, the column of each role, and the columns that have none."""
-    roles = [role for role in rows.roles.positions if role not in rows.roles.by]
+    roles = [role for role in rows.roles.positions if not is_grouping(role)]
     if not rows.has_periods and "period" in roles:
         roles.remove("period")
         unused = [rows.column("period"), *unused]
     used = [f"{role} from '{rows.column(role).heading}'" for role in roles]
     used += [f"a test for each '{rows.column(role).heading}'" for role in rows.roles.by]
+    used += [f"segments from '{rows.column(role).heading}'" for role in rows.roles.segments]
     place = f" in the sheet '{rows.sheet.name}'" if rows.sheet.name else ""
     remarks = [f"{rows.roles.family.title} arms{place}, with {', '.join(used)}"]
     arms = rows.arms.max() + 1

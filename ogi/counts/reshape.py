@@ -11,7 +11,14 @@ from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions
 from ogi.common.types import Floats
 from ogi.common.words import canonical, listed, option
-from ogi.counts.columns import candidates, has_layout, is_by, is_id, recognised, with_index_named
+from ogi.counts.columns import (
+    candidates,
+    has_layout,
+    is_grouping,
+    is_id,
+    recognised,
+    with_index_named,
+)
 from ogi.counts.layouts import SCHEMAS
 from ogi.counts.numerals import is_numeric
 from ogi.counts.sheet import TOP_ROWS, Column, Sheet, folded
@@ -46,7 +53,7 @@ def likeliest(sheets: list[Sheet], named: Mapping[str, str]) -> Sheet:
 def _shared_positions(sheet: Sheet, named: Mapping[str, str]) -> list[int]:
     """Return the columns that describe a row, whichever arm it is about."""
     roles = candidates(sheet.header, named)
-    return [at for role in roles if role == "period" or is_by(role) for at in roles[role]]
+    return [at for role in roles if role == "period" or is_grouping(role) for at in roles[role]]
 
 
 def _is_one_arm(sheet: Sheet, named: Mapping[str, str]) -> bool:
@@ -153,7 +160,7 @@ def _by_name_in_heading(columns: list[Column], named: Mapping[str, str]) -> Colu
 
 def _is_count_heading(heading: str, named: Mapping[str, str]) -> bool:
     roles = candidates([heading], named).keys() - {"arm", "period"}
-    return not all(map(is_by, roles))
+    return not all(map(is_grouping, roles))
 
 
 def _by_outcome(columns: list[Column], options: FileOptions) -> ColumnsByArm:

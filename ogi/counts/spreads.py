@@ -31,6 +31,13 @@ def sds_from_orders(totals: Totals, orders: Any) -> Floats:
     return abs(mean_order) * np.sqrt(buying * (_ORDER_VARIATION**2 + np.maximum(1.0 - buying, 0.0)))
 
 
+def sds_of_rows(rows: Rows) -> Floats | None:
+    """Return the sd of one amount in each row, if the rows show it."""
+    if "orders" in rows.values:
+        return sds_from_orders(rows.totals, rows.values["orders"])
+    return rows.values.get("sd")
+
+
 def _squares(rows: Rows, groups: Integers) -> Floats:
     """Return each row's squared deviations from the mean of its group."""
     pulls, reward = rows.totals

@@ -1,4 +1,4 @@
-"""Find the unused columns that tell tests, segments or clusters apart."""
+"""Find the columns that tell tests apart, that break the arms down, or that name clusters."""
 
 import re
 from dataclasses import replace
@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ogi.common.errors import OgiError
 from ogi.common.types import Integers, Mask
-from ogi.counts.columns import is_id
+from ogi.counts.columns import candidates, is_id
 from ogi.counts.numerals import is_numeric
 from ogi.counts.rows import Rows, combined
 from ogi.counts.sheet import Column, folded
 
-_TESTS = re.compile("(experiment|test|metric|goal) ?(name|id)?")
-_NEARLY_ALL = 0.9
+_TESTS = re.compile("(experiment|test|metric) ?(name|id)?")
+_WHOLE_OR_WORDS = r"[+-]?\d*([.,]0+)?|\D*"
+_FEW_FRACTIONS = 12  # So few, such as prices, may be labels. More are measurements.
 
 
 def with_tests_found(rows: Rows) -> Rows:
@@ -26,34 +28,86 @@ def with_tests_found(rows: Rows) -> Rows:
     return replace(rows, roles=rows.roles._replace(positions=positions))
 
 
+class Clusters(NamedTuple):
+    """A column whose values each belong to one arm, as a visitor or a shop does."""
+
+    heading: str
+    numbers: Integers  # Of each row's cluster. A row with no id is a cluster of its own.
+
+
 class Strata(NamedTuple):
-    segments: list[Column]  # Their values are shared by the arms, as devices are.
-    clusters: Column | None  # Each of its values belongs to one arm, as a visitor or a shop does.
+    breakdowns: list[Column]  # Their values are shared by the arms, as devices are.
+    clusters: Clusters | None
 
     def taken(self, positions: Integers) -> "Strata":
-        segments = [column.taken(positions) for column in self.segments]
-        return Strata(segments, self.clusters.taken(positions) if self.clusters else None)
+        breakdowns = [column.taken(positions) for column in self.breakdowns]
+        clusters = self.clusters and self.clusters._replace(
+            numbers=self.clusters.numbers[positions]
+        )
+        return Strata(breakdowns, clusters)
 
 
 def strata_of(rows: Rows) -> Strata:
     """In a row for each visitor, text may record what came after the assignment. Only ids count."""
     are_counts = bool(rows.totals.pulls.max() > 1.0)
-    cells = rows.groups("arm", "period")
-    tests = [rows.column(role).codes() for role in rows.roles.by]
-    segments = []
+    breakdowns = [_segment(rows, role) for role in rows.roles.segments]
     nested = []
     for column in rows.roles.unused(rows.sheet):
-        if not (is_id(column) or (are_counts and not is_numeric(column))):
+        if not (are_counts or is_id(column)):
             continue
-        codes = column.codes()
-        is_shared = _is_shared(combined(codes, *tests), rows.arms)
-        if is_shared.mean() > 1.0 - _NEARLY_ALL:
-            if are_counts and is_shared.sum() > 1 and combined(cells, codes).max() > cells.max():
-                segments.append(column)
-        elif rows.arms.max() + 1 < len(is_shared) < len(rows) and column.filled().mean() > 0.5:
-            nested.append((len(is_shared), column))
-    _, coarsest = min(nested, key=lambda pair: pair[0], default=(0, None))
-    return Strata(segments, coarsest)
+        is_breakdown = are_counts and _is_breakdown(rows, column)
+        may_be_ids = is_id(column) or not (is_breakdown or is_numeric(column))
+        if may_be_ids and (clusters := _clusters(rows, column)):
+            nested.append(clusters)
+        elif is_breakdown:
+            breakdowns.append(column)
+    coarsest = min(nested, key=lambda clusters: clusters.numbers.max(), default=None)
+    return Strata(breakdowns, coarsest)
+
+
+def _segment(rows: Rows, role: str) -> Column:
+    column = rows.column(role)
+    has_rivals = rows.arms.max() > rows.groups().max()
+    if has_rivals and not _is_shared(_values(rows, column), rows.arms).any():
+        raise OgiError(
+            f"no two arms share a value of '{column.heading}', so they cannot be compared within it"
+        )
+    return column
+
+
+def _is_breakdown(rows: Rows, column: Column) -> bool:
+    """Tell whether it splits the arms' rows into values that they mostly share."""
+    values = _values(rows, column)
+    is_shared = _is_shared(values, rows.arms)
+    if is_shared.sum() < 2 or rows.share_of(is_shared[values]) < 0.5:
+        return False
+    cells = rows.groups("arm", "period")
+    return combined(cells, values).max() > cells.max() and not _is_measurement(column)
+
+
+def _is_measurement(column: Column) -> bool:
+    """Tell whether it holds another count of the same rows, or a figure such as their rate."""
+    if not is_numeric(column):
+        return False
+    has_fractions = not column.matches(_WHOLE_OR_WORDS).all()
+    is_count = candidates([column.heading], {}).keys() & {"successes", "failures", "trials"}
+    return bool(is_count) or (has_fractions and len(column.cells.unique()) > _FEW_FRACTIONS)
+
+
+def _clusters(rows: Rows, column: Column) -> Clusters | None:
+    """A value that is seen in several arms is no unit's id, but a placeholder such as NULL."""
+    values = _values(rows, column)
+    is_shared = _is_shared(values, rows.arms)
+    has_id = column.filled() & ~is_shared[values]
+    ids = len(np.unique(values[has_id]))
+    if ids <= max(rows.arms.max() + 1, is_shared.sum()) or ids == has_id.sum():
+        return None
+    return Clusters(column.heading, combined(values, np.where(has_id, 0, np.arange(len(rows)) + 1)))
+
+
+def _values(rows: Rows, column: Column) -> Integers:
+    """Number the rows by their test and their cell."""
+    return combined(column.codes(), *(rows.column(role).codes() for role in rows.roles.by))
 
 
 def _is_shared(codes: Integers, arms: Integers) -> Mask:

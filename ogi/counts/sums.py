@@ -12,9 +12,9 @@ from ogi.core.posteriors import no_totals
 from ogi.counts.measure import is_lower_better, measure_of
 from ogi.counts.periods import by_period, increments, with_possible_counts
 from ogi.counts.rows import Rows, combined, sum_by
-from ogi.counts.spreads import ORDER_DEGREES_OF_FREEDOM, sds_from_orders, sds_within
+from ogi.counts.spreads import ORDER_DEGREES_OF_FREEDOM, sds_from_orders, sds_of_rows, sds_within
 from ogi.counts.strata import Strata
-from ogi.inference.counts import Counts, Units
+from ogi.inference.counts import Breakdown, Counts, Reading, Units
 
 
 def summed(rows: Rows, strata: Strata, moments: Integers, options: FileOptions) -> Counts:
@@ -26,17 +26,13 @@ def summed(rows: Rows, strata: Strata, moments: Integers, options: FileOptions) 
     if not rows.roles.layout.totals:
         return _posteriors(rows, names, arms)
 
-    segments = combined(0 * arms, *(column.codes() for column in strata.segments))
-    clusters = np.arange(len(rows))
-    if strata.clusters:  # A row with no id is a cluster of its own.
-        unnamed = np.where(strata.clusters.filled(), 0, clusters + 1)
-        clusters = combined(arms, strata.clusters.codes(), unnamed)
+    breakdowns = {column.heading: Breakdown(*column.distinct()) for column in strata.breakdowns}
+    series = combined(arms, *(one.values for one in breakdowns.values()))
+    clusters = combined(arms, strata.clusters.numbers if strata.clusters else np.arange(len(rows)))
     added = rows.totals
     is_last = np.ones(len(rows), bool)
     if options.cumulative:
-        added, is_last = increments(
-            rows, combined(arms, segments, clusters * bool(strata.clusters))
-        )
+        added, is_last = increments(rows, combined(series, clusters * bool(strata.clusters)))
         clusters = clusters if strata.clusters else arms
 
     periods = days = None
@@ -46,14 +42,12 @@ def summed(rows: Rows, strata: Strata, moments: Integers, options: FileOptions) 
         if not options.no_periods:
             periods, places = by_period(rows, arms, added)
             periods, places = with_possible_counts(periods, places, family)
-    outcome = rows.roles.layout.roles[0]
+    segments = tuple(rows.column(role).heading for role in rows.roles.segments)
     units = None
     # Rows of one pull each can vary no more than their family allows, unless they count events.
-    if strata.clusters or added.pulls.max() > 1.0 or outcome == "events":
-        peers = combined(arms, segments, moments)
-        if options.no_segments:
-            segments = 0 * arms
-        units = Units(added, arms, places, segments, peers, clusters)
+    if segments or strata.clusters or added.pulls.max() > 1.0 or "events" in rows.values:
+        peers = combined(series, moments)
+        units = Units(added, arms, places, peers, clusters, breakdowns, sds_of_rows(rows))
 
     final = rows.where(is_last)
     totals = sum_by(arms[is_last], final.totals)
@@ -61,9 +55,8 @@ def summed(rows: Rows, strata: Strata, moments: Integers, options: FileOptions) 
     if "orders" in rows.values:
         sds = sds_from_orders(totals, np.bincount(arms[is_last], final.values["orders"]))
     elif family.has_noise_sd and (rows.roles.layout.is_raw or "sd" in rows.values):
-        sds = sds_within(
-            final, arms[is_last], combined(arms[is_last], places[is_last], segments[is_last])
-        )
+        cells = combined(arms, places, *(breakdowns[heading].values for heading in segments))
+        sds = sds_within(final, arms[is_last], combined(arms[is_last], cells[is_last]))
     return Counts(
         family=family,
         names=names,
@@ -73,7 +66,7 @@ def summed(rows: Rows, strata: Strata, moments: Integers, options: FileOptions) 
         days=days,
         periods=periods if periods and periods.labels else None,
         units=units,
-        segment_headings=[column.heading for column in strata.segments if segments.any()],
+        reading=Reading(segments, options.no_segments, not options.no_clusters),
         cluster_heading=strata.clusters.heading if strata.clusters else None,
         measure=measure_of(rows),
         lower_is_better=is_lower_better(rows),

@@ -1,7 +1,6 @@
 """Say what one test's counts show, for both the split and the verdict."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +11,6 @@ from ogi.common.types import Floats, Integers
 from ogi.core.families.family import ArmsModel
 from ogi.core.families.quadrature import p_best_and_expected_loss
 from ogi.core.posteriors import Totals
-from ogi.inference.clusters import design_effects
 from ogi.inference.counts import Counts
 from ogi.inference.draws import (
     Fitted,
@@ -21,6 +19,7 @@ from ogi.inference.draws import (
     fit_multilevel,
     quantiles_of,
 )
+from ogi.inference.effective import effective_counts
 from ogi.inference.link_prior import LASTING_SHARE
 from ogi.inference.priors import (
     Given,
@@ -30,26 +29,9 @@ from ogi.inference.priors import (
     model_of,
     prior_warnings,
 )
-from ogi.inference.segments import standardised
 
 _INTERVAL = np.array([0.025, 0.975])
 _PRIOR_SHARE = 0.01  # A stand-in belief keeps this much of its weight as a prior.
-
-
-def _as_independent_pulls(counts: Counts, noise_sd: Floats) -> tuple[Counts, Floats]:
-    """Return counts that allow for segments and clusters, and each arm's design effect."""
-    if counts.units is None or not counts.totals.pulls.any():
-        return counts, np.ones(len(noise_sd))
-    table = Totals(*np.atleast_2d(*(counts.periods or counts).totals))
-    if counts.segment_headings:
-        table = standardised(counts.family, table, counts.units)
-    effects = design_effects(counts.family, counts.units, noise_sd)
-    if not counts.segment_headings and (effects == 1.0).all():
-        return counts, effects
-    table = Totals(table.pulls / effects, table.reward / effects)
-    periods = counts.periods._replace(totals=table) if counts.periods else None
-    totals = Totals(table.pulls.sum(axis=0), table.reward.sum(axis=0))
-    return replace(counts, totals=totals, periods=periods), effects
 
 
 class Posterior:
@@ -61,6 +43,7 @@ class Posterior:
 
     def __init__(self, counts: Counts, given: Given, lower_is_better: bool) -> None:
         self.counts = counts  # As the file has them.
+        self._given = given
         self.distribution = given.distribution
         self.lower_is_better = lower_is_better
         self.has_sds_from_file = given.noise_sd is None
@@ -68,8 +51,8 @@ class Posterior:
         self.is_fitted = given_prior(counts, given.distribution) is None
         noise = cautious_noise(counts, given.noise_sd)
         self._degrees_of_freedom = min(noise.degrees_of_freedom, given.degrees_of_freedom)
-        counts, self.design_effects = _as_independent_pulls(counts, noise.sds)
-        self._effective = counts
+        self.effective = effective_counts(counts, noise.sds, lower_is_better)
+        counts = self.effective.counts
         self.is_conjugate = (
             not self.is_fitted and not counts.periods and self._degrees_of_freedom == math.inf
         )
@@ -85,10 +68,14 @@ class Posterior:
         elif given.distribution:
             self.warnings += prior_warnings(self.pooled, counts.names, given.distribution)
 
+    def of(self, counts: Counts) -> "Posterior":
+        """Return the posterior of other counts of the same arms, under the same options."""
+        return Posterior(counts, self._given, self.lower_is_better)
+
     @cached_property
     def kinds(self) -> Integers:
         """Arms that nothing tells apart have the same number. It does not depend on their order."""
-        counts = (self._effective.periods or self._effective).totals
+        counts = (self.effective.counts.periods or self.effective.counts).totals
         traits = np.vstack([counts.pulls, counts.reward, self.pooled.noise_sd, *self.pooled.prior])
         order = np.lexsort(traits[::-1])
         kinds = np.empty(len(order), np.int64)
@@ -109,7 +96,7 @@ class Posterior:
         model = self.pooled.of_arms(self._order)
         if self.is_conjugate:
             return Fitted(conjugate_draws(model))
-        periods = self._effective.periods
+        periods = self.effective.counts.periods
         if periods:
             pulls, reward = periods.totals
             periods = periods._replace(totals=Totals(pulls[:, self._order], reward[:, self._order]))

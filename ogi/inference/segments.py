@@ -20,17 +20,17 @@ _FARTHEST = 25.0  # A cell with no events goes no further than this from the sta
 _GRID_POINTS = 400
 
 
-def standardised(family: Family, table: Totals, units: Units) -> Totals:
+def standardised(family: Family, table: Totals, units: Units, segments: Integers) -> Totals:
     """Return the standardised counts, given the plain ones by period and arm."""
     link = family.link
     shape = table.pulls.shape
     cells = units.periods * shape[1] + units.arms
     pulls = units.totals.pulls
-    x, offsets = _fitted(link, table, units, cells)
-    information = pulls * link.variance(link.mean_at(x[cells] + offsets[units.segments]))
+    x, offsets = _fitted(link, table, units, cells, segments)
+    information = pulls * link.variance(link.mean_at(x[cells] + offsets[segments]))
 
     # Both averages over the mix are smooth in x, so they are read from a grid.
-    mix = np.bincount(units.segments, pulls) / pulls.sum()
+    mix = np.bincount(segments, pulls) / pulls.sum()
     grid = np.unique(np.r_[np.linspace(x.min(), x.max(), _GRID_POINTS), x[:_GRID_POINTS]])
     by_segment = link.mean_at(grid[:, None] + offsets)
     grid_means = by_segment @ mix
@@ -38,7 +38,7 @@ def standardised(family: Family, table: Totals, units: Units) -> Totals:
     slopes = link.variance(by_segment) @ mix
     factors = np.exp(np.interp(x, grid, np.log(link.variance(grid_means) / slopes**2)))
     worth = (np.bincount(cells, information, x.size) * factors).reshape(shape)
-    worth *= _efficiencies(units, information)
+    worth *= _efficiencies(units, segments, information)
 
     means = means.reshape(shape)
     for end in family.reward_range:
@@ -46,17 +46,19 @@ def standardised(family: Family, table: Totals, units: Units) -> Totals:
     return Totals(worth, worth * means)
 
 
-def _fitted(link: Link, table: Totals, units: Units, cells: Integers) -> tuple[Floats, Floats]:
+def _fitted(
+    link: Link, table: Totals, units: Units, cells: Integers, segments: Integers
+) -> tuple[Floats, Floats]:
     """Find the likeliest x and offsets, by Newton's steps on each in turn."""
     pulls, reward = units.totals
     start = link.of_counts(pulls.sum(), reward.sum())
     x = np.full(table.pulls.size, start)
-    offsets = np.zeros(units.segments.max() + 1)
-    by_segment = np.bincount(units.segments, reward).astype(float)
+    offsets = np.zeros(segments.max() + 1)
+    by_segment = np.bincount(segments, reward).astype(float)
     farthest = _FARTHEST * link.longest_step / 2.0
 
     def step(groups: Integers, observed: Floats) -> tuple[Floats, float]:
-        means = link.mean_at(x[cells] + offsets[units.segments])
+        means = link.mean_at(x[cells] + offsets[segments])
         residuals = observed - np.bincount(groups, pulls * means, len(observed))
         information = np.bincount(groups, pulls * link.variance(means), len(observed))
         steps = residuals / np.maximum(information, 1e-300) * (information > 0.0)
@@ -66,22 +68,22 @@ def _fitted(link: Link, table: Totals, units: Units, cells: Integers) -> tuple[F
     for _ in range(_MOST_SWEEPS):
         steps, gain = step(cells, table.reward.ravel())
         x = np.clip(x + steps, start - farthest, start + farthest)
-        steps, more_gain = step(units.segments, by_segment)
+        steps, more_gain = step(segments, by_segment)
         offsets = np.clip(offsets + steps, -farthest, farthest)
         if gain + more_gain <= _SETTLED * unit:
             break
     return x, offsets
 
 
-def _efficiencies(units: Units, information: Floats) -> Floats:
+def _efficiencies(units: Units, segments: Integers, information: Floats) -> Floats:
     """Return the share of each arm's information that estimating the offsets leaves.
 
     It is 1 if the arms have the same mix, and 0 for an arm that shares no segment.
     """
     arms = units.arms.max() + 1
-    pairs, places = np.unique(units.segments * arms + units.arms, return_inverse=True)
+    pairs, places = np.unique(segments * arms + units.arms, return_inverse=True)
     of_pairs = np.bincount(places, information)
-    of_segments = np.maximum(np.bincount(units.segments, information), 1e-300)
+    of_segments = np.maximum(np.bincount(segments, information), 1e-300)
     of_arms = np.bincount(units.arms, information)
     within = np.bincount(pairs % arms, of_pairs * (1.0 - of_pairs / of_segments[pairs // arms]))
     pooled = of_arms * (1.0 - of_arms / of_arms.sum())

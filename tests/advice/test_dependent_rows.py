@@ -28,7 +28,7 @@ FAMILIES = ["bernoulli", "poisson", "gaussian"]
     ],
 )
 def test_files_that_show_no_winner(name, note):
-    verdict = ogi.verdict(EXPORTS / f"{name}.csv")
+    verdict = ogi.verdict(EXPORTS / f"{name}.csv", segment="device" if "mix" in name else None)
     assert verdict.p_best.max() < 0.9
     assert verdict.attrs["decision"] == "continue"
     assert note in " ".join(verdict.attrs["notes"])
@@ -36,7 +36,9 @@ def test_files_that_show_no_winner(name, note):
 
 
 def test_segments_may_be_pooled():
-    assert ogi.verdict(EXPORTS / "device_mix.csv").lift[1] == pytest.approx(0, abs=1e-3)
+    assert ogi.verdict(EXPORTS / "device_mix.csv", segment="device").lift[1] == pytest.approx(
+        0, abs=1e-3
+    )
     assert ogi.verdict(EXPORTS / "device_mix.csv", no_segments=True).lift[1] > 0.8
 
 
@@ -46,7 +48,7 @@ def test_segments_give_the_error_of_a_stratified_odds_ratio():
     by_arm = table.conversions * (1 - table.conversions / table.visitors)
     error = (1 / (1 / by_arm["A"] + 1 / by_arm["B"])).sum() ** -0.5
     odds_ratios = np.diff(special.logit(table.conversions / table.visitors).unstack(0)).ravel()
-    row = ogi.verdict(table).iloc[1]
+    row = ogi.verdict(table, segment=["device"]).iloc[1]
     assert np.log1p(row.lift) == pytest.approx(0.95 * odds_ratios.mean(), rel=0.03)
     width = np.log1p(row.lift_high) - np.log1p(row.lift_low)
     assert width == pytest.approx(0.95 * 3.92 * error, rel=0.06)
@@ -126,10 +128,12 @@ def test_the_second_is_the_control(names):
 
 
 def test_an_index_ranks_the_posteriors_of_the_split(cli):
-    def ranked(name):
-        return cli("index", "arms", EXPORTS / f"{name}.csv", "--format", "json").records
+    def ranked(name, *flags):
+        return cli("index", "arms", EXPORTS / f"{name}.csv", *flags, "--format", "json").records
 
     assert [row["mean"] for row in ranked("means_near_50")] == pytest.approx([60, 50], abs=1)
-    assert [row["p_best"] for row in ranked("device_mix")] == pytest.approx([0.5, 0.5], abs=0.02)
+    assert [row["p_best"] for row in ranked("device_mix", "--segment", "device")] == pytest.approx(
+        [0.5, 0.5], abs=0.02
+    )
     best, _ = ranked("defects")
     assert (best["arm"], best["index"] < best["mean"]) == ("Old line", True)

@@ -97,7 +97,8 @@ def one_test(make, family, seed, is_independent):
     ratios = np.array([1, rng.lognormal(0, 0.2) if seed % 2 else 1])
     table = make(rng, family, ratios)
     value_column = "value" if "orders" in table else None
-    row = ogi.verdict(table, cumulative=False, value_column=value_column).iloc[1]
+    segment = "device" if "device" in table else None
+    row = ogi.verdict(table, cumulative=False, value_column=value_column, segment=segment).iloc[1]
     width = row.lift_high - row.lift_low
     widening = np.nan
     if is_independent and seed % 4 == 0:
