@@ -38,7 +38,7 @@ def assumptions_of(posterior: Posterior) -> list[str]:
         labels = counts.periods.labels
         lines.append(
             f"Periods: {len(labels):,}, from {labels[0]} to {labels[-1]}; "
-            "arms are compared within them, and their effects are assumed not to change over time"
+            "arms are compared within them, and their effects are averaged over them"
         )
         lines += _noise_words(posterior)
     elif pulls.size and pulls.max() >= _UNEVEN * pulls.min():

@@ -17,6 +17,7 @@ from ogi.core.families.quadrature import p_best_and_expected_loss
 from ogi.inference.counts import Periods
 from ogi.inference.draws import quantiles_of
 from ogi.inference.joint_posterior import Posterior
+from ogi.inference.trends import Trend, trends_of
 
 _MAY_BE_ZERO = 0.02  # Below this chance of 0 or less, a mean is clearly positive.
 _INTERVAL = np.array([0.025, 0.975])
@@ -30,6 +31,7 @@ class Verdict(Answer):
     tolerance: float
     has_lifts: bool  # There are none if the control's mean may be 0 or less.
     gaps: Floats  # Rows of estimates and of interval ends: lifts, or else differences.
+    trends: list[Trend]  # In the leader's lift over other arms.
 
     @property
     def leader(self) -> dict[str, Any]:
@@ -63,10 +65,22 @@ class Verdict(Answer):
         return None
 
     @property
+    def obstacles(self) -> list[str]:
+        """Why the test must not stop, however small the expected loss is."""
+        found = []
+        if any(trend.changes_sign for trend in self.trends):
+            found.append("the early periods and the late ones have different leaders")
+        return found
+
+    @property
+    def is_within_tolerance(self) -> bool:
+        return bool(self.leader["expected_loss"] <= self.tolerance * abs(self.leader["mean"]))
+
+    @property
     def decision(self) -> str:
         """Either "stop", once more data would gain little, or "continue"."""
-        is_settled = self.leader["expected_loss"] <= self.tolerance * abs(self.leader["mean"])
-        return "stop" if is_settled and not self.missing_evidence else "continue"
+        is_held_back = self.missing_evidence or self.obstacles
+        return "stop" if self.is_within_tolerance and not is_held_back else "continue"
 
 
 def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
@@ -107,7 +121,16 @@ def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
         tolerance=tolerance,
         has_lifts=bool(has_lifts),
         gaps=gaps,
+        trends=_trends(posterior),
     )
+
+
+def _trends(posterior: Posterior) -> list[Trend]:
+    periods = posterior.effective.counts.periods
+    if not periods:
+        return []
+    model = posterior.pooled
+    return trends_of(model.family, periods, model.noise_sd, posterior.leader)
 
 
 def _linked_to(arm: int, periods: Periods) -> Mask:

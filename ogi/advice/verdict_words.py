@@ -8,8 +8,10 @@ from ogi.advice.verdict import Verdict
 from ogi.common.tables import style_for
 from ogi.common.types import Floats
 from ogi.common.words import counted
+from ogi.inference.trends import Half, Trend
 
 _SURE = 0.95
+_CLEAR_ERRORS = 2.0
 
 
 def mean_style(verdict: Verdict) -> str:
@@ -37,7 +39,8 @@ def sentences(verdict: Verdict) -> list[str]:
         return [f"{verdict.leader['arm']} is the only arm, so there is nothing to compare it with."]
     if verdict.missing_evidence:
         return ["The arms cannot be compared yet.", f"Continue: {verdict.missing_evidence}."]
-    words = [_comparison(verdict), _certainty(verdict), _advice(verdict)]
+    words = [_comparison(verdict), _certainty(verdict), *_trend_sentences(verdict)]
+    words.append(_advice(verdict))
     cautions = _cautions(verdict)
     if cautions:
         words.append(f"Caution: {'; '.join(cautions)}.")
@@ -115,8 +118,41 @@ def _advice(verdict: Verdict) -> str:
         share = "more than all"
     cost = f"settling on {leader['arm']} now would lose {share} of its mean on average"
     tolerance = f"the tolerance of {100.0 * verdict.tolerance:.6g}%"
-    if verdict.decision == "continue":
+    if verdict.obstacles:
+        return f"Continue: {', and '.join(verdict.obstacles)}."
+    if not verdict.is_within_tolerance:
         return f"Continue: {cost}, which is above {tolerance}."
-    is_shown = leader["p_best"] >= _SURE and not _may_be_equal(verdict)
-    caution = "" if is_shown else ", though it is not shown to be the best"
+    caution = ""
+    if leader["p_best"] < _SURE or _may_be_equal(verdict):
+        caution = ", though it is not shown to be the best"
+    elif any(_may_not_last(trend) for trend in verdict.trends):
+        caution = ", though its lead is not shown to last"
     return f"You may stop: {cost}, which is within {tolerance}{caution}."
+
+
+def _may_not_last(trend: Trend) -> bool:
+    return abs(trend.late.lead) < _CLEAR_ERRORS * trend.late.se
+
+
+def _trend_sentences(verdict: Verdict) -> list[str]:
+    """Give the early lift and the late one, for the trend that matters most."""
+    if not verdict.trends:
+        return []
+    trend = max(
+        verdict.trends,
+        key=lambda one: (one.changes_sign, _may_not_last(one), one.rival == verdict.control),
+    )
+
+    def lift(half: Half) -> str:
+        first, last = half.periods
+        when = f"in {first}" if first == last else f"from {first} to {last}"
+        if verdict.has_lifts and half.rival > 0.0:
+            return f"{half.lead / half.rival:+z.1%} {when}"
+        return f"a difference of {half.lead:+z{mean_style(verdict)}} {when}"
+
+    pair = f"{verdict.leader['arm']} over {verdict.records[trend.rival]['arm']}"
+    return [
+        f"The lift of {pair} changes over time: it is {lift(trend.early)}, and {lift(trend.late)}.",
+        "The cause may be a novelty that wears off, which the late periods show truly, or late "
+        "conversions: if they come later for one arm, the late periods mislead.",
+    ]
