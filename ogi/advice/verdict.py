@@ -17,6 +17,7 @@ from ogi.core.families.quadrature import p_best_and_expected_loss
 from ogi.inference.counts import Periods
 from ogi.inference.draws import quantiles_of
 from ogi.inference.joint_posterior import Posterior
+from ogi.inference.sample_ratio import Mismatch, mismatch_of
 from ogi.inference.trends import Trend, trends_of
 
 _MAY_BE_ZERO = 0.02  # Below this chance of 0 or less, a mean is clearly positive.
@@ -32,6 +33,7 @@ class Verdict(Answer):
     has_lifts: bool  # There are none if the control's mean may be 0 or less.
     gaps: Floats  # Rows of estimates and of interval ends: lifts, or else differences.
     trends: list[Trend]  # In the leader's lift over other arms.
+    mismatch: Mismatch | None
 
     @property
     def leader(self) -> dict[str, Any]:
@@ -70,6 +72,8 @@ class Verdict(Answer):
         found = []
         if any(trend.changes_sign for trend in self.trends):
             found.append("the early periods and the late ones have different leaders")
+        if self.mismatch and self._leader_with_zeros(self.mismatch) != self.posterior.leader:
+            found.append("the lead goes if the missing visitors are given a reward of 0")
         return found
 
     @property
@@ -81,6 +85,10 @@ class Verdict(Answer):
         """Either "stop", once more data would gain little, or "continue"."""
         is_held_back = self.missing_evidence or self.obstacles
         return "stop" if self.is_within_tolerance and not is_held_back else "continue"
+
+    def _leader_with_zeros(self, mismatch: Mismatch) -> int:
+        means = self.posterior.means * mismatch.kept
+        return int(means.argmin() if self.posterior.lower_is_better else means.argmax())
 
 
 def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
@@ -122,6 +130,7 @@ def judge(posterior: Posterior, request: VerdictOptions) -> Verdict:
         has_lifts=bool(has_lifts),
         gaps=gaps,
         trends=_trends(posterior),
+        mismatch=None if request.uneven_split else mismatch_of(counts),
     )
 
 

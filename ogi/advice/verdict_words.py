@@ -7,7 +7,7 @@ import numpy as np
 from ogi.advice.verdict import Verdict
 from ogi.common.tables import style_for
 from ogi.common.types import Floats
-from ogi.common.words import counted
+from ogi.common.words import counted, option
 from ogi.inference.trends import Half, Trend
 
 _SURE = 0.95
@@ -40,7 +40,7 @@ def sentences(verdict: Verdict) -> list[str]:
     if verdict.missing_evidence:
         return ["The arms cannot be compared yet.", f"Continue: {verdict.missing_evidence}."]
     words = [_comparison(verdict), _certainty(verdict), *_trend_sentences(verdict)]
-    words.append(_advice(verdict))
+    words += [*_mismatch_sentences(verdict), _advice(verdict)]
     cautions = _cautions(verdict)
     if cautions:
         words.append(f"Caution: {'; '.join(cautions)}.")
@@ -155,4 +155,16 @@ def _trend_sentences(verdict: Verdict) -> list[str]:
         f"The lift of {pair} changes over time: it is {lift(trend.early)}, and {lift(trend.late)}.",
         "The cause may be a novelty that wears off, which the late periods show truly, or late "
         "conversions: if they come later for one arm, the late periods mislead.",
+    ]
+
+
+def _mismatch_sentences(verdict: Verdict) -> list[str]:
+    if not verdict.mismatch:
+        return []
+    smallest, largest, kept = verdict.mismatch
+    names = verdict.posterior.counts.names
+    return [
+        "The split is near to even, but too uneven for chance (a sample ratio mismatch): "
+        f"{names[smallest]} has {1.0 - kept[smallest]:.1%} fewer visitors than {names[largest]}.",
+        f"Find out how they were lost, or use {option('uneven_split', True)} if that was meant.",
     ]

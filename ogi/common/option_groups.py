@@ -201,3 +201,6 @@ class VerdictOptions:
     tolerance: Annotated[
         float, Flag("X", "Stop once the leader's expected loss is this share of its mean.")
     ] = 0.01
+    uneven_split: Annotated[
+        bool, Flag(None, "The arms were not meant to get equal shares, so check for no mismatch.")
+    ] = False

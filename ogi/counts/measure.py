@@ -3,9 +3,10 @@
 import re
 
 from ogi.counts.rows import Rows
-from ogi.counts.sheet import folded
+from ogi.counts.sheet import Column, folded, words_of
 
 _WORSE_IF_MORE = re.compile("(defect|error|incident)s?")
+_PEOPLE = re.compile(r"\b(visitors?|users?|participants?|people|patients?|customers?)\b")
 
 
 def measure_of(rows: Rows) -> str:
@@ -26,3 +27,18 @@ def is_lower_better(rows: Rows) -> bool:
     outcome = rows.roles.layout.roles[0]
     is_harm = _WORSE_IF_MORE.fullmatch(folded(rows.column(outcome).heading))
     return outcome != "failures" and bool(is_harm)
+
+
+def counts_people(rows: Rows) -> bool:
+    """Tell whether each pull is a person. Sessions and impressions vary by more than chance."""
+    layout = rows.roles.layout
+    if not layout.is_raw:
+        return "failures" not in layout.roles[1:] and _names_people(rows.column(layout.roles[1]))
+    return any(
+        _names_people(column) and len(column.cells.unique()) == len(rows)
+        for column in rows.roles.unused(rows.sheet)
+    )
+
+
+def _names_people(column: Column) -> bool:
+    return bool(_PEOPLE.search(" ".join(words_of(column.heading))))

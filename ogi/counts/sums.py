@@ -9,7 +9,7 @@ from ogi.common.errors import OgiError
 from ogi.common.option_groups import FileOptions
 from ogi.common.types import Integers
 from ogi.core.posteriors import no_totals
-from ogi.counts.measure import is_lower_better, measure_of
+from ogi.counts.measure import counts_people, is_lower_better, measure_of
 from ogi.counts.periods import by_period, increments, with_possible_counts
 from ogi.counts.rows import Rows, combined, sum_by
 from ogi.counts.spreads import ORDER_DEGREES_OF_FREEDOM, sds_from_orders, sds_of_rows, sds_within
@@ -70,6 +70,7 @@ def summed(rows: Rows, strata: Strata, moments: Integers, options: FileOptions) 
         cluster_heading=strata.clusters.heading if strata.clusters else None,
         measure=measure_of(rows),
         lower_is_better=is_lower_better(rows),
+        counts_people=counts_people(rows),
     )
 
 

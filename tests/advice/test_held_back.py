@@ -66,3 +66,45 @@ def test_columns_are_calibrated(family):
     assert doubts.measure("3 randomised values", family, 2, 200)["asked"] <= 0.02
     assert doubts.measure("7 noisy values", family, 2, 200)["sure"] <= 0.09
     assert doubts.measure("an uneven mix", family, 4, 200)["sure"] <= 0.05
+
+
+def test_lost_visitors_who_could_undo_the_lead():
+    table = table_in("lost_visitors")
+    for source in (table, table.groupby("variant")[["visitors", "conversions"]].sum()):
+        attrs = ogi.verdict(source).attrs
+        assert (attrs["decision"], attrs["leader"]) == ("continue", "New")
+        assert "sample ratio mismatch" in attrs["sentences"]
+    meant = ogi.verdict(table, uneven_split=True).attrs
+    assert (meant["decision"], "mismatch" in meant["sentences"]) == ("stop", False)
+
+
+def test_a_lead_that_survives_the_lost_visitors_still_stops():
+    attrs = ogi.verdict(
+        {"arm": ["A", "B"], "users": [50_000, 47_000], "orders": [2000, 2400]}
+    ).attrs
+    assert (attrs["decision"], "6.0% fewer" in attrs["sentences"]) == ("stop", True)
+
+
+def test_a_row_for_each_visitor_shows_a_mismatch_too():
+    visits = pd.DataFrame({"user_id": range(3700), "arm": ["A"] * 2000 + ["B"] * 1700})
+    visits["converted"] = visits.user_id % 10 == 0
+    assert "mismatch" in ogi.verdict(visits).attrs["sentences"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"arm": ["A", "B"], "sessions": [50_000, 47_000], "orders": 2000},
+        {"arm": ["A", "B"], "visitors": [60_000, 40_000], "orders": 2000},
+        {
+            "arm": list("ABAB"),
+            "day": [1, 1, 2, 2],
+            "users": [9000, 9000, 8000, 10_000],
+            "orders": 400,
+        },
+        {"arm": list("AABB"), "visitors": [9000, 7000, 8000, 10_000], "orders": 400},
+    ],
+    ids=["sessions", "far from even", "adaptive", "shops"],
+)
+def test_splits_that_are_no_mismatch(table):
+    assert "mismatch" not in ogi.verdict(table).attrs["sentences"]
