@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ogi.common import limits
 from ogi.common.errors import OgiError
@@ -89,28 +88,3 @@ def with_possible_counts(
     labels = [periods.labels[period] for period in kept]
     places = np.maximum(kept.searchsorted(places, "right") - 1, 0)
     return Periods(labels, periods.times[kept], Totals(pulls[kept], reward[kept])), places
-
-
-def look_like_running_totals(rows: Rows, moments: Integers) -> bool:
-    """Tell whether no arm's counts ever fall, over 3 or more periods in which the pulls double.
-
-    Rows of one arm at one time have the same number in `moments`. The pulls are those of all the
-    arms, since under an adaptive split one arm's may double while the others drop out.
-    """
-    firsts = np.unique(moments, return_index=True)[1]
-    pulls, reward = sum_by(moments, rows.totals)
-    if rows.roles.layout.roles[0] == "mean":
-        reward = pulls
-    table = pd.DataFrame({"arm": rows.arms[firsts], "pulls": pulls, "reward": abs(reward)})
-    if rows.times is not None:
-        table["time"] = rows.times[firsts]
-    elif "period" in rows.roles.positions:  # They are pooled, so their dates have not been read.
-        table["time"] = rows.column("period").codes()[firsts]
-    else:
-        table["time"] = table.groupby("arm").cumcount()
-    by_arm = table.sort_values(["time", "pulls"]).groupby("arm")[["pulls", "reward"]]
-    if by_arm.size().max() < 3 or (by_arm.diff() < 0).any(axis=None):
-        return False
-    times = table.groupby(rows.groups()[firsts]).time
-    first, last = (pulls[table.time == times.transform(end)].sum() for end in ("min", "max"))
-    return bool(last >= 2.0 * first)

@@ -18,10 +18,11 @@ from ogi.core.families.registry import FAMILIES, family_named
 from ogi.counts import meaning
 from ogi.counts.bad_rows import without_bad_rows
 from ogi.counts.columns import choose_roles, header_words, is_grouping, recognised
-from ogi.counts.periods import look_like_running_totals, with_times
+from ogi.counts.periods import with_times
 from ogi.counts.reshape import likeliest, one_sheet
 from ogi.counts.row_numbers import read_rows
 from ogi.counts.rows import Rows
+from ogi.counts.running_totals import look_like_running_totals
 from ogi.counts.sheet import Column, Sheet, name_key
 from ogi.counts.sources import name_of, read_sheets
 from ogi.counts.strata import strata_of, with_tests_found
@@ -108,7 +109,7 @@ def _read(
         moments = rows.groups("arm", "period") if is_grouped else np.arange(len(rows))
         if look_like_running_totals(timed, moments):
             raise OgiError(
-                "each arm's counts only grow; if they are running totals, use "
+                "each arm's pulls only grow; if they are running totals, use "
                 f"{option('cumulative', True)}, and if not, {option('cumulative', False)}"
             )
 

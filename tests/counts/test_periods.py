@@ -4,7 +4,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from ogi.common.errors import OgiError
@@ -115,9 +115,13 @@ SPELLINGS = [
 def test_distinct_days_stay_distinct_under_every_spelling(spelling, date_order, offsets):
     days = [datetime.date(2025, 11, 20) + datetime.timedelta(offset) for offset in offsets]
     labels = list(dict.fromkeys(day.strftime(spelling) for day in days))
-    with suppress(OgiError):
+    try:
         periods = periods_of(labels, date_order=date_order)
-        assert len(labels) == (len(periods.labels) if periods else 1)
+    except OgiError:
+        if not date_order and "%Y-%m" in spelling:  # Nothing is in doubt there.
+            raise
+        reject()  # Hypothesis fails a test that rejects every example.
+    assert len(labels) == (len(periods.labels) if periods else 1)
 
 
 @pytest.mark.parametrize(
@@ -184,3 +188,23 @@ def test_a_leader_that_takes_all_the_pulls_is_no_running_total():
         "clicks": [50, 20, 21, 140, 150],
     }
     assert read_counts(table, FileOptions()).tests[()].totals.pulls[0] == 7000
+
+
+@pytest.mark.parametrize("name", ["running_totals_last_week", "running_totals_one_refund"])
+def test_running_totals_that_never_double_or_that_fall_once(cli, name):
+    path = DATA / "exports" / f"{name}.csv"
+    assert cli("verdict", path).refused("--cumulative", "--no-cumulative")
+    records = cli("verdict", path, "--cumulative", "--format", "json").records
+    assert max(record["p_best"] for record in records) < 0.9
+
+
+def test_traffic_that_grows_every_day_is_seldom_taken_for_running_totals():
+    rng = np.random.default_rng(0)
+    views = np.linspace(10_000, 15_000, 7).round().repeat(2).astype(int)
+    table = {"day": np.arange(7).repeat(2), "arm": ["A", "B"] * 7, "views": views}
+    read = 0
+    for _ in range(50):
+        with suppress(OgiError):
+            read_counts(table | {"clicks": rng.binomial(views, 0.05)}, FileOptions())
+            read += 1
+    assert read >= 49
