@@ -73,6 +73,11 @@ def _parsed(text: str, likeness: Likeness) -> Sheet:
         deque(_rows(text, delimiter, strict=True), maxlen=0)
 
     too_long = np.flatnonzero(_overflows(columns, widths, len(header), delimiter))
+    if too_long.size > 1 and (widths[widths > 0] == len(header) + 1).all():
+        raise OgiError(
+            "every row has one more cell than the header, so a heading is missing, as it is over "
+            f"R's row names; add one, or else put quotes around any number with {delimiter!r} in it"
+        )
     if too_long.size:
         raise OgiError(
             f"row {too_long[0] + header_row + 1} has more cells than the header; "

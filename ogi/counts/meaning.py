@@ -84,6 +84,13 @@ def check_no_rows_repeat(rows: Rows) -> None:
     kinds = combined(rows.arms, *(one.codes() for one in rows.sheet.columns if one.heading))
     is_repeat = np.ones(len(rows), bool)
     is_repeat[np.unique(kinds, return_index=True)[1]] = False
+    outcome = rows.column(rows.roles.layout.roles[0])
+    others = (one.codes() for one in rows.sheet.columns if one.heading and one is not outcome)
+    if combined(rows.arms, *others).max() < kinds.max():
+        # Some rows differ in their outcomes alone, so others may be equal by chance.
+        periods = rows.groups("period")
+        has_single_row = np.bincount(periods, np.bincount(kinds)[kinds] == 1) > 0
+        is_repeat &= ~has_single_row[periods]
     if rows.share_of(is_repeat) > _MOST_REPEATED_SHARE:
         raise OgiError(
             f"these repeat earlier rows: {rows.named(is_repeat)}; "

@@ -24,6 +24,7 @@ from ogi.counts.numerals import is_numeric
 from ogi.counts.sheet import TOP_ROWS, Column, Sheet, folded
 
 ColumnsByArm = dict[str, list[Column]]
+_MOST_HEADINGS = 12
 
 
 def one_sheet(sheets: list[Sheet], named: Mapping[str, str], options: FileOptions) -> Sheet:
@@ -106,12 +107,9 @@ def _columns_as_arms(sheet: Sheet, named: Mapping[str, str], options: FileOption
         return _transposed(sheet, columns)
 
     shared = [sheet.columns[position] for position in _shared_positions(sheet, named)]
-    others = [
-        column
-        for column in columns
-        if column.heading and not is_id(column) and not any(column is one for one in shared)
-    ]
-    by_arm = _by_name_in_heading(others, named) or _by_outcome(others, options)
+    others = [one for one in columns if one.heading and not any(one is other for other in shared)]
+    of_arms = [column for column in others if not is_id(column)]
+    by_arm = _by_name_in_heading(of_arms, named) or _by_outcome(of_arms, options)
     used = [piece.cells for own in by_arm.values() for piece in own]
     for column in others:
         if not (
@@ -141,7 +139,7 @@ def _transposed(sheet: Sheet, columns: list[Column]) -> Sheet:
 def _by_name_in_heading(columns: list[Column], named: Mapping[str, str]) -> ColumnsByArm:
     """Group columns such as 'A clicks' and 'A visitors'. Other columns give no arms."""
     by_arm: ColumnsByArm = defaultdict(list)
-    for column in columns:
+    for column in filter(is_numeric, columns):
         words = re.split(r"[\s_:()/-]+", column.heading.strip("()"))
         for cut in range(1, len(words)):
             start = " ".join(words[:cut])
@@ -170,7 +168,10 @@ def _by_outcome(columns: list[Column], options: FileOptions) -> ColumnsByArm:
     if not are_arms or any(_is_count_heading(heading, {}) for heading in headings):
         raise OgiError(
             f"{option('wide', True)} needs a column of outcomes for each arm, "
-            "with the arm's name above it"
+            "with the arm's name above it, or headings such as 'A clicks' and 'A visitors'. "
+            f"It cannot tell what {listed(list(map(repr, headings)), _MOST_HEADINGS)} hold; "
+            f"name the word that the arms' columns share with {option('successes_column')} "
+            f"and {option('trials_column')}"
         )
     if options.family is not None:
         role = SCHEMAS[canonical(options.family)].layouts[-1].roles[0]

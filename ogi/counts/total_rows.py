@@ -37,11 +37,13 @@ def without_totals(rows: Rows) -> tuple[Rows, list[str]]:
 
     share = rows.where(~is_total).share_of(is_unnamed[~is_total]) if is_unnamed.any() else 0.0
     if share > _MOST_UNNAMED_SHARE or (rows.sheet.hides_merges and is_unnamed.any()):
+        names = rows.where(is_unnamed).column("arm").distinct()[0]
+        advice = f". If those rows belong to no arm, leave them out with {option('skip', names)}"
         raise OgiError(
             f"the arms were taken from '{rows.column('arm').heading}', but it names no arm for "
             f"{share:.0%} of the pulls, in {rows.named(is_unnamed)}; "
             "every row needs its own name, "
-            f"from this column or from {option('arm_column')}"
+            f"from this column or from {option('arm_column')}{advice if all(names) else ''}"
         )
     return rows.where(~(is_total | is_unnamed | is_header)), notes
 

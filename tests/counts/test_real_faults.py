@@ -269,3 +269,43 @@ def test_dates_are_never_taken_for_arms(tmp_path):
 
 def test_a_refusal_lists_the_columns_of_the_visible_sheet(cli):
     assert cli("verdict", EXPORTS / "hidden_sheet.xlsx").refused("sheet 'Now'", "'Design'")
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "cause", "remedy", "pulls"),
+    [
+        ("many_unassigned", "", "--skip '$multiple'", "--skip $multiple", [4000, 4000]),
+        (
+            "wide_stray_pair",
+            "--wide",
+            "'numerator_test', 'denominator_test'",
+            "--wide --successes-column numerator --trials-column denominator",
+            [10_000, 10_000],
+        ),
+    ],
+)
+def test_a_refusal_whose_advice_helps(cli, name, flags, cause, remedy, pulls):
+    path = EXPORTS / f"{name}.csv"
+    assert cli("verdict", path, *flags.split()).refused(cause)
+    records = cli("verdict", path, *remedy.split(), "--format", "json").records
+    assert [record["pulls"] for record in records] == pulls
+
+
+def test_row_names_without_a_heading(cli):
+    assert cli("verdict", EXPORTS / "r_row_names.csv").refused("a heading is missing")
+
+
+def test_rows_that_are_equal_by_chance_are_read_unless_whole_days_repeat(tmp_path):
+    text = (EXPORTS / "same_rows_by_chance.csv").read_text()
+    assert totals(written(tmp_path, text)) == {"Control": (42, 1000), "New": (77, 1000)}
+    with pytest.raises(OgiError, match="repeat earlier rows"):
+        totals(written(tmp_path, text + text.partition("\n")[2]))
+
+
+def test_a_wide_file_keeps_its_column_of_tests():
+    assert totals(EXPORTS / "wide_one_id.csv", wide=True) == {
+        "E1 control": (400, 10_000),
+        "E1 variant": (600, 10_000),
+        "E2 control": (500, 10_000),
+        "E2 variant": (400, 10_000),
+    }
