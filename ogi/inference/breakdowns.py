@@ -16,12 +16,10 @@ from ogi.common.types import Floats, Integers, Mask
 from ogi.inference.contrasts import Contraster, Contrasts
 from ogi.inference.counts import Reading, crossed
 
-FEW_VALUES = 4  # So few may be separate tests or metrics.
+FEW_VALUES = 4  # So few may be separate tests or metrics, and are no sample of units.
 _SURE = 2.0  # In standard errors.
 _CLEARLY_OPPOSED = 6.0  # The least distance between two values' z, one on each side of ±_SURE.
 _LEVEL = 0.03  # Of the test for a lift that varies among the values.
-# A few values are a population rather than a sample, so Student's t would widen them too far.
-_FEWEST_DEGREES_OF_FREEDOM = 6
 
 
 class Doubt(NamedTuple):
@@ -108,15 +106,18 @@ class Weigher:
         """Return Cochran's Q for each degree of freedom, or 1 where chance explains it.
 
         A lift varies only if it does so as a difference, as a ratio and on the link's scale.
+        A few values, such as desktop and mobile, are the whole population, so their average lift
+        is no less sure for differing among them.
         """
         middles = by_value.contrasts.middles
         scales = np.ones_like(middles), middles, self._contraster.family.link.variance(middles)
         q = np.min([by_value.cochrans_q(scale, self._arms) for scale in scales], axis=0)
         values = np.bincount(by_value.arms, by_value.variances > 0.0, self._arms)
         freedom = np.maximum(values - 1.0, 1.0)
-        t = special.stdtrit(np.maximum(freedom, _FEWEST_DEGREES_OF_FREEDOM), 0.975)
+        t = special.stdtrit(freedom, 0.975)
         widened = q / freedom * (t / special.ndtri(0.975)) ** 2
-        return np.where(special.chdtrc(freedom, q) < _LEVEL, widened, 1.0)
+        varies = (values > FEW_VALUES) & (special.chdtrc(freedom, q) < _LEVEL)
+        return np.where(varies, widened, 1.0)
 
     def _with_leader(self, inflation: Floats) -> Floats:
         """Give the leader the inflation of its closest rival."""

@@ -85,9 +85,8 @@ def test_a_lift_that_is_larger_in_one_segment_still_stops():
     table = {"arm": list("AABB"), "device": ["phone", "desk"] * 2, "visitors": 10**5}
     verdict = ogi.verdict(table | {"orders": [4000, 4000, 4200, 4800]})
     assert (verdict.attrs["decision"], verdict.attrs["leader"]) == ("stop", "B")
-    assert "Pooled: 'device'" in " ".join(verdict.attrs["notes"])
     plain = ogi.verdict(table | {"orders": [4000, 4000, 4200, 4800]}, no_segments=True)
-    assert verdict.lift_low[1] < 0.05 < plain.lift_low[1]
+    assert verdict.lift_low[1] == pytest.approx(plain.lift_low[1], abs=0.002)
 
 
 def test_a_steady_ratio_of_amounts_is_no_variation():

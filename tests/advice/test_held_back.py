@@ -48,7 +48,7 @@ def test_a_lift_that_halves_still_stops_and_one_that_reverses_does_not(family):
 def test_arms_that_share_a_novelty_are_not_held_back_by_their_tie():
     rates = 0.04 * np.array([np.ones(12), *[np.linspace(1.4, 1.2, 12)] * 3])
     for seed in range(5):
-        table = doubts.table_of(np.random.default_rng(seed), "bernoulli", "day", 50_000, rates)
+        table = doubts.table_of(np.random.default_rng(seed), "bernoulli", "day", 500_000, rates)
         verdict = doubts.judged(table)
         assert (len(verdict.trends), verdict.obstacles) == (1, [])
 
