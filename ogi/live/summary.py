@@ -14,19 +14,24 @@ from ogi.inference.priors import Given
 from ogi.live.state import BanditState, problem_and_policy
 from ogi.live.transfer import agent_in
 
+# Beyond this, draws of the fitted prior would take too much memory, so it is taken as known.
+_MOST_ARMS_TO_DRAW = 10_000
+
 
 def summary_of(state: BanditState) -> Columns:
     problem, config = problem_and_policy(state)
     # The bandit refits only now and then, and a summary must change no pull. So a copy refits.
     agent = agent_in(state, problem, config)
     degrees_of_freedom = math.inf
-    if agent.refitter and problem.fits_noise:
+    is_drawn = problem.arms <= _MOST_ARMS_TO_DRAW
+    if agent.refitter and (problem.fits_noise or not is_drawn):
         agent.refitter.refit(is_due=True)
+    if problem.fits_noise and is_drawn:
         degrees_of_freedom = agent.spreads["degrees_of_freedom"].sum()
     prior = problem.prior._make(agent.priors)
     model = ArmsModel(problem.family, prior, agent.known, agent.noise_sds)
     is_prior_fitted = problem.fits_prior and not any(arm.has_own_prior for arm in state.arms)
-    columns = _posterior_columns(model, is_prior_fitted, degrees_of_freedom)
+    columns = _posterior_columns(model, is_prior_fitted and is_drawn, degrees_of_freedom)
     if agent.turns[0] != NOT_FORCED:
         columns = dict.fromkeys(columns, math.nan)
     counts = {

@@ -41,7 +41,11 @@ class Grid(NamedTuple):
     product: Floats  # ΠF times the weights.
 
 
-def empty_grid(arms: int, fineness: float = 1.0) -> Grid:
+def empty_grid(arms: int, fineness: float = 1.0, rows: int | None = None) -> Grid:
+    """Make a grid with room to tabulate `rows` arms at once, by default all of them.
+
+    `fineness` multiplies the number of nodes.
+    """
     state = records(1, fields(nodes="i8", fineness="f8"))[0]
     state.fineness = fineness
     return Grid(
@@ -53,8 +57,8 @@ def empty_grid(arms: int, fineness: float = 1.0) -> Grid:
         means=np.zeros(_CAPACITY),
         features=np.zeros((2, 3 * _CAPACITY)),
         densities=np.zeros(3 * _CAPACITY),
-        masses=np.zeros((arms, _CAPACITY)),
-        hazards=np.zeros((arms, _CAPACITY)),
+        masses=np.zeros((rows or arms, _CAPACITY)),
+        hazards=np.zeros((rows or arms, _CAPACITY)),
         product=np.zeros(_CAPACITY),
     )
 
@@ -73,9 +77,17 @@ def _spacing(grid: Grid, point: float, unit: float) -> float:
     return unit / math.sqrt(math.sqrt(math.sqrt(total))) / grid.state.fineness
 
 
-@compiled
+@inlined
 def lay_grid(grid: Grid, posteriors: Posteriors) -> None:
-    """Cover the support of the best arm's mean, and tabulate every arm."""
+    """Lay the nodes, and tabulate every arm in the row of its number."""
+    _lay_nodes(grid, posteriors)
+    for arm in range(len(posteriors.beliefs)):
+        tabulate(grid, posteriors, arm, arm)
+
+
+@compiled
+def _lay_nodes(grid: Grid, posteriors: Posteriors) -> None:
+    """Cover the support of the best arm's mean."""
     low = -math.inf
     high = -math.inf
     spacing = math.inf
@@ -108,8 +120,6 @@ def lay_grid(grid: Grid, posteriors: Posteriors) -> None:
             column = block * size + k
             point = nodes[k] + share * cell
             grid.features[0, column], grid.features[1, column] = posteriors.features(point, low)
-    for arm in range(len(posteriors.beliefs)):
-        tabulate(grid, posteriors, arm)
 
 
 @inlined
@@ -133,12 +143,12 @@ def _fill_densities(out: Floats, features: Floats, terms: tuple[float, float, fl
 
 
 @vectorised
-def tabulate(grid: Grid, posteriors: Posteriors, arm: int) -> None:
+def tabulate(grid: Grid, posteriors: Posteriors, arm: int, row: int) -> None:
     """Tabulate one arm's F and hazard. Summing from the left keeps the digits of a tiny F."""
     size = grid.state.nodes
     nodes = grid.nodes
-    masses = grid.masses[arm]
-    hazards = grid.hazards[arm]
+    masses = grid.masses[row]
+    hazards = grid.hazards[row]
     terms = posteriors.log_density_terms(arm, nodes[0])
     _fill_densities(grid.densities[: 3 * size], grid.features, terms)
     density = grid.densities
@@ -177,7 +187,7 @@ def retabulate(grid: Grid, posteriors: Posteriors, arm: int) -> None:
     """Do as `tabulate`, but `grid.product` follows."""
     for k in range(grid.state.nodes):
         grid.product[k] /= grid.masses[arm, k]
-    tabulate(grid, posteriors, arm)
+    tabulate(grid, posteriors, arm, arm)
     for k in range(grid.state.nodes):
         grid.product[k] *= grid.masses[arm, k]
 
@@ -217,21 +227,48 @@ def shortfall(grid: Grid, posteriors: Posteriors, arm: int) -> float:
     Where another arm is best, this one's mean is below its posterior mean by its hazard times
     Stein's factor.
     """
-    mean = posteriors.beliefs[arm].mean
-    factor = posteriors.stein_factor(arm)
     total = 0.0
     for other in range(len(grid.hazards)):
         if other != arm:
-            for k in range(grid.state.nodes):
-                gap = grid.means[k] - mean + factor * grid.hazards[arm, k]
-                total += gap * grid.product[k] * grid.hazards[other, k]
+            total += _loss_to(grid, posteriors, arm, grid.hazards[arm], grid.hazards[other])
     return max(total, 0.0)
 
 
+@vectorised
+def _loss_to(
+    grid: Grid, posteriors: Posteriors, arm: int, hazards: Floats, of_other: Floats
+) -> float:
+    """Return the part of an arm's shortfall that arises where one other arm is best."""
+    mean = posteriors.beliefs[arm].mean
+    factor = posteriors.stein_factor(arm)
+    total = 0.0
+    for k in range(grid.state.nodes):
+        gap = grid.means[k] - mean + factor * hazards[k]
+        total += gap * grid.product[k] * of_other[k]
+    return total
+
+
 def _fill_chances(grid: Grid, posteriors: Posteriors, leader: int, chances: Floats) -> float:
-    lay_grid(grid, posteriors)
-    best_chances(grid, chances)
-    return shortfall(grid, posteriors, leader)
+    """Do as `best_chances` and `shortfall` do, in two rows however many the arms are."""
+    _lay_nodes(grid, posteriors)
+    nodes = range(grid.state.nodes)
+    product = grid.product
+    for k in nodes:
+        product[k] = grid.weights[k]
+    for arm in range(len(chances)):
+        tabulate(grid, posteriors, arm, 0)
+        for k in nodes:
+            product[k] *= grid.masses[0, k]
+
+    tabulate(grid, posteriors, leader, 1)
+    loss = 0.0
+    for arm in range(len(chances)):
+        tabulate(grid, posteriors, arm, 0)
+        for k in nodes:
+            chances[arm] += product[k] * grid.hazards[0, k]
+        if arm != leader:
+            loss += _loss_to(grid, posteriors, leader, grid.hazards[1], grid.hazards[0])
+    return max(loss, 0.0)
 
 
 def p_best_and_expected_loss(model: ArmsModel) -> tuple[Floats, Floats]:
@@ -239,6 +276,6 @@ def p_best_and_expected_loss(model: ArmsModel) -> tuple[Floats, Floats]:
     posteriors, _ = model.posteriors()
     means = posteriors.beliefs["mean"]
     chances = np.zeros(len(means))
-    grid = empty_grid(len(means), fineness=2.0)
+    grid = empty_grid(len(means), fineness=2.0, rows=2)
     least_loss = call(_fill_chances, grid, posteriors, int(means.argmax()), chances)
     return chances / chances.sum(), least_loss + (means.max() - means)

@@ -86,7 +86,7 @@ def _find_mixture(
         quadrature.lay_grid(terms.grid, posteriors)
     for arm in range(len(changed)):
         if changed[arm] and state.has_grid:
-            quadrature.tabulate(terms.grid, posteriors, arm)
+            quadrature.tabulate(terms.grid, posteriors, arm, arm)
         changed[arm] = False
     state.has_grid = state.has_mixture = True
     leader = weigh_arms(terms, posteriors)
