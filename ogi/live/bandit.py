@@ -304,7 +304,9 @@ class Bandit:
     def _checked_reward(self, reward: Any, low: float, high: float) -> float:
         is_whole = self._needs_whole_rewards
         is_number = isinstance(reward, _NUMBER_TYPES)
-        if not (is_number and low <= reward <= high) or (is_whole and reward % 1):
+        # In a narrow type such as float16, the limits themselves would be infinite.
+        number = float(reward) if isinstance(reward, np.generic) and is_number else reward
+        if not (is_number and low <= number <= high) or (is_whole and number % 1):
             kind = "whole number" if is_whole else "number"
             cause = f"a reward must be a {kind} from {low:g} to {high:g}, not {reward!r:.40}"
             if is_number and not self._state.takes_fractions:

@@ -214,3 +214,13 @@ def test_the_optimal_policy_doubles_its_horizon_and_then_plans_by_index():
     bandit.update(0, 240, pulls=400)
     assert bandit.choose() == 1
     assert "finite_horizon" in repr(bandit)
+
+
+@pytest.mark.parametrize("pulls", [None, 3])
+@pytest.mark.parametrize("kind", [np.float16, np.float32])
+def test_an_infinity_of_a_narrow_type_is_refused(kind, pulls):
+    bandit = ogi.Bandit(2, family="gaussian", prior={"sd": 1}, noise_sd=1)
+    with pytest.raises(ogi.OgiError, match="a reward must be a number"):
+        bandit.update(0, kind("inf"), pulls=pulls)
+    bandit.update(0, kind(2), pulls=pulls)
+    assert bandit.summary()["mean"][0] == 2 / (1 + (pulls or 1))
