@@ -1,9 +1,9 @@
 """A bandit for a loop or a service of your own."""
 
+import os
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -89,6 +89,7 @@ class Bandit:
             among: The arms that are available for this pull. By default they all are.
         """
         with self._lock:
+            self._part_from_parent()
             try:
                 if among is None:
                     self._begin_step()
@@ -177,6 +178,7 @@ class Bandit:
     def to_json(self) -> str:
         """Return all of the bandit's state, its random stream included."""
         with self._lock:
+            self._part_from_parent()
             # A restored policy starts without what this one has remembered, so this one does too.
             self._agent.refresh()
             return self._saved().model_dump_json()
@@ -197,13 +199,15 @@ class Bandit:
         return f"<ogi.Bandit: {self._state.policy['name']} on {arms}, after {steps}>"
 
     def _start(self, state: BanditState) -> None:
-        self._lock = Lock()
+        self._lock = forks.lock_for(self)
+        self._process = os.getpid()
         self._diagnostics = Diagnostics(state.steps)
         self._load(state)
-        forks.watch(self, self._lock, Bandit._part_from_parent)
 
     def _part_from_parent(self) -> None:
-        if not self._state.is_seeded:
+        """Give a forked process its own stream. A server that forks from C runs no Python hook."""
+        if not self._state.is_seeded and self._process != os.getpid():
+            self._process = os.getpid()
             self._agent.stream = [secrets.randbits(64) for _ in self._agent.stream]
 
     def _load(self, state: BanditState) -> None:

@@ -1,5 +1,6 @@
 """`ogi.Bandit` is right with no recipe."""
 
+import ctypes
 import json
 import os
 import signal
@@ -130,9 +131,9 @@ def test_what_json_cannot_hold_is_refused():
         ogi.Bandit.from_json(ogi.Bandit(["zz"]).to_json().replace("zz", "\\ud800"))
 
 
-def choices_in_a_child(bandit):
+def choices_in_a_child(bandit, fork=None):
     reading, writing = os.pipe()
-    child = os.fork()
+    child = (fork or os.fork)()
     if not child:
         signal.alarm(20)
         os.write(writing, bytes(bandit.choose() for _ in range(20)))
@@ -160,3 +161,10 @@ def test_children_differ_unless_seeded_and_a_held_lock_hangs_none(seed):
     first, second = choices_in_a_child(bandit), choices_in_a_child(bandit)
     assert len(first) == 20
     assert (first == second) == (seed is not None)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
+def test_children_that_are_forked_from_c_differ_too():
+    bandit = ogi.Bandit(100, "thompson")
+    fork = ctypes.PyDLL(None).fork
+    assert choices_in_a_child(bandit, fork) != choices_in_a_child(bandit, fork)
