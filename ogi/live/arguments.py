@@ -11,7 +11,7 @@ import numpy as np
 from ogi.common import limits
 from ogi.common.document import plain_values
 from ogi.common.errors import OgiError, warn
-from ogi.common.validation import Sd, count, validated
+from ogi.common.validation import Sd, Share, count, validated
 from ogi.common.words import canonical
 from ogi.core.engine.live import first_stream
 from ogi.core.families.distribution import Distribution
@@ -27,7 +27,7 @@ _FOR_FIGURES = ("label", "colour")  # A spec's entry may have these.
 
 def first_state(
     arms: Any,
-    policy: Any,
+    entry: dict[str, Any],
     family_name: str | None,
     prior: Any,
     noise_sd: Any,
@@ -42,7 +42,6 @@ def first_state(
     )
     names = _names(arms)
     family = family_named(DEFAULT_FAMILY if family_name is None else family_name)
-    entry = _entry(policy)
     name, config, options = read_policy(entry)
     if horizon is None and config.needs_horizon:
         raise OgiError(f"{name} plans for a number of steps, so it needs `horizon`")
@@ -132,7 +131,7 @@ def _beliefs(
     return prior, noise_sd, stored
 
 
-def _entry(policy: Any) -> dict[str, Any]:
+def entry_of(policy: Any, forgetting: Any) -> dict[str, Any]:
     """Return the policy's entry, without the keys that only a spec has a use for."""
     given = plain_values(policy) if isinstance(policy, Mapping) else {"name": policy}
     entry = {}
@@ -144,6 +143,10 @@ def _entry(policy: Any) -> dict[str, Any]:
             (value,) = value
         if key not in _FOR_FIGURES and not (key == "prior" and value is None):
             entry[key] = value
+    if forgetting is not None:
+        forgetting = validated(plain_values(forgetting), Share, "forgetting")
+        if entry.setdefault("forgetting", forgetting) != forgetting:
+            raise OgiError("`forgetting` and the policy's option of that name differ; give one")
     return entry
 
 

@@ -14,7 +14,7 @@ from ogi.common.validation import count, validated
 from ogi.common.words import counted
 from ogi.core.agent.forced_pulls import NOT_FORCED
 from ogi.live import forks
-from ogi.live.arguments import first_state, new_arm
+from ogi.live.arguments import entry_of, first_state, new_arm
 from ogi.live.diagnostics import Diagnostics
 from ogi.live.late_failures import LateFailures
 from ogi.live.state import (
@@ -55,6 +55,8 @@ class Bandit:
         horizon: The steps that you expect, for a policy that plans for them. It doubles when
             passed.
         seed, run: With these, it chooses as that run of a simulation does, given the same rewards.
+        forgetting: The share of every arm's counts that each step forgets, to follow rates that
+            change. The memory is about 1 / forgetting steps. 0.0002 suits conversions.
 
     Example:
         >>> bandit = Bandit(["plain", "bold"], seed=0)
@@ -75,8 +77,10 @@ class Bandit:
         seed: int | None = None,
         *,
         run: int = 0,
+        forgetting: float | None = None,
     ) -> None:
-        self._start(first_state(arms, policy, family, prior, noise_sd, horizon, seed, run))
+        entry = entry_of(policy, forgetting)
+        self._start(first_state(arms, entry, family, prior, noise_sd, horizon, seed, run))
 
     @property
     def arms(self) -> list[str | int]:

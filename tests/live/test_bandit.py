@@ -153,6 +153,8 @@ def test_a_bad_call_changes_nothing(call):
         ({"policy": "gittins"}, "needs `horizon`"),
         ({"policy": "mine.py:f"}, "there is no policy"),
         ({"policy": {"name": "ogi", "offset": [1, 2]}}, "one policy"),
+        ({"forgetting": 2}, "forgetting must be at most 1"),
+        ({"forgetting": 0.1, "policy": {"name": "ogi", "forgetting": 0.2}}, "give one"),
         ({"prior": {"sd": 2}}, "take alpha and beta"),
     ],
 )
@@ -224,3 +226,10 @@ def test_an_infinity_of_a_narrow_type_is_refused(kind, pulls):
         bandit.update(0, kind("inf"), pulls=pulls)
     bandit.update(0, kind(2), pulls=pulls)
     assert bandit.summary()["mean"][0] == 2 / (1 + (pulls or 1))
+
+
+def test_forgetting_is_the_policys_option():
+    by_keyword = ogi.Bandit(3, seed=0, forgetting=0.01)
+    by_option = ogi.Bandit(3, {"name": "ogi_scaled", "forgetting": 0.01}, seed=0)
+    assert play(by_keyword, 500) == play(by_option, 500)
+    assert by_keyword.summary().pulls.sum() == pytest.approx(100, abs=1)
