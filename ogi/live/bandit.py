@@ -17,6 +17,7 @@ from ogi.live import forks
 from ogi.live.arguments import entry_of, first_state, new_arm
 from ogi.live.diagnostics import Diagnostics
 from ogi.live.late_failures import LateFailures
+from ogi.live.removed import Removed
 from ogi.live.state import (
     MOST_COUNTS,
     BanditState,
@@ -117,7 +118,10 @@ class Bandit:
                 alone. With 0, it is a late reward for a pull that was already reported as 0.
         """
         with self._lock:
-            place = self._place_of(arm)
+            place = self._place_unless_removed(arm)
+            if place is None:
+                self._removed.takes_report(arm)
+                return
             if pulls is not None:
                 self._add_total(place, reward, pulls)
                 return
@@ -126,6 +130,8 @@ class Bandit:
                 self._late.report(place, reward)
                 return
             if not self._agent.pending[place]:
+                if self._removed.takes_report(arm):
+                    return
                 self._begin_step()
                 self._agent.add_pending(place, 1.0)
                 self._agent.update(place, reward)
@@ -138,11 +144,13 @@ class Bandit:
     def cancel(self, arm: str | int) -> None:
         """Drop a pending pull whose reward will never come."""
         with self._lock:
-            place = self._place_of(arm)
-            if self._late and self._late.assumed[place]:
+            place = self._place_unless_removed(arm)
+            if place is not None and self._late and self._late.assumed[place]:
                 self._late.cancel(place)
-            elif self._agent.pending[place]:
+            elif place is not None and self._agent.pending[place]:
                 self._agent.add_pending(place, -1.0)
+            elif arm in self._removed:
+                self._removed.takes_report(arm)
             else:
                 raise OgiError(f"the arm {arm!r} has no pending pull to cancel")
 
@@ -158,13 +166,14 @@ class Bandit:
             self._load(state)
 
     def remove_arm(self, arm: str | int) -> None:
-        """Remove an arm, with its pending pulls."""
+        """Remove an arm. Late reports for the last 1,000 removed arms are dropped."""
         with self._lock:
             state = self._saved()
-            del state.arms[self._place_of(arm)]
+            gone = state.arms.pop(self._place_of(arm))
             if not state.arms:
                 raise OgiError("a bandit needs at least one arm")
             self._load(state)
+            self._removed.add(gone.name, gone.pending + gone.assumed_failures)
 
     def summary(self) -> "pd.DataFrame":
         """Return a row for each arm. Pending pulls count as failures whenever the policy's do.
@@ -185,7 +194,9 @@ class Bandit:
             self._part_from_parent()
             # A restored policy starts without what this one has remembered, so this one does too.
             self._agent.refresh()
-            return self._saved().model_dump_json()
+            state = self._saved()
+            state.removed = self._removed.saved()
+            return state.model_dump_json()
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Bandit":
@@ -205,6 +216,7 @@ class Bandit:
     def _start(self, state: BanditState) -> None:
         self._lock = forks.lock_for(self)
         self._process = os.getpid()
+        self._removed = Removed(state.removed)
         self._diagnostics = Diagnostics(state.steps)
         self._load(state)
 
@@ -280,7 +292,12 @@ class Bandit:
         if self._problem.forgetting and all_pulls and total <= high * max(pulls, 1):
             # The pull that a late reward belongs to may be partly forgotten.
             total = min(total, high * all_pulls - counts["known_reward"])
-        check_totals(family, self._names[place], all_pulls, counts["known_reward"] + total)
+        try:
+            check_totals(family, self._names[place], all_pulls, counts["known_reward"] + total)
+        except OgiError:
+            if not pulls and self._names[place] in self._removed:
+                return  # The reward is for an earlier arm of this name.
+            raise
         if self._steps + pulls > MOST_COUNTS:
             raise OgiError(f"a bandit can count {MOST_COUNTS:,} pulls at most")
         self._agent.add_total(place, float(pulls), total)
@@ -297,6 +314,12 @@ class Bandit:
                     kind = "text" if isinstance(name, str) else "whole number"
                     known = f"that arm's name is the {kind} {name!r}"
             raise OgiError(f"there is no arm {arm!r:.40}; {known}") from None
+
+    def _place_unless_removed(self, arm: Any) -> int | None:
+        try:
+            return self._places[arm]
+        except (KeyError, TypeError):
+            return None if arm in self._removed else self._place_of(arm)
 
     def _places_of(self, among: Any) -> Integers:
         if self._config.needs_every_arm:

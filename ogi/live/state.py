@@ -31,8 +31,9 @@ from ogi.core.policies.optimal import LONGEST_HORIZON
 from ogi.core.policies.registry import known_policy_name
 from ogi.core.problem import Problem, problem_of
 
-VERSION = 3  # Earlier versions lack some fields, whose defaults are what those bandits did.
+VERSION = 4  # Earlier versions lack some fields, whose defaults are what those bandits did.
 MOST_COUNTS = 10**12
+MOST_REMOVED = 1000
 _ENDLESS = 10**13  # The horizon of a policy that needs none.
 # A fitted prior may go well beyond the limits of a given one.
 _FITTED_SHAPES = 1e-20, 1e30
@@ -59,17 +60,8 @@ class SpreadState(_Data):
     reports: _Count
 
 
-class ArmState(_Data):
+class _Named(_Data):
     name: StrictStr | StrictInt
-    prior: dict[str, float]  # As given, even if a fitted prior has replaced it.
-    has_own_prior: bool = False  # If so, no fitted prior replaces it.
-    noise_sd: Sd  # As given, or as last fitted.
-    pulls: _Count = 0.0
-    reward: float = 0.0
-    pending: Annotated[int, Field(ge=0, le=2 * _ENDLESS)] = 0
-    # Pending pulls that count as failures. They are among `pulls`, and not among `pending`.
-    assumed_failures: Annotated[int, Field(ge=0, le=2 * _ENDLESS)] = 0
-    spread: SpreadState | None = None
 
     @field_serializer("name", when_used="json")
     def _write_name(self, name: str | int) -> Any:
@@ -86,6 +78,22 @@ class ArmState(_Data):
         if isinstance(name, str):
             name.encode()  # Half of a surrogate pair could not be saved again.
         return name
+
+
+class RemovedArm(_Named):
+    pending: Annotated[int, Field(ge=0)]
+
+
+class ArmState(_Named):
+    prior: dict[str, float]  # As given, even if a fitted prior has replaced it.
+    has_own_prior: bool = False  # If so, no fitted prior replaces it.
+    noise_sd: Sd  # As given, or as last fitted.
+    pulls: _Count = 0.0
+    reward: float = 0.0
+    pending: Annotated[int, Field(ge=0, le=2 * _ENDLESS)] = 0
+    # Pending pulls that count as failures. They are among `pulls`, and not among `pending`.
+    assumed_failures: Annotated[int, Field(ge=0, le=2 * _ENDLESS)] = 0
+    spread: SpreadState | None = None
 
 
 @dataclass
@@ -114,6 +122,7 @@ class BanditState(_Data):
     is_seeded: bool = False
     takes_fractions: bool = True  # Not if the family was left to its default.
     reports: Reports | None = None  # Without them, pending pulls never count as failures.
+    removed: Annotated[list[RemovedArm], Field(max_length=MOST_REMOVED)] = []
 
 
 def read_state(text: str | bytes) -> BanditState:

@@ -166,7 +166,7 @@ def test_bad_arguments(arguments, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 4}, "upgrade ogi"),
+        ({"version": 5}, "upgrade ogi"),
         ({"arms": []}, "damaged at arms"),
         ({"policy": {"name": "mine.py:f"}}, "there is no policy"),
         ({"policy": {"name": "ogi", "prior": "counts.csv"}}, "belong to its arms"),
