@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
 from ogi.common import limits
 from ogi.common.document import plain_values
 from ogi.common.errors import OgiError, warn
@@ -19,7 +17,7 @@ from ogi.core.families.family import Family, prior_model
 from ogi.core.families.registry import DEFAULT_FAMILY, family_named, names_file, read_distributions
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.entry import FITTED, REFIT_OF_SCALE, Options
-from ogi.core.problem import Problem, problem_of
+from ogi.core.problem import problem_of
 from ogi.live.state import ArmState, BanditState, Reports, read_policy
 
 _FOR_FIGURES = ("label", "colour")  # A spec's entry may have these.
@@ -94,7 +92,7 @@ def first_state(
     )
 
 
-def _is_fitted(value: Any) -> bool:
+def is_fitted(value: Any) -> bool:
     return isinstance(value, str) and canonical(value) == FITTED
 
 
@@ -113,14 +111,14 @@ def _beliefs(
     stored = dict(options.given)
     own_prior = stored.pop("prior", None)
     noise_sd = stored.pop("noise_sd", noise_sd)
-    if _is_fitted(own_prior):
+    if is_fitted(own_prior):
         stored["prior"] = FITTED
     elif own_prior is not None:
         prior = own_prior
-    if _is_fitted(prior):
+    if is_fitted(prior):
         stored["prior"] = FITTED
         prior = None
-    if _is_fitted(noise_sd) or (noise_sd is None and family.has_noise_sd):
+    if is_fitted(noise_sd) or (noise_sd is None and family.has_noise_sd):
         stored["noise_sd"] = FITTED
         noise_sd = None
     has_own_base = isinstance(prior, dict) and prior.keys() & family.distribution.model_fields
@@ -194,33 +192,3 @@ def arm_name(name: Any) -> str | int:
             raise OgiError(f"the name {name!r:.40} holds half a character, so it cannot be saved")
         return str(name)
     raise OgiError(f"an arm's name must be text or a whole number, not {name!r:.40}")
-
-
-def new_arm(state: BanditState, problem: Problem, name: Any, prior: Any, noise_sd: Any) -> ArmState:
-    family = problem.family
-    if noise_sd is not None and not family.has_noise_sd:
-        raise OgiError(f"`noise_sd` does not apply to {family.title} arms")
-    noise_sds = [arm.noise_sd for arm in state.arms]
-    if problem.fits_noise:
-        if noise_sd is not None and not _is_fitted(noise_sd):
-            raise OgiError("this bandit fits its noise sds, so a new arm takes none")
-        noise_sd = float(np.median(noise_sds))  # Until the next fit.
-    elif noise_sd is None:
-        noise_sd = _shared(noise_sds, "noise_sd")
-    has_own_prior = prior is not None
-    if not has_own_prior:
-        base_priors = [arm.prior for arm in state.arms if not arm.has_own_prior]
-        priors = base_priors or [arm.prior for arm in state.arms]
-        prior = priors[0] if problem.fits_prior else _shared(priors, "prior")
-    return ArmState(
-        name=arm_name(name),
-        prior=dict(validated(prior, family.distribution, "prior")),
-        has_own_prior=has_own_prior,
-        noise_sd=validated(noise_sd, Sd, "noise_sd"),
-    )
-
-
-def _shared(values: list[Any], name: str) -> Any:
-    if any(value != values[0] for value in values):
-        raise OgiError(f"the arms differ in `{name}`, so a new arm needs its own")
-    return values[0]

@@ -14,9 +14,10 @@ from ogi.common.validation import count, validated
 from ogi.common.words import counted
 from ogi.core.agent.forced_pulls import NOT_FORCED
 from ogi.live import forks
-from ogi.live.arguments import entry_of, first_state, new_arm
+from ogi.live.arguments import entry_of, first_state
 from ogi.live.diagnostics import Diagnostics
 from ogi.live.late_failures import LateFailures
+from ogi.live.new_arm import new_arm
 from ogi.live.removed import Removed
 from ogi.live.state import (
     MOST_COUNTS,
