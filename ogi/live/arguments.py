@@ -78,6 +78,8 @@ def first_state(
     watches_reports = (
         family.is_binary and not config.needs_whole_counts and "counts_pending" not in stored
     )
+    has_no_prior = prior is None and not fits_prior
+    explores_by_prior = config.uses_prior and not config.is_short_sighted
     return BanditState(
         family=family.name,
         policy={"name": name} | config.recorded_parameters() | stored,
@@ -89,6 +91,7 @@ def first_state(
         is_seeded=is_seeded,
         takes_fractions=family_name is not None,
         reports=Reports() if watches_reports else None,
+        starts_near_others=family.is_binary and has_no_prior and explores_by_prior,
     )
 
 

@@ -159,7 +159,8 @@ class Bandit:
         """Add an arm.
 
         It needs a prior or a noise sd only if the other arms do not share one. A prior that is
-        given stays in force even if the others' is fitted.
+        given stays in force even if the others' is fitted. If a bandit of conversions was given
+        no prior at all, the arm starts from a weak one near the other arms' rates.
         """
         with self._lock:
             state = self._saved()
@@ -239,6 +240,9 @@ class Bandit:
         self._needs_whole_rewards = config.needs_whole_counts or not (
             state.takes_fractions and problem.family.takes_fractions
         )
+        self._has_given_prior = config.uses_prior & np.array(
+            [arm.has_own_prior or not state.starts_near_others for arm in state.arms]
+        )
         self._state = state
         self._problem = problem
         self._config = config
@@ -278,7 +282,7 @@ class Bandit:
             self._load(past_the_horizon(self._saved()))
         diagnostics = self._diagnostics
         if self._steps >= diagnostics.next_step:
-            diagnostics.check(self._problem, self._agent, self._config.uses_prior, self._steps)
+            diagnostics.check(self._problem, self._agent, self._has_given_prior, self._steps)
         self._next_pause = min(self._problem.horizon, diagnostics.next_step)
 
     def _add_total(self, place: int, total: Any, pulls: Any) -> None:

@@ -7,7 +7,7 @@ The thresholds are set so that a right model passes all of a run's checks with a
 import numpy as np
 
 from ogi.common.errors import warn
-from ogi.common.types import Floats, Records
+from ogi.common.types import Floats, Mask, Records
 from ogi.core.engine.live import LiveAgent
 from ogi.core.problem import Problem
 
@@ -25,11 +25,12 @@ class Diagnostics:
         self.next_step = steps + _FIRST_GAP
         self._given: set[str] = set()
 
-    def check(self, problem: Problem, agent: LiveAgent, uses_prior: bool, steps: int) -> None:
+    def check(self, problem: Problem, agent: LiveAgent, is_given: Mask, steps: int) -> None:
+        """`is_given` tells which arms have a prior that the user chose and the policy uses."""
         self.next_step = steps + min(max((steps - self._first_step) // 2, _FIRST_GAP), _LONGEST_GAP)
         found = {}
-        if uses_prior and not problem.fits_prior:
-            found["prior"] = _contradicted_prior(problem, agent)
+        if is_given.any() and not problem.fits_prior:
+            found["prior"] = _contradicted_prior(problem, agent, is_given)
         if problem.family.has_noise_sd and not problem.fits_noise:
             found["noise"] = _contradicted_noise(agent.spreads, problem.noise_sd)
         for kind, text in found.items():
@@ -38,7 +39,7 @@ class Diagnostics:
                 warn(text)
 
 
-def _contradicted_prior(problem: Problem, agent: LiveAgent) -> str | None:
+def _contradicted_prior(problem: Problem, agent: LiveAgent, is_given: Mask) -> str | None:
     """Look for an average that no mean within the prior's range is likely to give."""
     family = problem.family
     pulls, reward = agent.known
@@ -47,7 +48,7 @@ def _contradicted_prior(problem: Problem, agent: LiveAgent) -> str | None:
     tail = _PRIOR_TAIL / problem.arms
     low, high = family.quantile(priors.beliefs, np.array([[tail], [1.0 - tail]]))
     surprise = pulls * family.divergence(averages, np.clip(averages, low, high), problem.noise_sd)
-    surprise[pulls < 1.0] = 0.0
+    surprise[(pulls < 1.0) | ~is_given] = 0.0
     if not surprise.max() > _LOG_SURPRISE + np.log(problem.arms):
         return None
     arm = surprise.argmax()

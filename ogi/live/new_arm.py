@@ -4,11 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.validation import Sd, validated
 from ogi.core.problem import Problem
 from ogi.live.arguments import arm_name, is_fitted
 from ogi.live.state import ArmState, BanditState
+
+# A pending pull counts as the arm's mean. So a new arm whose mean began at the leader's would take
+# every request until its first reward came.
+_SHARE_OF_ODDS = 0.5
 
 
 def new_arm(state: BanditState, problem: Problem, name: Any, prior: Any, noise_sd: Any) -> ArmState:
@@ -23,7 +28,9 @@ def new_arm(state: BanditState, problem: Problem, name: Any, prior: Any, noise_s
     elif noise_sd is None:
         noise_sd = _shared(noise_sds, "noise_sd")
     has_own_prior = prior is not None
-    if not has_own_prior:
+    if not has_own_prior and state.starts_near_others:
+        prior = _prior_near(state.arms)
+    elif not has_own_prior:
         base_priors = [arm.prior for arm in state.arms if not arm.has_own_prior]
         priors = base_priors or [arm.prior for arm in state.arms]
         prior = priors[0] if problem.fits_prior else _shared(priors, "prior")
@@ -33,6 +40,15 @@ def new_arm(state: BanditState, problem: Problem, name: Any, prior: Any, noise_s
         has_own_prior=has_own_prior,
         noise_sd=validated(noise_sd, Sd, "noise_sd"),
     )
+
+
+def _prior_near(arms: list[ArmState]) -> dict[str, float]:
+    """Return the widest Beta prior with no pole whose odds are a little below the average arm's."""
+    successes = np.mean([arm.reward for arm in arms])
+    failures = np.mean([max(arm.pulls - arm.reward, 0.0) for arm in arms])
+    odds = float((1.0 + _SHARE_OF_ODDS * successes) / (1.0 + failures))
+    alpha, beta = np.clip([odds, 1.0 / odds], 1.0, limits.LARGEST_SHAPE).tolist()
+    return {"alpha": alpha, "beta": beta}
 
 
 def _shared(values: list[Any], name: str) -> Any:

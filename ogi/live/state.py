@@ -122,6 +122,7 @@ class BanditState(_Data):
     is_seeded: bool = False
     takes_fractions: bool = True  # Not if the family was left to its default.
     reports: Reports | None = None  # Without them, pending pulls never count as failures.
+    starts_near_others: bool = False  # Whether a new arm's prior comes from the others' counts.
     removed: Annotated[list[RemovedArm], Field(max_length=MOST_REMOVED)] = []
 
 

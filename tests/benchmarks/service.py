@@ -73,6 +73,38 @@ def is_falsely_sure(run, family, pulls_per_report):
     return bandit.summary().p_best.max() > 0.99
 
 
+def with_new_arm(run, ratio, policy="ogi_scaled", rates=(0.018, 0.02, 0.022), delay=2000):
+    """Add an arm, at `ratio` times the best rate, to a bandit that has served 20,000 requests.
+
+    Return its share of the next 2,000, and whether it has the highest mean after 20,000.
+    """
+    bandit = ogi.Bandit(len(rates), policy, seed=run)
+    rates = [*rates, ratio * max(rates)]
+    waiting = deque()
+    chosen = []
+    for step, draw in enumerate(np.random.default_rng(run).random(2 * STEPS).tolist()):
+        if step == STEPS:
+            bandit.add_arm(len(rates) - 1)
+        chosen.append(bandit.choose())
+        waiting.append((chosen[-1], draw < rates[chosen[-1]]))
+        if len(waiting) > delay:
+            bandit.update(*waiting.popleft())
+    share = chosen[STEPS : STEPS + 2000].count(len(rates) - 1) / 2000
+    return share, bandit.summary()["mean"].argmax() == len(rates) - 1
+
+
+def regret_of_forgetting(run, forgetting):
+    """Two arms at 2% and 3% change places every 25,000 requests."""
+    bandit = ogi.Bandit(2, seed=run, forgetting=forgetting)
+    worse_pulls = 0
+    for step, draw in enumerate(np.random.default_rng(run).random(100_000).tolist()):
+        arm = bandit.choose()
+        is_worse = arm == step // 25_000 % 2
+        worse_pulls += is_worse
+        bandit.update(arm, draw < (0.02 if is_worse else 0.03))
+    return 0.01 * worse_pulls
+
+
 def mean_of(function, runs, *arguments):
     values = Parallel(-1)(delayed(function)(run, *arguments) for run in range(runs))
     return f"{np.mean(values):,.4g} ± {np.std(values, ddof=1) / runs**0.5:.2g}"
@@ -95,3 +127,12 @@ if __name__ == "__main__":
     for name, delays in DELAYS.items():
         cells = [mean_of(regret_of_reports, runs, rates, delays) for rates in RATES]
         print(name, *cells, sep=" | ", flush=True)
+    for ratio in (0.5, 1, 2):
+        found = Parallel(-1)(delayed(with_new_arm)(run, ratio) for run in range(runs))
+        shares, leads = np.transpose(found)
+        words = (
+            f"takes {shares.mean():.0%}, at most {shares.max():.0%}; leads in {leads.mean():.1%}"
+        )
+        print(f"a new arm {ratio} times as good {words}", flush=True)
+    for forgetting in (0, 0.00005, 0.0002, 0.001, 0.01):
+        print(f"forgetting {forgetting}: {mean_of(regret_of_forgetting, runs // 4, forgetting)}")

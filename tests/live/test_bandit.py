@@ -100,7 +100,7 @@ def test_bandits_that_a_release_saved_go_on_as_they_did(version):
 
 
 def test_arms_come_and_go_and_pulls_are_cancelled():
-    bandit = ogi.Bandit(["plain", "bold"], seed=1)
+    bandit = ogi.Bandit(["plain", "bold"], prior={"alpha": 1}, seed=1)
     assert {bandit.choose(), bandit.choose()} == {"plain", "bold"}
     bandit.cancel("plain")
     for _ in range(30):

@@ -50,6 +50,8 @@ class PolicyConfig(Strict):
     # If it pulls the highest of an index that only pending pulls move.
     ignores_step_in_batch: ClassVar[bool] = False
     uses_prior: ClassVar[bool] = True
+    # Whether it may never try an arm whose prior mean is somewhat below the leader's.
+    is_short_sighted: ClassVar[bool] = False
     needs_every_arm: ClassVar[bool] = False  # If so, its policy has no `choose_among`.
     has_scores: ClassVar[bool] = True  # Whether it scores every arm and pulls the highest.
     # Whether its plan counts whole rewards of the same arms, with no pull pending.

@@ -56,6 +56,7 @@ class Gittins(Discounted):
     """The highest Gittins index at a fixed discount, by default 1 - 1/horizon."""
 
     title = "Gittins"
+    is_short_sighted = True
     discount: Annotated[float, Field(ge=0, le=1 - 1e-12)] | None = None
 
     @property

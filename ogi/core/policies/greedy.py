@@ -26,6 +26,7 @@ class Greedy(PolicyConfig):
     """The highest posterior mean."""
 
     title = "Greedy"
+    is_short_sighted = True
     ignores_step_in_batch = True
     counts_pending = False  # A reward equal to the mean leaves the mean as it is.
 

@@ -40,6 +40,7 @@ class KnowledgeGradient(PolicyConfig):
     """The highest mean + (T - t) times the expected one-step gain in the best posterior mean."""
 
     title = "Knowledge gradient"
+    is_short_sighted = True
 
     @property
     def needs_horizon(self) -> bool:
