@@ -215,7 +215,10 @@ def test_counts_are_read_rightly_or_refused(read, arms, delimiter, thousands):
             for name, (pulls, wins) in totals(read(text.getvalue())).items()
         }
     except OgiError as error:
-        found = arms if thousands in (",", ".") and "row" in str(error) else error
+        # Only a lone mark, as in 1,234, can be in doubt. A number with two marks proves theirs.
+        numbers = [count for pair in arms.values() for count in pair]
+        may_be_in_doubt = thousands in (",", ".") and 1000 <= max(numbers) < 10**6
+        found = arms if may_be_in_doubt and "--decimal" in str(error) else error
     assert found == arms
 
 

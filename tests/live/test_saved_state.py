@@ -1,6 +1,5 @@
 import json
 import warnings
-from contextlib import suppress
 from functools import cache
 
 import pytest
@@ -47,14 +46,23 @@ def places_in(value):
 @given(data=st.data())
 def test_an_edited_state_is_refused_or_plays_on(family, policy, data):
     state = json.loads(saved(family, json.dumps(policy)))
+    assert len(play(ogi.Bandit.from_json(json.dumps(state)), 3)) == 3
     for _ in range(data.draw(st.integers(1, 3))):
         places = list(places_in(state))
         container, key = places[data.draw(st.integers(0, len(places) - 1))]
         container[key] = data.draw(st.sampled_from([*NUMBERS, None, "ogi"]))
-    with suppress(ogi.OgiError), warnings.catch_warnings(action="ignore"):
+    try:
         bandit = ogi.Bandit.from_json(json.dumps(state))
-        assert set(play(bandit, 3)) <= set(bandit.arms)
-        assert bandit.choose(among=bandit.arms[:1]) == bandit.arms[0]
+    except ogi.OgiError:
+        return
+    refusal = None
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            assert set(play(bandit, 3)) <= set(bandit.arms)
+            assert bandit.choose(among=bandit.arms[:1]) == bandit.arms[0]
+        except ogi.OgiError as error:
+            refusal = str(error)
+    assert refusal is None or "beyond its policy" in refusal or "takes no `among`" in refusal
 
 
 def restored(bandit, **changes):
