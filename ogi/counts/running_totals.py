@@ -22,27 +22,34 @@ def look_like_running_totals(rows: Rows, moments: Integers) -> bool:
     firsts = np.unique(moments, return_index=True)[1]
     totals = sum_by(moments, rows.totals)
     pulls, reward = totals
-    table = pd.DataFrame({"arm": rows.arms[firsts], "pulls": pulls, "reward": abs(reward)})
-    table["average"] = reward / np.maximum(pulls, 1e-300)
-    table["variance"] = _variances_of_averages(rows, moments, totals)
-    if rows.times is not None:
-        table["time"] = rows.times[firsts]
-    elif "period" in rows.roles.positions:  # They are pooled, so their dates have not been read.
-        table["time"] = rows.column("period").codes()[firsts]
-    else:
-        table["time"] = table.groupby("arm").cumcount()
-    by_arm = table.sort_values(["time", "pulls"]).groupby("arm")
-    steps = by_arm[["pulls", "reward", "average"]].diff().dropna()
-    if by_arm.size().max() < 3 or (steps.pulls < 0).any():
+    arms = rows.arms[firsts]
+    times = _times(rows, firsts)
+    order = np.lexsort((pulls, times, arms))
+    is_step = np.diff(arms[order]) == 0
+    before, after = order[:-1][is_step], order[1:][is_step]
+    if np.bincount(arms).max() < 3 or (pulls[after] < pulls[before]).any():
         return False
 
-    times = table.groupby(rows.groups()[firsts]).time
-    first, last = (pulls[table.time == times.transform(end)].sum() for end in ("min", "max"))
-    keeps_growing = (steps.pulls > 0).mean() > _MOSTLY
+    by_test = pd.Series(times).groupby(rows.groups()[firsts])
+    first, last = (pulls[times == by_test.transform(end)].sum() for end in ("min", "max"))
+    keeps_growing = (pulls[after] > pulls[before]).mean() > _MOSTLY
     if last >= 2.0 * first:  # A refund may lower a running reward, and a mean need not rise.
-        return bool(keeps_growing or "mean" in rows.values or (steps.reward >= 0).all())
-    variances = (table.variance + by_arm.variance.shift())[steps.index]
-    return bool(keeps_growing) and _are_too_smooth(steps.average.to_numpy(), variances.to_numpy())
+        reward_grows = (abs(reward[after]) >= abs(reward[before])).all()
+        return bool(keeps_growing or "mean" in rows.values or reward_grows)
+    averages = reward / np.maximum(pulls, 1e-300)
+    variances = _variances_of_averages(rows, moments, totals)
+    changes = averages[after] - averages[before]
+    return bool(keeps_growing) and _are_too_smooth(changes, variances[after] + variances[before])
+
+
+def _times(rows: Rows, firsts: Integers) -> Floats | Integers:
+    """Return the times of these rows. With no periods, an arm's rows follow one another."""
+    if rows.times is not None:
+        return rows.times[firsts]
+    if "period" in rows.roles.positions:  # They are pooled, so their dates have not been read.
+        return rows.column("period").codes()[firsts]
+    arms = pd.Series(rows.arms[firsts])
+    return np.asarray(arms.groupby(arms).cumcount())
 
 
 def _variances_of_averages(rows: Rows, moments: Integers, totals: Totals) -> Floats:
