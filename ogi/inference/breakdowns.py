@@ -88,7 +88,7 @@ class Weigher:
         moved = _moved_arm(pooled, within)
         if opposed is not None:
             doubt = Doubt(heading, (pooled.leader, opposed), is_opposed=True)
-        elif moved is not None and self._lead(strata, pooled.leader).winner != pooled.winner:
+        elif moved is not None and _decide_differently(pooled, self._lead(strata, pooled.leader)):
             doubt = Doubt(heading, (pooled.leader, moved), is_opposed=False)
         return Weighed(self._with_leader(inflation), doubt)
 
@@ -178,6 +178,12 @@ def _moved_arm(pooled: _Lead, within: _Lead) -> int | None:
     z = np.nan_to_num(_ratio(abs(pooled.differences - within.differences), np.sqrt(variances)))
     threshold = -special.ndtri(special.ndtr(-_SURE) / (len(z) - 1))  # Bonferroni's.
     return int(z.argmax()) if z.max() > threshold else None
+
+
+def _decide_differently(pooled: _Lead, within: _Lead) -> bool:
+    """Tell whether the winners differ, or one reading's leader surely loses under the other."""
+    is_beaten = min(pooled.z[within.leader], within.z[pooled.leader]) < -_SURE
+    return bool(pooled.winner != within.winner or is_beaten)
 
 
 def _gap_inflation(pooled: _Lead, within: _Lead) -> Floats:
