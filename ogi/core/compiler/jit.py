@@ -104,6 +104,19 @@ def allocating(function: Function) -> Function:
     return register_jitable(**_HELPER | {"_nrt": True})(function)
 
 
+class _WholeTuple(models.TupleModel):  # type: ignore[misc]
+    """A tuple that is passed as one value. Numba would take it apart at every call, slowly."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+
 def compiled_methods(cls: Class) -> Class:
     """Let compiled code call a NamedTuple's methods. Each call is resolved by type and inlined."""
     # The Numba type is an attribute of the class, so that the disk cache can pickle it by name.
@@ -112,7 +125,7 @@ def compiled_methods(cls: Class) -> Class:
     # Numba would take a tuple with no fields for a missing `self`.
     numba_tuple.__bool__ = lambda self: True  # type: ignore[attr-defined]
     cls._numba_tuple = numba_tuple  # type: ignore[attr-defined]
-    register_model(numba_tuple)(models.TupleModel)
+    register_model(numba_tuple)(_WholeTuple)
     typeof_impl.register(cls)(
         lambda value, context: numba_tuple([_type_of(item) for item in value], cls)
     )

@@ -11,6 +11,7 @@ import numpy as np
 from ogi.common import limits
 from ogi.common.types import Floats, Records
 from ogi.core.agent.agent import Agent, agent_of
+from ogi.core.compiler.jit import compiled_methods
 from ogi.core.environment.environment import Environment, environment_of
 from ogi.core.environment.feedback import feedback_of
 from ogi.core.environment.instances import InstanceSampler
@@ -26,6 +27,7 @@ Heartbeat = Callable[[int], None]
 _TOTALS_AT_ONCE = 2**18
 
 
+@compiled_methods
 class RunState(NamedTuple):
     """Everything that changes while some runs are played."""
 

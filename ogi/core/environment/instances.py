@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ogi.common.types import Floats, Mask, Record
-from ogi.core.compiler.jit import call, records
+from ogi.core.compiler.jit import call, compiled_methods, records
 from ogi.core.families.distribution import MeanDraws, Parameters
 from ogi.core.numerics.streams import STREAM, TRUE_MEAN, start_stream
 
 
+@compiled_methods
 class Instances(NamedTuple):
     """Some runs' instances. A step's best arms are those that reach its threshold."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.learner import Learner
 from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import compiled, inlined, unsigned
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined, unsigned
 from ogi.core.environment.environment import regret_and_best_pulls
 from ogi.core.environment.instances import Instances
 from ogi.core.metrics import METRICS
@@ -17,6 +17,7 @@ from ogi.core.metrics import METRICS
 _ONE_NUMBER = [metric.source for metric in METRICS.values() if not metric.is_by_arm]
 
 
+@compiled_methods
 class Outcome(NamedTuple):
     """The outcome of some runs, and each array has a row for each run.
 

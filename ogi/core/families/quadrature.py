@@ -14,7 +14,15 @@ import numpy as np
 
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Record
-from ogi.core.compiler.jit import call, compiled, fields, inlined, records, vectorised
+from ogi.core.compiler.jit import (
+    call,
+    compiled,
+    compiled_methods,
+    fields,
+    inlined,
+    records,
+    vectorised,
+)
 from ogi.core.families.family import ArmsModel
 from ogi.core.posteriors import Posteriors
 
@@ -25,6 +33,7 @@ _GROWTH = 0.22
 _LOBATTO = 0.5 - 0.5 / math.sqrt(5.0)
 
 
+@compiled_methods
 class Grid(NamedTuple):
     """A grid holds its nodes, and each arm's distribution and hazard at them."""
 

@@ -8,11 +8,12 @@ import math
 from typing import NamedTuple
 
 from ogi.common.types import Floats
-from ogi.core.compiler.jit import compiled, inlined
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined
 from ogi.core.families import quadrature
 from ogi.core.posteriors import Posteriors
 
 
+@compiled_methods
 class Terms(NamedTuple):
     use_kl: bool
     grid: quadrature.Grid
