@@ -4,6 +4,7 @@ from typing import Any
 
 import numba
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 
@@ -30,16 +31,18 @@ def _rarely_called(context: Any) -> Any:
     return numba.void(), generate
 
 
-def _call_native(
-    context: Any, address: Any, first: Any, second: Any, third: Any, fourth: Any
-) -> Any:
-    """Call the function of four floats that `native` has compiled at this address."""
+def _call_native(context: Any, address: Any, arguments: Any, example: Any) -> Any:
+    """Call the function that `native` has compiled at this address, on a tuple of arguments.
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 4)
-        return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+    Nothing checks their types. The result has the type of `example`.
+    """
 
-    return numba.float64(numba.int64, *[numba.float64] * 4), generate
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        given = cgutils.unpack_tuple(builder, values[1])
+        kind = ir.FunctionType(values[2].type, [value.type for value in given])
+        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), given)
+
+    return example(numba.int64, arguments, example), generate
 
 
 def _local_copy(context: Any, record: Any) -> Any:

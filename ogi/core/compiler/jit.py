@@ -183,18 +183,23 @@ def _entry_point(function: FunctionType, signature: tuple[Any, ...]) -> Any:
     return through_cache(function, signature, compile_)
 
 
-def native(function: Callable[[float, float, float, float], float]) -> int:
+def native(function: Callable[..., Any], *example: Any, result: float = 0) -> int:
     """Return the address of `function`, compiled on its own, for `call_native`.
 
-    A large solver that a loop seldom needs is then compiled once, and not again into every loop.
+    Code that many loops share is then compiled once, and not again into each of them. It cannot
+    raise. Its arguments and its result have the types of `example` and `result`.
     """
+    arguments = tuple(map(_type_of, example))
+    options = _OPTIONS | {"no_cfunc_wrapper": False, "_nrt": function in _allocators}
 
     def compile_(entry: FunctionType, cached: bool) -> Any:
-        return numba.cfunc("f8(f8, f8, f8, f8)", cache=cached, error_model="numpy")(entry)
+        return numba.cfunc(_type_of(result)(*arguments), cache=cached, **options)(entry)
 
-    with _compiling():
-        _kernels[function] = _kernels.get(function) or through_cache(function, (), compile_)
-    return _kernels[function].address
+    key: Any = native, function, arguments
+    if key not in _kernels:
+        with _compiling():
+            _kernels[key] = _kernels.get(key) or through_cache(function, arguments, compile_)
+    return _kernels[key].address
 
 
 @inlined

@@ -1,7 +1,6 @@
 """Work that is too rare to belong in the loop, so the drivers pause for it between steps."""
 
 import math
-from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -25,11 +24,11 @@ class Callback(Protocol):
         """Return a step beyond t, before which nothing is due."""
 
 
-def callbacks_of(problem: Problem, state: RunState, first_row: Callable[[], int]) -> list[Callback]:
-    """Return these runs' callbacks, in order. `first_row` says which of them is being played."""
+def callbacks_of(problem: Problem, state: RunState) -> list[Callback]:
+    """Return these runs' callbacks, in order."""
     callbacks: list[Callback] = []
     if state.environment.instances.renewed.any():
-        callbacks.append(Renewals(state, first_row))
+        callbacks.append(Renewals(state))
     if problem.refits:
         callbacks.append(Refitter(problem, state.agent))
     return callbacks
@@ -48,11 +47,11 @@ def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None
 class Renewals:
     """The callback of renewing arms. Runs that are not side by side follow one another."""
 
-    def __init__(self, state: RunState, first_row: Callable[[], int]) -> None:
-        agent, environment, _, _ = state
+    def __init__(self, state: RunState) -> None:
+        agent, environment = state.agent, state.environment
         self._renewed = environment.instances.renewed
         self._lanes = len(agent.streams)
-        self._first_row = first_row
+        self._cursor = state.cursor
         # For each run, these are the numbers of steps after which something is renewed.
         self._steps = [np.unique(run.nonzero()[0]) for run in self._renewed]
         example = np.zeros(len(agent.learner.counts), bool)
@@ -60,13 +59,13 @@ class Renewals:
 
     def after_step(self, t: int) -> None:
         """Renew the arms that are new at step t + 1."""
-        row = self._first_row()
+        row = self._cursor["row"]
         is_renewed = self._renewed[row : row + self._lanes, t].flatten()
         if t and is_renewed.any():
             self._renew(is_renewed)
 
     def next_step(self, t: int) -> int:
         """Return the next step after which an arm of the present run is renewed."""
-        steps = self._steps[self._first_row()]
+        steps = self._steps[self._cursor["row"]]
         place = steps.searchsorted(t, "right")
         return int(steps[place]) if place < len(steps) else self._renewed.shape[1]

@@ -3,17 +3,17 @@
 import time
 from typing import Any
 
-from ogi.common.types import Record, Records
 from ogi.core.agent.agent import Agent
 from ogi.core.compiler.cache import is_missing_from_cache
-from ogi.core.compiler.jit import bound, inlined, struct
+from ogi.core.compiler.jit import bound, inlined
+from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.callbacks import callbacks_of
+from ogi.core.engine.routines import Routines, routines_of
 from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment
 from ogi.core.environment.instances import fixed_means
-from ogi.core.environment.outcome import Outcome, joined, record
-from ogi.core.environment.posterior_regret import NO_CHECKPOINT, record_totals
+from ogi.core.environment.outcome import Outcome, joined
 from ogi.core.policies.config import Policy, PolicyConfig, Streak
 from ogi.core.problem import Problem
 
@@ -22,7 +22,12 @@ _SLICE_SECONDS = 0.05
 
 @inlined
 def play_steps(
-    agent: Agent, environment: Environment, first: int, last: int, in_streaks: bool | None
+    agent: Agent,
+    environment: Environment,
+    routines: Routines,
+    first: int,
+    last: int,
+    in_streaks: bool | None,
 ) -> None:
     """Play the steps from `first` to `last` of one run. A step has one pull for each play.
 
@@ -39,8 +44,8 @@ def play_steps(
         if environment.feedback.is_instant:
             agent.observe(arm, reward)
             t += 1
-        elif environment.feedback.hold(agent.learner, arm, reward, t):
-            t += 1
+        else:
+            t = routines.hold_reward(arm, reward, t)
 
 
 @inlined
@@ -55,31 +60,21 @@ def play_streak(agent: Agent, environment: Environment, arm: int, t: int, last: 
 
 
 def _play_slice(
-    state: RunState, cursor: Record, stops: Records, in_streaks: bool | None, steps: int
+    agent: Agent, pinned: Pinned, routines: Routines, in_streaks: bool | None, steps: int
 ) -> None:
     """Play the next `steps` steps, run after run. The cursor lets a slice end inside a run."""
-    agent, environment, outcome, totals = state
+    state = value_of(pinned)
+    cursor = state.cursor
     while steps > 0:
-        if cursor.t == 0:
-            agent.reset(cursor.seed, cursor.first_run + cursor.row)
-            environment.reset(cursor.seed, cursor.first_run + cursor.row, cursor.row)
-        stop = stops[cursor.stop]
-        last = min(stop.t, cursor.t + steps)
-        play_steps(agent, environment, cursor.t + 1, last, in_streaks)
+        stop = state.stops[cursor.stop].t if cursor.t else routines.start_run()
+        last = min(stop, cursor.t + steps)
+        play_steps(agent, state.environment, routines, cursor.t + 1, last, in_streaks)
         steps -= last - cursor.t
         cursor.t = last
-        if last < stop.t:
-            return
-        tallies = environment.tallies
-        record_totals(totals, tallies, cursor.stop)
-        if stop.checkpoint != NO_CHECKPOINT:
-            beliefs = agent.learner.posteriors.beliefs
-            counts = agent.learner.counts
-            record(outcome, environment.instances, tallies, beliefs, counts, stop.checkpoint, last)
-        cursor.stop += 1
-        if cursor.stop == len(stops):
+        if last == stop and routines.record_stop() == 0:
+            routines.end_run()
             cursor.row += 1
-            cursor.stop = cursor.t = 0
+            cursor.t = 0
 
 
 def loop_awaits_first_use() -> bool:
@@ -87,43 +82,39 @@ def loop_awaits_first_use() -> bool:
     return is_missing_from_cache(_play_slice)
 
 
+def pinned_without_policy(state: RunState) -> Pinned:
+    """Pin a state whose type is the same for every policy."""
+    no_policy: Any = None
+    return pin(state._replace(agent=state.agent._replace(policy=no_policy)))
+
+
 class Simulator:
+    """A simulator plays a built-in policy through some runs, one after another."""
+
     def __init__(self, simulation: Simulation, policy: Policy, runs: range) -> None:
-        self.state = simulation.start(policy, runs)
-        self._problem = simulation.problem
-        self._simulation = simulation
-        self._runs = runs
-        cursor = struct(seed="i8", first_run="i8", row="i8", stop="i8", t="i8")
-        cursor.seed = simulation.seed
-        cursor.first_run = runs.start
-        self.callbacks = callbacks_of(simulation.problem, self.state, lambda: cursor.row)
+        self.state = state = simulation.start(policy, runs)
+        self.callbacks = callbacks_of(simulation.problem, state)
+        self.steps_done = 0
+        self._horizon = simulation.problem.horizon
         in_streaks = None
         if hasattr(policy, "streak"):
-            environment = self.state.environment
+            environment = state.environment
             in_streaks = environment.feedback.is_instant and not environment.depends_on_step
-        self._play_slice = bound(_play_slice, (self.state, cursor, simulation.stops, in_streaks), 0)
-        self.steps_done = 0
-        if simulation.true_prior is not None:  # Compile the estimate too, before any clock starts.
-            simulation.estimate_regret(self.state, 0, slice(0, 0))
+        pinned = pinned_without_policy(state)
+        arguments = state.agent, pinned, routines_of(pinned), in_streaks
+        self._play_slice = bound(_play_slice, arguments, 0)
 
     def advance(self, steps: int) -> None:
         """Play this many more steps, pausing for any callbacks."""
-        horizon = self._problem.horizon
         goal = self.steps_done + steps
-        group = len(self.state.totals) or len(self._runs)  # The runs whose totals fit together.
         while self.steps_done < goal:
-            t = self.steps_done % horizon
             steps = goal - self.steps_done
+            t = self.steps_done % self._horizon
             for callback in self.callbacks:
                 callback.after_step(t)
-                steps = min(steps, callback.next_step(t) - t, horizon - t)
-            first_row = self.steps_done // horizon // group * group
-            rows = slice(first_row, min(first_row + group, len(self._runs)))
-            steps = min(steps, rows.stop * horizon - self.steps_done)
+                steps = min(steps, min(callback.next_step(t), self._horizon) - t)
             self._play_slice(steps)
             self.steps_done += steps
-            if len(self.state.totals) and self.steps_done == rows.stop * horizon:
-                self._simulation.estimate_regret(self.state, self._runs.start, rows)
 
 
 def compile_loops(loops: list[tuple[PolicyConfig, Problem]]) -> None:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common import limits
-from ogi.common.types import Floats, Records
+from ogi.common.types import Floats, Record, Records
 from ogi.core.agent.agent import Agent, agent_of
-from ogi.core.compiler.jit import compiled_methods
+from ogi.core.compiler.jit import compiled_methods, struct
 from ogi.core.environment.environment import Environment, environment_of
 from ogi.core.environment.feedback import feedback_of
 from ogi.core.environment.instances import InstanceSampler
 from ogi.core.environment.outcome import Outcome, empty_outcome
-from ogi.core.environment.posterior_regret import block_ends, estimator_of, stops_of
+from ogi.core.environment.posterior_regret import Estimator, block_ends, estimator_of, stops_of
 from ogi.core.families.distribution import Parameters
 from ogi.core.metrics import POSTERIOR_REGRET
 from ogi.core.policies.config import Policy, PolicyConfig
@@ -24,7 +24,6 @@ from ogi.core.problem import Problem
 
 # Told of the steps just made, over all runs. It may raise, to stop the work.
 Heartbeat = Callable[[int], None]
-_TOTALS_AT_ONCE = 2**18
 
 
 @compiled_methods
@@ -34,7 +33,10 @@ class RunState(NamedTuple):
     agent: Agent
     environment: Environment
     outcome: Outcome
-    totals: Floats  # For posterior regret: the pulls and the reward, by run, stop and arm.
+    estimator: Estimator
+    stops: Records
+    # The seed and the number of the first run; then the row being played, its step and next stop.
+    cursor: Record
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,14 +62,6 @@ class Simulation:
     def noise_sd(self) -> Floats:
         return self.problem.noise_sd if self.true_noise_sd is None else self.true_noise_sd
 
-    def estimate_regret(self, state: RunState, first_run: int, rows: slice) -> None:
-        """Fill in these rows' posterior regret. Theirs must be the totals that the state holds."""
-        truth = self.problem.model._replace(prior=self.true_prior, noise_sd=self.noise_sd)
-        means = state.environment.instances.means[rows]
-        regrets = state.outcome.posterior_regret[rows]
-        estimator = estimator_of(truth, self.stops, self.seed)
-        estimator.fill(state.totals, means, first_run + rows.start, regrets)
-
     def start(
         self, policy: Policy, runs: range, lanes: int = 1, is_users: bool = False
     ) -> RunState:
@@ -80,13 +74,17 @@ class Simulation:
         environment = environment_of(instances, rewards, feedback, lanes)
         agent = agent_of(self.problem, policy, lanes)
         metrics = list(self.metrics)
-        shape = len(self.stops), self.problem.arms, 2
-        rows = 0
-        if self.true_prior is not None:
+        truth = self.problem.model._replace(noise_sd=self.noise_sd)
+        if self.true_prior is None:
+            estimator = estimator_of(truth, self.stops, lanes=0)
+        else:
+            estimator = estimator_of(truth._replace(prior=self.true_prior), self.stops, lanes)
             metrics.append(POSTERIOR_REGRET)
-            rows = min(max(_TOTALS_AT_ONCE // math.prod(shape), lanes), len(runs))
         outcome = empty_outcome(instances, agent.learner, len(self.checkpoints), metrics)
-        return RunState(agent, environment, outcome, np.empty((rows, *shape)))
+        cursor = struct(seed="i8", first_run="i8", row="i8", t="i8", stop="i8")
+        cursor.seed = self.seed
+        cursor.first_run = runs.start
+        return RunState(agent, environment, outcome, estimator, self.stops, cursor)
 
 
 def seconds_per_run(rule: PolicyConfig | None, problem: Problem) -> float:

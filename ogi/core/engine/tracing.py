@@ -82,7 +82,7 @@ def trace_users(
 
 
 def _watch(problem: Problem, simulator: Simulator | BlockSimulator, step: Step, lane: int) -> Trace:
-    agent, environment, outcome, _ = simulator.state
+    agent, environment, outcome, *_ = simulator.state
     assert not environment.feedback.is_instant, "the simulation must be watched"
     first_arm = lane * problem.arms
     beliefs = np.asarray(agent.learner.posteriors.beliefs)[first_arm : first_arm + problem.arms]

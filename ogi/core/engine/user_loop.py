@@ -14,15 +14,15 @@ import numpy as np
 from ogi.common.errors import BadReturn
 from ogi.common.types import Floats
 from ogi.core.agent.forced_pulls import NOT_FORCED
-from ogi.core.compiler.jit import call, compiled_methods, kernel, unsigned
+from ogi.core.compiler.jit import bound, call, compiled_methods, kernel, unsigned
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
 from ogi.core.engine.callbacks import callbacks_of
+from ogi.core.engine.routines import estimate_regret, record_stop, start_runs
 from ogi.core.engine.simulation import Heartbeat, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.feedback import last_delivered
-from ogi.core.environment.outcome import Outcome, record
-from ogi.core.environment.posterior_regret import NO_CHECKPOINT, record_totals
+from ogi.core.environment.outcome import Outcome
 from ogi.core.policies.selection.scoreboard import take_highest
 from ogi.core.posteriors import Posteriors
 
@@ -52,7 +52,8 @@ def block_size(simulation: Simulation) -> int:
 
 def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
     """Play a step in every lane, unless a score is NaN. Return whether it was played."""
-    agent, environment, _, _ = value_of(pinned)
+    state = value_of(pinned)
+    agent, environment = state.agent, state.environment
     lanes, arms = scores.shape
     has_nan = False
     for lane in range(lanes):
@@ -78,29 +79,8 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
     return True
 
 
-def _reset(pinned: Pinned, seed: int, first_run: int) -> None:
-    agent, environment, _, _ = value_of(pinned)
-    agent.reset(seed, first_run)
-    agent.inform_policy()
-    environment.reset(seed, first_run, 0)
-
-
 def _inform_policy(pinned: Pinned) -> None:
     value_of(pinned).agent.inform_policy()
-
-
-def _record(pinned: Pinned, stop: int, checkpoint: int, t: int) -> None:
-    agent, environment, outcome, totals = value_of(pinned)
-    learner = agent.learner
-    instances = environment.instances
-    arms = instances.means.shape[2]
-    for start in range(0, len(environment.tallies), arms):
-        tallies = environment.tallies[start : start + arms]
-        beliefs = learner.posteriors.beliefs[start : start + arms]
-        counts = learner.counts[start : start + arms]
-        record_totals(totals, tallies, stop)
-        if checkpoint != NO_CHECKPOINT:
-            record(outcome, instances, tallies, beliefs, counts, checkpoint, t)
 
 
 def _copy_scores(returned: Any, scores: Floats, plays: int) -> None:
@@ -127,23 +107,21 @@ class BlockSimulator:
         moments: Any = Moments(np.zeros(lanes * problem.arms), np.zeros(lanes * problem.arms))
         self.state = simulation.start(moments, runs, lanes, is_users=True)
         self._source = ArmsSource(problem, self.state, moments.means, moments.sds)
-        self.callbacks = callbacks_of(problem, self.state, lambda: 0)
-        self._simulation = simulation
-        stops = enumerate(simulation.stops.tolist())
-        self._stops = {t: (stop, checkpoint) for stop, (t, checkpoint, _) in stops}
+        self.callbacks = callbacks_of(problem, self.state)
         seeds = np.random.SeedSequence(simulation.seed, spawn_key=(number,))
         self._rng = np.random.default_rng(seeds)
         self._scores = np.zeros((lanes, problem.arms))
         self._pinned = pin(self.state)
         self._play_step = kernel(_play_step, self._pinned, self._scores, 1, 1)
-        self._record = kernel(_record, self._pinned, 0, 0, 1)
-        call(_reset, self._pinned, simulation.seed, runs.start)
+        self._record_stop = bound(record_stop, (self._pinned,))
+        self._next_stop = call(start_runs, self._pinned)
+        call(_inform_policy, self._pinned)
 
     def step(self, policy: Callable[..., Any], t: int) -> Any:
         """Play step t in every lane, and return the scores that the policy gave."""
         self.t = t
         problem = self._problem
-        agent, environment, _, _ = self.state
+        agent, environment, *_ = self.state
         for callback in self.callbacks:
             callback.after_step(t - 1)
         if self.callbacks and agent.learner.changes["every_arm"]:
@@ -156,8 +134,8 @@ class BlockSimulator:
             raise BadReturn(f"returned a NaN score for arm {arm}")
         if t > problem.delay and t % problem.batch == 0:
             self._source.last_known = last_delivered(environment.feedback, t)
-        if t in self._stops:
-            self._record(self._pinned, *self._stops[t], t)
+        if t == self._next_stop:
+            self._next_stop = self._record_stop()
         return scores
 
     def play(self, policy: Callable[..., Any], heartbeat: Heartbeat) -> tuple[Outcome, float]:
@@ -167,6 +145,6 @@ class BlockSimulator:
             self.step(policy, t)
             heartbeat(len(self._scores))
         seconds = time.thread_time() - clock
-        if len(self.state.totals):
-            self._simulation.estimate_regret(self.state, self.runs.start, slice(0, len(self.runs)))
+        if len(self.state.estimator.totals):
+            call(estimate_regret, self._pinned)
         return with_confidence(self.state.outcome, self._problem), seconds

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common.types import Floats, Record, Records
-from ogi.core.compiler.jit import call, fields, inlined, records
+from ogi.core.compiler.jit import compiled_methods, fields, inlined, records
 from ogi.core.families.family import ArmsModel, Sampler
 from ogi.core.numerics.streams import POSTERIOR_DRAWS, STREAM, start_stream
 from ogi.core.posteriors import Posteriors
@@ -58,69 +58,58 @@ def draws_per_block(arms: int, horizon: int) -> int:
     return min(int(of_one_arm / (arms * len(block_ends(horizon)))), _MOST_DRAWS)
 
 
-@inlined
-def record_totals(totals: Floats, tallies: Records, stop: int) -> None:
-    """Copy one run's pulls and rewards. `totals` has a few rows, which the runs take in turn."""
-    if len(totals):
-        row = tallies[0].row % len(totals)
-        for arm in range(len(tallies)):
-            totals[row, stop, arm, 0] = tallies[arm].pulls
-            totals[row, stop, arm, 1] = tallies[arm].reward
-
-
+@compiled_methods
 class Estimator(NamedTuple):
+    """Keeps the totals of the runs that are being played, and estimates their regret from them."""
+
+    totals: Floats  # The pulls and the reward, by lane, stop and arm. No lanes if it is not used.
     posteriors: Posteriors  # Under the true prior and noise.
     sampler: Sampler
     stream: Record
     draws: int
-    seed: int
-    stops: Records
     gaps: Floats  # Room for a number for each arm.
 
-    def fill(self, totals: Floats, means: Floats, first_run: int, regrets: Floats) -> None:
-        """Estimate the regret of some runs at each checkpoint, from their totals at each stop."""
-        call(_fill, self, totals, means, first_run, regrets)
+    def record_totals(self, lane: int, stop: int, tallies: Records) -> None:
+        if len(self.totals):
+            for arm in range(len(tallies)):
+                self.totals[lane, stop, arm, 0] = tallies[arm].pulls
+                self.totals[lane, stop, arm, 1] = tallies[arm].reward
 
-
-def estimator_of(truth: ArmsModel, stops: Records, seed: int) -> Estimator:
-    arms = len(truth.noise_sd)
-    return Estimator(
-        posteriors=truth.family.posteriors(truth.prior, truth.noise_sd),
-        sampler=truth.family.sampler(arms, truth.prior),
-        stream=records(1, STREAM)[0],
-        draws=draws_per_block(arms, int(stops["t"][-1])),
-        seed=seed,
-        stops=stops,
-        gaps=np.zeros(arms),
-    )
-
-
-def _fill(
-    estimator: Estimator, totals: Floats, means: Floats, first_run: int, regrets: Floats
-) -> None:
-    stops = estimator.stops
-    gaps = estimator.gaps
-    for row in range(len(regrets)):
+    def fill(
+        self, lane: int, stops: Records, seed: int, run: int, means: Floats, regrets: Floats
+    ) -> None:
+        """Estimate the regret at each checkpoint, for a run that has ended."""
+        totals = self.totals[lane]
         before_block = 0.0
         start = 0
         for end in range(len(stops)):
             if not stops[end].ends_block:
                 continue
             # Each block starts a stream, so that all policies' draws stay in step.
-            start_stream(
-                estimator.stream, estimator.seed, first_run + row, stops[end].t, POSTERIOR_DRAWS
-            )
-            _fill_gaps(estimator, totals[row, end], means[row, 0])
+            start_stream(self.stream, seed, run, stops[end].t, POSTERIOR_DRAWS)
+            _fill_gaps(self, totals[end], means)
             so_far = before_block
             for stop in range(start, end + 1):
                 so_far = before_block
-                for arm in range(len(gaps)):
-                    earlier = totals[row, start - 1, arm, 0] if start else 0.0
-                    so_far += (totals[row, stop, arm, 0] - earlier) * gaps[arm]
+                for arm in range(len(self.gaps)):
+                    earlier = totals[start - 1, arm, 0] if start else 0.0
+                    so_far += (totals[stop, arm, 0] - earlier) * self.gaps[arm]
                 if stops[stop].checkpoint != NO_CHECKPOINT:
-                    regrets[row, stops[stop].checkpoint] = so_far
+                    regrets[stops[stop].checkpoint] = so_far
             before_block = so_far
             start = end + 1
+
+
+def estimator_of(truth: ArmsModel, stops: Records, lanes: int) -> Estimator:
+    arms = len(truth.noise_sd)
+    return Estimator(
+        totals=np.empty((lanes, len(stops), arms, 2)),
+        posteriors=truth.family.posteriors(truth.prior, truth.noise_sd),
+        sampler=truth.family.sampler(arms, truth.prior),
+        stream=records(1, STREAM)[0],
+        draws=draws_per_block(arms, int(stops["t"][-1])),
+        gaps=np.zeros(arms),
+    )
 
 
 @inlined
@@ -143,7 +132,7 @@ def _fill_gaps(estimator: Estimator, totals: Floats, true_means: Floats) -> None
 
 @inlined
 def _mean_shortfall(estimator: Estimator, leader: int) -> float:
-    posteriors, sampler, stream, draws, _, _, scores = estimator
+    _, posteriors, sampler, stream, draws, scores = estimator
     for arm in range(len(scores)):
         sampler.prepare(posteriors, arm)
     total = 0.0

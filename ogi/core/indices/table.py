@@ -69,7 +69,7 @@ def solve_node(table: IndexTable, row: int, column: int, slice_: int) -> float:
     solver = table.solvers[slice_]
     if solver == 0:
         raise ArithmeticError("the table has no solver for this discount")
-    z = call_native(solver, 2.0**first, 2.0**second, table.odds[slice_], table.max_depth)
+    z = call_native(solver, (2.0**first, 2.0**second, table.odds[slice_], table.max_depth), 0.0)
     if not z > 0.0:
         raise ArithmeticError("an index did not converge")
     table.log_zs[row, column, slice_] = log_z = math.log(z)
@@ -127,5 +127,6 @@ def table_for(
         return table
     is_reached = (table.odds > least / 2.01) & (table.odds < max(most, 1.0) * 2.01)
     for slice_ in np.flatnonzero(is_reached & (table.solvers == 0)):
-        table.solvers[slice_] = native(table_spec.solver_for(table.odds[slice_], max_depth))
+        solver = table_spec.solver_for(table.odds[slice_], max_depth)
+        table.solvers[slice_] = native(solver, 1.0, 1.0, 1.0, 1.0, result=0.0)
     return table

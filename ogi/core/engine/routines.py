@@ -1,0 +1,102 @@
+"""Routines are the parts of a run that need no policy.
+
+Each is compiled once for a family, and only if the simulation needs it. The loop calls it by its
+address, so that a policy's own loop has little more to compile than the policy.
+"""
+
+from typing import NamedTuple
+
+from ogi.core.compiler.intrinsics import call_native
+from ogi.core.compiler.jit import compiled_methods, native
+from ogi.core.compiler.pinning import Pinned, value_of
+from ogi.core.environment.outcome import record
+from ogi.core.environment.posterior_regret import NO_CHECKPOINT
+
+_UNUSED = 0
+
+
+def start_runs(pinned: Pinned) -> int:
+    """Start a run in each lane, from the cursor's row. Return the step of the first stop."""
+    state = value_of(pinned)
+    cursor = state.cursor
+    run = cursor.first_run + cursor.row
+    state.agent.reset(cursor.seed, run)
+    state.environment.reset(cursor.seed, run, cursor.row)
+    cursor.stop = 0
+    return state.stops[0].t
+
+
+def record_stop(pinned: Pinned) -> int:
+    """Record each lane at the cursor's stop. Return the step of the next stop, or 0 at the end."""
+    state = value_of(pinned)
+    cursor = state.cursor
+    stop = state.stops[cursor.stop]
+    learner = state.agent.learner
+    instances = state.environment.instances
+    arms = instances.means.shape[2]
+    for lane in range(len(state.agent.streams)):
+        first, end = lane * arms, (lane + 1) * arms
+        tallies = state.environment.tallies[first:end]
+        state.estimator.record_totals(lane, cursor.stop, tallies)
+        if stop.checkpoint != NO_CHECKPOINT:
+            beliefs = learner.posteriors.beliefs[first:end]
+            counts = learner.counts[first:end]
+            record(state.outcome, instances, tallies, beliefs, counts, stop.checkpoint, stop.t)
+    cursor.stop += 1
+    return state.stops[cursor.stop].t if cursor.stop < len(state.stops) else 0
+
+
+def estimate_regret(pinned: Pinned) -> int:
+    """Fill in the posterior regret of the runs that have just ended. Return how many they are."""
+    state = value_of(pinned)
+    cursor = state.cursor
+    lanes = len(state.estimator.totals)
+    for lane in range(lanes):
+        row = cursor.row + lane
+        means = state.environment.instances.means[row, 0]
+        regrets = state.outcome.posterior_regret[row]
+        state.estimator.fill(lane, state.stops, cursor.seed, cursor.first_run + row, means, regrets)
+    return lanes
+
+
+def hold_reward(pinned: Pinned, arm: int, reward: float, t: int) -> int:
+    """Hold back the reward of a pull of step t. Return the step of the next pull."""
+    state = value_of(pinned)
+    return t + state.environment.feedback.hold(state.agent.learner, arm, reward, t)
+
+
+@compiled_methods
+class Routines(NamedTuple):
+    """The address of a pinned state, and those of the routines that work on it."""
+
+    state: int
+    starter: int
+    recorder: int
+    estimator: int
+    holder: int
+
+    def start_run(self) -> int:
+        return call_native(self.starter, (self.state,), 0)
+
+    def record_stop(self) -> int:
+        return call_native(self.recorder, (self.state,), 0)
+
+    def end_run(self) -> None:
+        if self.estimator != _UNUSED:
+            call_native(self.estimator, (self.state,), 0)
+
+    def hold_reward(self, arm: int, reward: float, t: int) -> int:
+        return call_native(self.holder, (self.state, arm, reward, t), 0)
+
+
+def routines_of(pinned: Pinned) -> Routines:
+    """Return the routines for a pinned `RunState`, which must outlive them."""
+    state = pinned.value
+    is_instant = state.environment.feedback.is_instant
+    return Routines(
+        state=int(pinned),
+        starter=native(start_runs, pinned),
+        recorder=native(record_stop, pinned),
+        estimator=native(estimate_regret, pinned) if len(state.estimator.totals) else _UNUSED,
+        holder=_UNUSED if is_instant else native(hold_reward, pinned, 0, 0.0, 1),
+    )
