@@ -19,6 +19,7 @@ class Metric(NamedTuple):
 METRICS = {
     "regret": Metric("Mean regret", "regret"),
     "posterior_regret": Metric("Mean regret", "posterior_regret"),
+    "weighted_regret": Metric("Mean regret", "weighted_regret"),
     "best_arm": Metric(
         "Pulls of a best arm", "best_pulls_so_far", is_per_pull=True, is_share=True, is_gain=True
     ),
@@ -31,7 +32,10 @@ METRICS = {
     ),
     "expected_loss": Metric("Expected loss", "expected_loss", needs_beliefs=True),
 }
-POSTERIOR_REGRET = "posterior_regret"  # It is stored whenever it applies, and stands in for regret.
-OPTIONAL_METRICS = tuple(name for name in METRICS if name not in ("regret", POSTERIOR_REGRET))
+# These two are stored where they apply, and stand in for regret in its means.
+POSTERIOR_REGRET = "posterior_regret"
+WEIGHTED_REGRET = "weighted_regret"
+REGRETS = ("regret", POSTERIOR_REGRET, WEIGHTED_REGRET)
+OPTIONAL_METRICS = tuple(name for name in METRICS if name not in REGRETS)
 # The last ones are drawn from what is stored anyway.
 FIGURES = ("regret", *OPTIONAL_METRICS, "distribution", "rejects", "stopping", "heat_map")

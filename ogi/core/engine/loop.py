@@ -14,10 +14,12 @@ from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment
 from ogi.core.environment.instances import fixed_means
 from ogi.core.environment.outcome import Outcome, joined
+from ogi.core.environment.twins import TWINS
 from ogi.core.policies.config import Policy, PolicyConfig, Streak
 from ogi.core.problem import Problem
 
 _SLICE_SECONDS = 0.05
+_MEANS_AT_ONCE = 2**19  # Of twins.
 
 
 @inlined
@@ -34,9 +36,12 @@ def play_steps(
     `in_streaks` is None for a policy that has no streaks, whose loop is compiled without them.
     """
     t = first
+    last_arm = -1
     # An inner loop over the plays would let LLVM hoist costly work that most steps never need.
     while t <= last:
         arm = agent.choose(t)
+        if routines.is_weighted() and arm != last_arm:
+            last_arm = routines.change_arm(arm)
         if in_streaks is not None and in_streaks:
             t += play_streak(agent, environment, arm, t, last)
             continue
@@ -137,11 +142,14 @@ def play_runs(
 
     They are played in short slices, since Ctrl-C must wait for a compiled call to return.
     """
+    runs_at_once = simulation.runs_at_once
+    if simulation.is_weighted:
+        runs_at_once = min(runs_at_once, 1 + _MEANS_AT_ONCE // (TWINS * simulation.problem.arms))
     outcomes = []
     seconds = 0.0
     slice_steps = 16
-    for start in range(0, len(runs), simulation.runs_at_once):
-        together = runs[start : start + simulation.runs_at_once]
+    for start in range(0, len(runs), runs_at_once):
+        together = runs[start : start + runs_at_once]
         simulator = Simulator(simulation, policy, together)
         all_steps = len(together) * simulation.problem.horizon
         clock = time.thread_time()

@@ -59,6 +59,30 @@ def estimate_regret(pinned: Pinned) -> int:
     return lanes
 
 
+def change_arm(pinned: Pinned, arm: int) -> int:
+    """Note that the next pull is of this arm, for weighted regret. Return the arm."""
+    state = value_of(pinned)
+    if arm != state.weigher.lanes[0].arm:
+        state.weigher.end_spell(0, state.environment.tallies, arm)
+    return arm
+
+
+def record_charges(pinned: Pinned) -> int:
+    """Record each lane's weighted regret at the cursor's stop. Return the number of lanes."""
+    state = value_of(pinned)
+    weigher = state.weigher
+    checkpoint = state.cursor.stop  # Only posterior regret has other stops.
+    arms = weigher.slopes.shape[1]
+    for lane in range(len(weigher.lanes)):
+        sums = weigher.lanes[lane]
+        weigher.end_spell(lane, state.environment.tallies[lane * arms :], sums.arm)
+        state.outcome.weighted_regret[state.cursor.row + lane, checkpoint] = sums.weighted
+        state.outcome.true_regret[state.cursor.row + lane, checkpoint] = sums.regret
+        if checkpoint == len(state.stops) - 1:
+            weigher.clear(lane)
+    return len(weigher.lanes)
+
+
 def hold_reward(pinned: Pinned, arm: int, reward: float, t: int) -> int:
     """Hold back the reward of a pull of step t. Return the step of the next pull."""
     state = value_of(pinned)
@@ -74,11 +98,21 @@ class Routines(NamedTuple):
     recorder: int
     estimator: int
     holder: int
+    arm_changer: int
+    charger: int
+
+    def is_weighted(self) -> bool:
+        return self.charger != _UNUSED
+
+    def change_arm(self, arm: int) -> int:
+        return call_native(self.arm_changer, (self.state, arm), 0)
 
     def start_run(self) -> int:
         return call_native(self.starter, (self.state,), 0)
 
     def record_stop(self) -> int:
+        if self.is_weighted():
+            call_native(self.charger, (self.state,), 0)
         return call_native(self.recorder, (self.state,), 0)
 
     def end_run(self) -> None:
@@ -93,10 +127,13 @@ def routines_of(pinned: Pinned) -> Routines:
     """Return the routines for a pinned `RunState`, which must outlive them."""
     state = pinned.value
     is_instant = state.environment.feedback.is_instant
+    is_weighted = len(state.weigher.lanes) > 0
     return Routines(
         state=int(pinned),
         starter=native(start_runs, pinned),
         recorder=native(record_stop, pinned),
         estimator=native(estimate_regret, pinned) if len(state.estimator.totals) else _UNUSED,
         holder=_UNUSED if is_instant else native(hold_reward, pinned, 0, 0.0, 1),
+        arm_changer=native(change_arm, pinned, 0) if is_weighted else _UNUSED,
+        charger=native(record_charges, pinned) if is_weighted else _UNUSED,
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,11 +14,13 @@ from ogi.core.agent.agent import Agent, agent_of
 from ogi.core.compiler.jit import compiled_methods, struct
 from ogi.core.environment.environment import Environment, environment_of
 from ogi.core.environment.feedback import feedback_of
-from ogi.core.environment.instances import InstanceSampler
+from ogi.core.environment.instances import Instances, InstanceSampler, instances_of
 from ogi.core.environment.outcome import Outcome, empty_outcome
 from ogi.core.environment.posterior_regret import Estimator, block_ends, estimator_of, stops_of
+from ogi.core.environment.twins import chosen_twins, twins_of
+from ogi.core.environment.weighted_regret import Weigher, no_weigher, weigher_of
 from ogi.core.families.distribution import Parameters
-from ogi.core.metrics import POSTERIOR_REGRET
+from ogi.core.metrics import POSTERIOR_REGRET, WEIGHTED_REGRET
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.problem import Problem
 
@@ -34,6 +36,7 @@ class RunState(NamedTuple):
     environment: Environment
     outcome: Outcome
     estimator: Estimator
+    weigher: Weigher
     stops: Records
     # The seed and the number of the first run; then the row being played, its step and next stop.
     cursor: Record
@@ -47,6 +50,8 @@ class Simulation:
     instances: InstanceSampler
     true_noise_sd: Floats | None = None  # By default, what the agent assumes.
     true_prior: Parameters | None = None  # If it is given, posterior regret is estimated.
+    is_weighted: bool = False  # If so, `twin` must be played too, for weighted regret.
+    is_twin: bool = False
     seed: int
     checkpoints: Sequence[int]
     metrics: Collection[str] = ()
@@ -62,18 +67,27 @@ class Simulation:
     def noise_sd(self) -> Floats:
         return self.problem.noise_sd if self.true_noise_sd is None else self.true_noise_sd
 
+    @property
+    def twin(self) -> "Simulation":
+        """The same runs, each in one of its twins."""
+        return replace(self, is_twin=True, metrics=())
+
     def start(
         self, policy: Policy, runs: range, lanes: int = 1, is_users: bool = False
     ) -> RunState:
         """Prepare to play these runs, `lanes` of them side by side."""
         instances = self.instances(runs)
+        metrics = list(self.metrics)
+        weigher = no_weigher()
+        if self.is_weighted:
+            instances, weigher = self._weighted(instances, runs, lanes)
+            metrics.append(WEIGHTED_REGRET)
         feedback = feedback_of(self.problem, lanes, keeps_batch=is_users)
         if self.is_watched or self.problem.fits_noise:  # Only queued rewards reach the spreads.
             feedback = feedback._replace(is_instant=False)
         rewards = self.problem.family.rewards(np.tile(self.noise_sd, lanes))
         environment = environment_of(instances, rewards, feedback, lanes)
         agent = agent_of(self.problem, policy, lanes)
-        metrics = list(self.metrics)
         truth = self.problem.model._replace(noise_sd=self.noise_sd)
         if self.true_prior is None:
             estimator = estimator_of(truth, self.stops, lanes=0)
@@ -84,7 +98,19 @@ class Simulation:
         cursor = struct(seed="i8", first_run="i8", row="i8", t="i8", stop="i8")
         cursor.seed = self.seed
         cursor.first_run = runs.start
-        return RunState(agent, environment, outcome, estimator, self.stops, cursor)
+        return RunState(agent, environment, outcome, estimator, weigher, self.stops, cursor)
+
+    def _weighted(self, instances: Instances, runs: range, lanes: int) -> tuple[Instances, Weigher]:
+        """Return the instances that pay the rewards, and what weighs their regret."""
+        family = self.problem.family
+        means = instances.means[:, 0]
+        if (means == means[0]).all():
+            means = means[:1]
+        twins = twins_of(family, means, self.noise_sd, self.problem.horizon)
+        if self.is_twin:
+            paying = twins[np.arange(len(means)), :, chosen_twins(self.seed, runs)]
+            instances = instances_of(paying[:, None], plays=1)
+        return instances, weigher_of(family, means, twins, self.noise_sd, lanes, self.is_twin)
 
 
 def seconds_per_run(rule: PolicyConfig | None, problem: Problem) -> float:

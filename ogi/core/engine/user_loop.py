@@ -18,7 +18,7 @@ from ogi.core.compiler.jit import bound, call, compiled_methods, kernel, unsigne
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
 from ogi.core.engine.callbacks import callbacks_of
-from ogi.core.engine.routines import estimate_regret, record_stop, start_runs
+from ogi.core.engine.routines import estimate_regret, record_charges, record_stop, start_runs
 from ogi.core.engine.simulation import Heartbeat, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.feedback import last_delivered
@@ -53,7 +53,7 @@ def block_size(simulation: Simulation) -> int:
 def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
     """Play a step in every lane, unless a score is NaN. Return whether it was played."""
     state = value_of(pinned)
-    agent, environment = state.agent, state.environment
+    agent, environment, weigher = state.agent, state.environment, state.weigher
     lanes, arms = scores.shape
     has_nan = False
     for lane in range(lanes):
@@ -68,6 +68,8 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
             choice = agent.forced.take_forced_arm(t, lane)
             if choice == NOT_FORCED:
                 choice, _score = take_highest(scores[lane], agent.streams[lane])
+            if len(weigher.lanes) and choice != weigher.lanes[lane].arm:
+                weigher.end_spell(lane, environment.tallies[lane * arms :], choice)
             arm = unsigned(lane * arms + choice)
             reward = environment.pull(arm, t)
             if feedback.is_instant:
@@ -108,12 +110,16 @@ class BlockSimulator:
         self.state = simulation.start(moments, runs, lanes, is_users=True)
         self._source = ArmsSource(problem, self.state, moments.means, moments.sds)
         self.callbacks = callbacks_of(problem, self.state)
+        self.simulation = simulation
         seeds = np.random.SeedSequence(simulation.seed, spawn_key=(number,))
         self._rng = np.random.default_rng(seeds)
         self._scores = np.zeros((lanes, problem.arms))
         self._pinned = pin(self.state)
         self._play_step = kernel(_play_step, self._pinned, self._scores, 1, 1)
         self._record_stop = bound(record_stop, (self._pinned,))
+        self._record_charges = None
+        if simulation.is_weighted:
+            self._record_charges = bound(record_charges, (self._pinned,))
         self._next_stop = call(start_runs, self._pinned)
         call(_inform_policy, self._pinned)
 
@@ -135,6 +141,8 @@ class BlockSimulator:
         if t > problem.delay and t % problem.batch == 0:
             self._source.last_known = last_delivered(environment.feedback, t)
         if t == self._next_stop:
+            if self._record_charges:
+                self._record_charges()
             self._next_stop = self._record_stop()
         return scores
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from ogi.core.compiler.jit import compiled, compiled_methods, inlined, unsigned
 from ogi.core.environment.environment import regret_and_best_pulls
 from ogi.core.environment.instances import Instances
 from ogi.core.metrics import METRICS
-
-_ONE_NUMBER = [metric.source for metric in METRICS.values() if not metric.is_by_arm]
 
 
 @compiled_methods
@@ -27,6 +25,8 @@ class Outcome(NamedTuple):
     # By checkpoint.
     regret: Floats
     posterior_regret: Floats
+    weighted_regret: Floats
+    true_regret: Floats  # What was weighted: the regret under the true means, even in a twin.
     best_pulls_so_far: Floats
     reward_so_far: Floats
     simple_regret: Floats
@@ -51,14 +51,25 @@ def empty_outcome(
     if any(METRICS[name].needs_beliefs for name in metrics):
         needed |= {"beliefs", "p_best", "expected_loss"}
 
-    def by_checkpoint(source: str) -> tuple[int, int]:
-        return runs, checkpoints if source in needed else 0
+    def columns(source: str) -> int:
+        return checkpoints if source in needed else 0
 
-    by_source: Any = {source: np.zeros(by_checkpoint(source)) for source in _ONE_NUMBER}
+    def by_checkpoint(source: str) -> Floats:
+        return np.zeros((runs, columns(source)))
+
     return Outcome(
-        **by_source,
-        beliefs=np.zeros((*by_checkpoint("beliefs"), arms), learner.posteriors.beliefs.dtype),
-        pulls_so_far=np.zeros((*by_checkpoint("pulls_so_far"), arms), np.int64),
+        regret=by_checkpoint("regret"),
+        posterior_regret=by_checkpoint("posterior_regret"),
+        weighted_regret=by_checkpoint("weighted_regret"),
+        true_regret=by_checkpoint("weighted_regret"),
+        best_pulls_so_far=by_checkpoint("best_pulls_so_far"),
+        reward_so_far=by_checkpoint("reward_so_far"),
+        simple_regret=by_checkpoint("simple_regret"),
+        wrong=by_checkpoint("wrong"),
+        p_best=by_checkpoint("p_best"),
+        expected_loss=by_checkpoint("expected_loss"),
+        beliefs=np.zeros((runs, columns("beliefs"), arms), learner.posteriors.beliefs.dtype),
+        pulls_so_far=np.zeros((runs, columns("pulls_so_far"), arms), np.int64),
         means=instances.means.mean(axis=1),
         pulls=np.zeros((runs, arms)),
         rewards=np.zeros((runs, arms)),

@@ -60,9 +60,8 @@ def test_draws_are_fewer_where_they_would_cost_much():
     assert draws_per_block(3, 10**6) > draws_per_block(10, 1000) > draws_per_block(60, 50) == 0
 
 
-def test_it_depends_on_neither_the_checkpoints_nor_the_cuts_between_runs(monkeypatch):
+def test_it_depends_on_neither_the_checkpoints_nor_the_cuts_between_runs():
     whole = outcome_of(30, checkpoints=1).posterior_regret
-    monkeypatch.setattr("ogi.core.engine.simulation._TOTALS_AT_ONCE", 1300)
     assert (outcome_of(range(7, 30)).posterior_regret[:, -1:] == whole[7:]).all()
 
 
