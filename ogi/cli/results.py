@@ -193,8 +193,9 @@ def summary(
 
     names = [name.strip() for name in columns.split(",")] if columns else []
 
-    def show_summary(records: list[dict[str, Any]], regret_name: str = "mean") -> None:
-        table = summary_table(records, regret_name)
+    def show_summary(records: list[dict[str, Any]]) -> None:
+        is_for_reading = form not in (Format.csv, Format.json) and "estimate" not in names
+        table = summary_table(records, names_estimate_once=is_for_reading)
         show(table.only(names) if names else table, form, math)
 
     trial = trial_of(control, level, _assigned(null, "--null"))
@@ -236,7 +237,7 @@ def summary(
             say(f"% {study.name}")
         elif not alone:
             say(f"### {markdown_text(study.title)}\n")
-        show_summary(records, analysis.regret_name)
+        show_summary(records)
 
 
 def report(

@@ -59,14 +59,14 @@ def simulate(
                 warm_up(job.plans, workers)
             for plan in job.plans:
                 with progress_bar(plan.study.name, quiet) as progress:
-                    execute(plan, workers, progress)
+                    execute(plan, workers, note, progress)
                 analysis = StudyAnalysis(plan.stored())
                 with writing(plan):
                     records = analysis.save_summaries()
                 note(*analysis.notes)
                 if not quiet:
                     say(f"{plan.study.title}: final regret, stored in {plan.folder}")
-                    show(summary_table(records, analysis.regret_name), Format.table)
+                    show(summary_table(records), Format.table)
                     say()
     except KeyboardInterrupt:
         note(f"interrupted. {job.how_to_carry_on()}")

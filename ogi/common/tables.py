@@ -180,6 +180,7 @@ def _latex_cell(text: str, math: bool) -> str:
 
 def _latex_number(text: str) -> str:
     number = text.replace("-", "$-$").replace("%", r"\%").replace(" ± ", r"\,$\pm$\,")
+    number = number.replace("†", r"$^\dagger$").replace("‡", r"$^\ddagger$")
     if isinstance(text, Best):
         return rf"\textbf{{{number}}}"
     return number

@@ -65,7 +65,7 @@ def simulate(
     with chosen_workers(jobs, scheduler, warn) as workers, job.planned(workers):
         (plan,) = job.plans
         warm_up([plan], workers)
-        execute(plan, workers)
+        execute(plan, workers, warn)
         results = Results(plan.stored())
         if folder:
             with writing(plan):

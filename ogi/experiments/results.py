@@ -14,7 +14,7 @@ from ogi.common.errors import OgiError, as_labels
 from ogi.common.public import public
 from ogi.common.tables import Table, as_records
 from ogi.common.validation import one_of, validated
-from ogi.core.metrics import METRICS
+from ogi.core.metrics import METRICS, WEIGHTED_REGRET
 from ogi.experiments.analysis.estimates import curve_columns, summary_table
 from ogi.experiments.analysis.stopping import stopping_rule
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
@@ -54,6 +54,11 @@ class Results:
     def posterior_regret(self) -> pd.DataFrame:
         """A table with the columns policy, run, t, posterior_regret, where that applies."""
         return self._table("posterior_regret")
+
+    @cached_property
+    def weighted_regret(self) -> pd.DataFrame:
+        """A table with the columns policy, run, t, weighted_regret, for the series with twins."""
+        return self._table("weighted_regret")
 
     @cached_property
     def arms(self) -> pd.DataFrame:
@@ -176,9 +181,15 @@ class Results:
         return drawing.draw(ax or _new_axes(), with_heading=ax is None, with_legend=legend)
 
     def _table(self, name: str) -> pd.DataFrame:
+        wanted = [
+            (values, stored, [series for series in stored.manifest.series if not series.retired])
+            for values, stored in self._study.points
+        ]
+        has_twins = any(series.has_twins for *_, current in wanted for series in current)
         frames = []
-        for values, stored in self._study.points:
-            current = [series for series in stored.manifest.series if not series.retired]
+        for values, stored, current in wanted:
+            if name == WEIGHTED_REGRET and has_twins:
+                current = [series for series in current if series.has_twins]
             parts = [content for series in current for _, content in stored.tables(series, name)]
             if parts:
                 frame = pa.concat_tables(parts).to_pandas()
@@ -191,7 +202,7 @@ class Results:
         return pd.concat(frames, ignore_index=True)
 
     def _summary_table(self) -> Table:
-        return summary_table(self._analysis.summary(), self._analysis.regret_name)
+        return summary_table(self._analysis.summary())
 
     def __repr__(self) -> str:
         if not self._analysis.points:

@@ -46,12 +46,20 @@ class Setting(Strict):
     @property
     def true_prior(self) -> Parameters | None:
         """The conjugate prior that the true means are drawn from, if posterior regret applies."""
-        distributions = self.truth or self.prior
-        is_conjugate = isinstance(distributions[0], self.family.distribution)
         is_too_large = self.arms * len(self.checkpoints) > limits.ROWS_PER_RUN
-        if self.means or self.world or self.plays > 1 or is_too_large or not is_conjugate:
+        if self.means or self.world or self.plays > 1 or is_too_large or not self._is_conjugate:
             return None
-        return parameters_of(distributions, self.arms)
+        return parameters_of(self.truth or self.prior, self.arms)
+
+    @property
+    def can_have_twins(self) -> bool:
+        """Whether weighted regret applies."""
+        has_own_means = bool(self.means) or not self._is_conjugate
+        return has_own_means and not self.world and self.plays == 1 and self.arms > 1
+
+    @property
+    def _is_conjugate(self) -> bool:
+        return isinstance((self.truth or self.prior)[0], self.family.distribution)
 
     def problem(self) -> Problem:
         model = prior_model(self.family, self.prior, np.broadcast_to(self.noise_sd, self.arms))

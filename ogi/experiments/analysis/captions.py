@@ -1,10 +1,11 @@
 """The captions and axis labels of figures and reports."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import Any
 
-from ogi.common.words import counted, in_words, key_words
+from ogi.common.words import counted, in_words, key_words, listed
 from ogi.core.metrics import FIGURES, METRICS
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.setting import Setting
@@ -77,13 +78,24 @@ QUANTITIES = {
 }
 
 
-def estimate_caption(comparison: Comparison, metric: str) -> str:
+def estimate_caption(comparisons: Iterable[Comparison], metric: str) -> str:
     """Return the sentence, after a space, that says how mean regret is estimated."""
-    return f" Means are of {comparison.regret_name}." if metric == "regret" else ""
+    if metric != "regret":
+        return ""
+    labels: dict[str, dict[str, None]] = defaultdict(dict)
+    for comparison in comparisons:
+        for series in comparison.series:
+            labels[comparison.estimate_of(series)][series.label] = None
+    usual, *others = sorted(labels, key=lambda name: (name == "sample", -len(labels[name])))
+    words = f" Means are of {usual} regret"
+    for name in others:
+        extent = " at some points" if labels[name].keys() & labels[usual].keys() else ""
+        words += f", or of {name} regret{extent} for {listed(list(labels[name]))}"
+    return f"{words}."
 
 
-def band_caption(comparison: Comparison, metric: str, options: PlotOptions) -> str:
-    words = estimate_caption(comparison, metric)
+def band_caption(comparisons: Iterable[Comparison], metric: str, options: PlotOptions) -> str:
+    words = estimate_caption(comparisons, metric)
     if not options.bands:
         return words
     pairing = "" if options.baseline is None else ", paired run by run"

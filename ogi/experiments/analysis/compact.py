@@ -1,5 +1,6 @@
 """A compact table has one estimate in each cell, for a paper."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ogi.common.estimates import Estimate
 from ogi.common.tables import Best, Table, style_for
 from ogi.core.metrics import METRICS
-from ogi.experiments.analysis.comparison import Comparison, use_one_estimate
+from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import curve, final_mean
 
 Cells = dict[str, tuple[Estimate, bool]]  # By policy: its estimate, and whether that stands out.
@@ -15,7 +16,7 @@ Cells = dict[str, tuple[Estimate, bool]]  # By policy: its estimate, and whether
 
 def compact_table(comparisons: dict[str, Comparison], metric: str, transpose: bool) -> Table:
     """Tabulate mean ± se at the horizon, with a row for each policy unless it is transposed."""
-    use_one_estimate(list(comparisons.values()))
+    name, marks = _estimates(comparisons) if metric == "regret" else (metric, {})
     columns: dict[str, Cells] = {}
     for heading, comparison in comparisons.items():
         if METRICS[metric].is_by_arm:
@@ -33,12 +34,25 @@ def compact_table(comparisons: dict[str, Comparison], metric: str, transpose: bo
             text = f"{found.mean:{style}}"
             if found.runs > 1:
                 text += f" ± {found.se:{style}}"
+            text += marks.get((heading, policy), "")
             row, column = (heading, policy) if transpose else (policy, heading)
             rows.setdefault(row, {key: row})[column] = Best(text) if is_best else text
 
-    name = next(iter(comparisons.values())).regret_name if metric == "regret" else metric
     numbers = {column for row in rows.values() for column in row} - {key}
     return Table(list(rows.values()), {key: f"{name} ± 1 se"}, dict.fromkeys(numbers, ""))
+
+
+def _estimates(comparisons: dict[str, Comparison]) -> tuple[str, dict[tuple[str, str], str]]:
+    """Name the usual estimate of regret, and give a mark to each cell that has another."""
+    by_cell = {
+        (heading, series.label): comparison.estimate_of(series)
+        for heading, comparison in comparisons.items()
+        for series in comparison.series
+    }
+    usual, *others = (name for name, _ in Counter(by_cell.values()).most_common())
+    marks = dict(zip(others, "†‡", strict=False))
+    legend = "".join(f" ({mark} {name})" for name, mark in marks.items())
+    return f"{usual} regret{legend}", {cell: marks.get(name, "") for cell, name in by_cell.items()}
 
 
 def _cells(comparison: Comparison, metric: str) -> Cells:

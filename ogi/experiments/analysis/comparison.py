@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ogi.common.errors import OgiError, suggestion
-from ogi.core.metrics import POSTERIOR_REGRET
+from ogi.core.metrics import POSTERIOR_REGRET, WEIGHTED_REGRET
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.plot_options import PlotOptions
 from ogi.experiments.store.manifest import StoredSeries
@@ -13,6 +13,7 @@ from ogi.experiments.store.parts import ByRun, as_numpy
 from ogi.experiments.store.stored import StoredExperiment
 
 _VALUES_PER_BLOCK = 200_000
+_ESTIMATES = {"regret": "sample", POSTERIOR_REGRET: "posterior", WEIGHTED_REGRET: "weighted"}
 
 
 class Comparison:
@@ -38,15 +39,22 @@ class Comparison:
                 self.shared[gap.start : gap.stop] = False
         self.runs = int(self.shared.sum())
         parts = [part for series in self.series for part in series.parts]
-        self.uses_posterior_regret = all(POSTERIOR_REGRET in part.sha256 for part in parts)
+        # Beside sample regret, posterior regret would lose the pairing of a difference.
+        self._has_posterior_regret = all(POSTERIOR_REGRET in part.sha256 for part in parts)
 
-    @property
-    def regret_name(self) -> str:
-        return "posterior regret" if self.uses_posterior_regret else "sample regret"
-
-    def table_of(self, metric: str) -> str:
+    def table_of(self, series: StoredSeries, metric: str) -> str:
         """Return the table that a metric's mean is estimated from."""
-        return POSTERIOR_REGRET if metric == "regret" and self.uses_posterior_regret else metric
+        if metric != "regret" or self.spec.estimate == "sample":
+            return metric
+        if self._has_posterior_regret:
+            return POSTERIOR_REGRET
+        if all(WEIGHTED_REGRET in part.sha256 for part in series.parts):
+            return WEIGHTED_REGRET
+        return metric
+
+    def estimate_of(self, series: StoredSeries) -> str:
+        """Return how the series' mean regret is estimated: "posterior", "weighted" or "sample"."""
+        return _ESTIMATES[self.table_of(series, "regret")]
 
     def notes(self) -> list[str]:
         """Return what a reader must know before trusting the numbers."""
@@ -118,13 +126,6 @@ class Comparison:
             yield from (joined[start : start + size] for start in range(0, whole, size))
             waiting = [joined[whole:]]
         yield from filter(len, waiting)
-
-
-def use_one_estimate(comparisons: Sequence[Comparison]) -> None:
-    """Have experiments that are shown side by side use posterior regret, or none of them."""
-    have_it = all(comparison.uses_posterior_regret for comparison in comparisons)
-    for comparison in comparisons:
-        comparison.uses_posterior_regret = have_it
 
 
 def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries | None:

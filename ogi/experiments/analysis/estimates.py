@@ -8,12 +8,23 @@ import numpy as np
 
 from ogi.common.estimates import Estimate, estimate
 from ogi.common.tables import Columns, Table, style_for
-from ogi.core.metrics import METRICS
+from ogi.core.metrics import METRICS, REGRETS
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.store.manifest import StoredSeries
 from ogi.experiments.store.parts import ByRun
 
-STORED_COLUMNS = ["policy", "runs", "mean", "se", "q25", "q50", "q75", "sample_mean", "sample_se"]
+STORED_COLUMNS = [
+    "policy",
+    "runs",
+    "mean",
+    "se",
+    "q25",
+    "q50",
+    "q75",
+    "sample_mean",
+    "sample_se",
+    "estimate",
+]
 _HEADINGS = {
     "q50": "median",
     "sample_mean": "sample mean",
@@ -36,11 +47,11 @@ def curve(
 
     Given a baseline, this estimates the excess over it, run by run.
     """
-    table = comparison.table_of(metric)
-    blocks = comparison.blocks(series, table)
+    blocks = comparison.blocks(series, comparison.table_of(series, metric))
     if baseline:
-        blocks = map(np.subtract, blocks, comparison.blocks(baseline, table))
-    return estimate(blocks, is_skewed=table == "regret")
+        of_baseline = comparison.blocks(baseline, comparison.table_of(baseline, metric))
+        blocks = map(np.subtract, blocks, of_baseline)
+    return estimate(blocks, is_skewed=metric in REGRETS)
 
 
 def curve_columns(comparison: Comparison, series: StoredSeries, metric: str) -> Columns:
@@ -66,11 +77,10 @@ def final_mean(
     comparison: Comparison, series: StoredSeries, metric: str, baseline: StoredSeries | None = None
 ) -> Estimate:
     """Estimate a metric at the horizon, or its excess over a baseline's."""
-    table = comparison.table_of(metric)
-    values = final_values(comparison, series, table)
+    values = final_values(comparison, series, comparison.table_of(series, metric))
     if baseline:
-        values = values - final_values(comparison, baseline, table)
-    return estimate([values], is_skewed=table == "regret")
+        values = values - final_values(comparison, baseline, comparison.table_of(baseline, metric))
+    return estimate([values], is_skewed=metric in REGRETS)
 
 
 def best_arm_share(comparison: Comparison, series: StoredSeries) -> float:
@@ -107,6 +117,7 @@ def summarise(
         record["sample_se"] = float(sample.se)
         record["best_arm_share"] = best_arm_share(comparison, series)
         record["cpu_seconds"] = series.cpu_seconds
+        record["estimate"] = comparison.estimate_of(series)
         if reference is not None:
             paired = final_mean(comparison, series, "regret", reference)
             record["difference"] = float(paired.mean)
@@ -126,8 +137,16 @@ def _final_metric(comparison: Comparison, series: StoredSeries, metric: str) -> 
     return {metric: float(means[0])}
 
 
-def summary_table(records: list[dict[str, Any]], regret_name: str) -> Table:
-    """Make the table of a summary. Regrets are shown to the digits that their errors support."""
+def summary_table(records: list[dict[str, Any]], names_estimate_once: bool = True) -> Table:
+    """Make a summary's table, with regrets to the digits that their errors support.
+
+    With `names_estimate_once`, an estimate that all the rows share is named in the heading alone.
+    """
+    estimates = {record["estimate"] for record in records}
+    regret_name = "mean regret"
+    if len(estimates) == 1 and names_estimate_once:
+        regret_name = f"{estimates.pop()} regret"
+        records = [{key: one[key] for key in one if key != "estimate"} for one in records]
     errors = [
         record[key]
         for record in records

@@ -58,7 +58,7 @@ def _section(folder: Path, analysis: StudyAnalysis, figures: list[Path]) -> Iter
         {key: value for key, value in record.items() if key not in hidden}
         for record in analysis.summary(baseline, trial, stop)
     ]
-    yield summary_table(records, analysis.regret_name).markdown()
+    yield summary_table(records).markdown()
     if baseline:
         yield markdown_text(f"Differences are from {baseline}, paired run by run.")
 

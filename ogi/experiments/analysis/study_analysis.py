@@ -8,7 +8,7 @@ from ogi.common.errors import OgiError, refuse_unknown
 from ogi.common.tables import Table
 from ogi.common.words import option, swept_words
 from ogi.core.metrics import METRICS
-from ogi.experiments.analysis.comparison import Comparison, matching_label, use_one_estimate
+from ogi.experiments.analysis.comparison import Comparison, matching_label
 from ogi.experiments.analysis.estimates import STORED_COLUMNS, summarise
 from ogi.experiments.analysis.stopping import StoppingRule
 from ogi.experiments.analysis.trial import Trial
@@ -26,7 +26,7 @@ class StudyAnalysis:
         every = [(values, Comparison(stored, labels)) for values, stored in study.points]
         self.study = study
         self.points = [(values, comparison) for values, comparison in every if comparison.runs]
-        use_one_estimate([comparison for _, comparison in self.points])
+        self.comparisons = [comparison for _, comparison in self.points]
         self.notes = list(study.notes)
         for _, comparison in every:
             self.notes += comparison.notes()
@@ -37,10 +37,6 @@ class StudyAnalysis:
                 f"{self.study.folder} is unfinished, with no runs to compare yet; "
                 "run ogi simulate again"
             )
-
-    @property
-    def regret_name(self) -> str:
-        return self.points[0][1].regret_name
 
     def summary(
         self,

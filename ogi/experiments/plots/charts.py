@@ -124,7 +124,7 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
         if metric == "regret" and not options.log_x:
             points = np.insert(points, 0, 0.0, axis=1)
         curves.append(Curve(series.label, styles[series.label], points[0], points[1], points[2:]))
-    words = band_caption(comparison, metric, options)
+    words = band_caption([comparison], metric, options)
     try:
         if options.bound and metric == "regret" and not baseline:
             bound = lower_bound(comparison.setting)

@@ -107,7 +107,8 @@ def heat_map(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> Heat
             panels[series.label][row, column] = final_mean(comparison, series, metric).mean
 
     runs = min(comparison.runs for _, comparison in analysis.points)
-    caption = f"{describe(first, first_values, runs)}.{estimate_caption(first, metric)}"
+    caption = f"{describe(first, first_values, runs)}."
+    caption += estimate_caption(analysis.comparisons, metric)
     unchanged = [label for label in panels if not keys_that_matter(analysis, label)]
     if len(unchanged) < len(panels):
         for label in unchanged:

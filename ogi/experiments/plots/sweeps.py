@@ -86,9 +86,10 @@ def sweep_chart(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> C
     if log_x is None:
         log_x = max(places.values()) >= _WIDE_SPREAD * least
     runs = min(comparison.runs for _, comparison in analysis.points)
+    bands = band_caption(analysis.comparisons, metric, options)
     return Chart(
         title=analysis.study.title,
-        caption=f"{describe(first, first_values, runs)}.{band_caption(first, metric, options)}",
+        caption=f"{describe(first, first_values, runs)}.{bands}",
         x_label=key_label(key),
         y_label=quantity_label(final_quantity(metric), baseline),
         curves=curves,

@@ -9,6 +9,7 @@ from pathlib import Path
 from ogi.common.errors import CutShort, OgiError
 from ogi.common.types import Progress
 from ogi.common.words import option
+from ogi.experiments.runner.pilots import decide_on_twins
 from ogi.experiments.runner.plan import (
     MissingRuns,
     Plan,
@@ -107,7 +108,10 @@ class Job:
             )
 
 
-def execute(plan: Plan, workers: Workers, progress: Progress = lambda share: None) -> None:
+def execute(
+    plan: Plan, workers: Workers, note: Note, progress: Progress = lambda share: None
+) -> None:
+    decide_on_twins(plan, workers, note)
     with writing(plan):
         plan.begin()
     try:

@@ -105,8 +105,10 @@ class Plan:
 def _missing_runs(experiment: Experiment, writer: Writer) -> Iterator[MissingRuns]:
     # The manifest also lists retired series, which come last and lack nothing.
     for series, stored in zip(experiment.series, writer.manifest.series, strict=False):
-        gaps = stored.missing(experiment.runs, experiment.tables)
-        yield MissingRuns(Task.whole(experiment, series), gaps, writer, stored, copies=[])
+        has_twins = bool(stored.has_twins) and experiment.allows_twins
+        whole = replace(Task.whole(experiment, series), has_twins=has_twins)
+        gaps = stored.missing(experiment.runs, whole.tables)
+        yield MissingRuns(whole, gaps, writer, stored, copies=[])
 
 
 def without_repeats(by_experiment: list[list[MissingRuns]]) -> list[list[MissingRuns]]:
@@ -117,7 +119,9 @@ def without_repeats(by_experiment: list[list[MissingRuns]]) -> list[list[Missing
         kept.append([])
         for missing in of_experiment:
             spec = missing.writer.manifest.spec
-            request = spec.model_dump_json(include={"setting", "runs", "metrics", "world_digest"})
+            request = spec.model_dump_json(
+                include={"setting", "runs", "metrics", "estimate", "world_digest"}
+            )
             series = missing.series.model_dump_json(exclude={"parts", "cpu_seconds", "colour"})
             first = first_with.setdefault(f"{request}{series}{missing.gaps}", missing)
             if first is missing:

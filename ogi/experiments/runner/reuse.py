@@ -32,6 +32,7 @@ class Reuse:
         self.notes: list[str] = []
         self.replays: list[Replay] = []  # These must agree before any work.
         self.new_labels: list[tuple[StoredSeries, str]] = []
+        self.outdated: set[str] = set()  # The labels of series that cannot be played again.
 
     def carry_over(self, stored: Manifest, redo: Collection[str]) -> None:
         """Keep every stored series but those to redo, or refuse if they do not fit the request."""
@@ -87,7 +88,9 @@ class Reuse:
         old = old.model_copy(update=renewed)
         for path in drop_damaged(self.folder, old):
             self.notes.append(f"{path} is damaged or missing, so its runs are computed again")
-        if any(set(self.experiment.tables) - part.sha256.keys() for part in old.parts):
+        if any(
+            set(self.experiment.tables(old.has_twins)) - part.sha256.keys() for part in old.parts
+        ):
             self.notes.append(
                 f"'{old.label}' was stored without some of the metrics, "
                 "so those runs are played again"
@@ -125,6 +128,7 @@ class Reuse:
             label = replay.series.label
             start = f"'{label}': {replay.whole.whose_code}"
             if not replay.repeats and resume:
+                self.outdated.add(label)
                 self.notes.append(f"{start} does not repeat, so its stored runs are unchecked")
             elif not replay.repeats:
                 changes[label] = (
@@ -139,7 +143,7 @@ class Reuse:
             raise refusal(self.folder, list(changes.values()), changes)
 
     def _is_unfinished(self, series: StoredSeries) -> bool:
-        gaps = series.missing(self.experiment.runs, self.experiment.tables)
+        gaps = series.missing(self.experiment.runs, self.experiment.tables(series.has_twins))
         return bool(gaps) and not series.retired
 
     def _check_revisions(self, fresh_series: list[StoredSeries]) -> None:
@@ -161,6 +165,7 @@ class Reuse:
                 )
                 if self._is_unfinished(kept) or (has_work and component != "policy"):
                     blocked[kept.label] = cause
+                self.outdated.add(kept.label)
                 self.notes.append(f"{cause}; {option('redo', [kept.label])} computes it again")
                 break
         if blocked:
@@ -184,7 +189,7 @@ class Reuse:
 def _wanted(experiment: Experiment) -> Manifest:
     spec = {
         key: getattr(experiment, key)
-        for key in ("name", "title", "description", "runs", "metrics", "arm_names")
+        for key in ("name", "title", "description", "runs", "metrics", "arm_names", "estimate")
     }
     spec |= {"setting": experiment.setting.to_manifest(), "plot": experiment.plot.to_manifest()}
     spec["world_digest"] = experiment.world and experiment.world.function.code.digest

@@ -8,12 +8,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.words import swept_words
 from ogi.core.engine.loop import play_runs
 from ogi.core.engine.simulation import Heartbeat, Simulation, seconds_per_run
 from ogi.core.engine.user_loop import BlockSimulator, block_size
 from ogi.core.environment.outcome import Outcome, joined, metric_of
+from ogi.core.environment.twin_pilot import pilot_checkpoints, squared_errors
 from ogi.core.metrics import METRICS
 from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.setting import Setting
@@ -26,6 +28,7 @@ _SHORTEST_SECONDS = 0.25
 _MOST_TASKS_PER_SERIES = 400
 _LONGEST_SECONDS = 60.0
 _MOST_ROWS = 500_000
+PILOT_TABLE = "squared_errors"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Task:
     experiment: Experiment
     series: Series
     runs: range
+    has_twins: bool = False
+    is_pilot: bool = False  # If so, its part has only the table that says whether twins help.
 
     @staticmethod
     def whole(experiment: Experiment, series: Series) -> "Task":
@@ -40,9 +45,13 @@ class Task:
         return Task(replace(experiment, series=[series]), series, range(experiment.runs))
 
     @property
+    def tables(self) -> tuple[str, ...]:
+        return self.experiment.tables(self.has_twins)
+
+    @property
     def rows_per_run(self) -> int:
         setting = self.experiment.setting
-        widths = [setting.arms if METRICS[name].is_by_arm else 1 for name in self.experiment.tables]
+        widths = [setting.arms if METRICS[name].is_by_arm else 1 for name in self.tables]
         return setting.arms + len(setting.checkpoints) * sum(widths)
 
     @property
@@ -73,7 +82,12 @@ class Task:
 
     @property
     def simulation(self) -> Simulation:
-        return self.experiment.simulation(self.series)
+        simulation = replace(self.experiment.simulation(self.series), is_weighted=self.has_twins)
+        if not self.is_pilot:
+            return simulation
+        runs_at_once = min(simulation.runs_at_once, len(self.runs))
+        checkpoints = pilot_checkpoints(simulation.problem.horizon)
+        return replace(simulation, checkpoints=checkpoints, metrics=(), runs_at_once=runs_at_once)
 
     @cached_property
     def seconds_per_run(self) -> float:
@@ -82,6 +96,7 @@ class Task:
         policy = self.series.policy
         problem = self.series.problem(self.experiment.setting)
         seconds = seconds_per_run(policy if isinstance(policy, PolicyConfig) else None, problem)
+        seconds *= 1 + self.has_twins
         seconds += 1e-7 * self.rows_per_run
         if world:
             steps = 1 if world.is_steady else problem.horizon
@@ -93,16 +108,32 @@ class Task:
 
         `in_place` says that no other task is running, and that this is the caller's process.
         """
-        outcome, seconds = self.play(heartbeat, in_place)
-        tables = tables_of(outcome, self.experiment.setting, self.experiment.tables)
+        if self.is_pilot:
+            outcome, seconds = self._play(self.simulation, heartbeat)
+            of_twins, _ = self._play(self.simulation.twin, heartbeat)
+            plain, weighted = squared_errors(outcome, of_twins)
+            tables = {PILOT_TABLE: TableValues({}, {"plain": plain, "weighted": weighted})}
+        else:
+            outcome, seconds = self.play(heartbeat, in_place)
+            tables = tables_of(outcome, self.experiment.setting, self.tables)
         return encode(self.series.label, self.runs, tables, seconds)
 
     def play(
         self, heartbeat: Heartbeat = lambda steps: None, in_place: bool = False
     ) -> tuple[Outcome, float]:
         """Return the runs' outcome and their CPU seconds, which leave out compiling."""
-        policy = self.series.policy
         simulation = self.simulation
+        outcome, seconds = self._play(simulation, heartbeat, in_place)
+        if not self.has_twins:
+            return outcome, seconds
+        of_twins, twins_seconds = self._play(simulation.twin, heartbeat)
+        weighted = outcome.weighted_regret + of_twins.weighted_regret
+        return outcome._replace(weighted_regret=weighted), seconds + twins_seconds
+
+    def _play(
+        self, simulation: Simulation, heartbeat: Heartbeat, in_place: bool = False
+    ) -> tuple[Outcome, float]:
+        policy = self.series.policy
         if isinstance(policy, UserFunction):
             return self._play_users(policy, simulation, heartbeat, in_place)
         try:
@@ -136,8 +167,12 @@ def place_of_fault(experiment: Experiment, block: BlockSimulator) -> str:
     if runs.start < experiment.runs:
         runs = runs[: experiment.runs - runs.start]
     words = f"step {block.t:,} of runs {runs[0]:,} to {runs[-1]:,}" if block.t else "the start"
+    if block.t and runs.start >= limits.RUNS:
+        words = f"step {block.t:,} of the pilot runs"
     if experiment.point:
         words += f", with {swept_words(experiment.point)}"
+    if block.simulation.is_twin:
+        words += "; these were twins, whose best arms pay less, and `estimate: sample` plays none"
     return f" (at {words})"
 
 

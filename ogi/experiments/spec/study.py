@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
 from os import PathLike
 from typing import Annotated, Any
@@ -19,8 +19,8 @@ from ogi.common.validation import Name, Title, count, one_of, unknown_key
 from ogi.common.words import swept_words
 from ogi.core.engine.simulation import Simulation
 from ogi.core.environment.instances import InstanceSampler, drawn_means, fixed_means
-from ogi.core.families.distribution import parameters_of
-from ogi.core.metrics import METRICS, OPTIONAL_METRICS, POSTERIOR_REGRET
+from ogi.core.families.distribution import Parameters, parameters_of
+from ogi.core.metrics import METRICS, OPTIONAL_METRICS, POSTERIOR_REGRET, WEIGHTED_REGRET
 from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.overrides import override
@@ -33,10 +33,11 @@ from ogi.experiments.user_code.world import World
 
 Source = str | PathLike[str] | Mapping[str, Any]
 _SWEEPABLE = (*KEYS, "runs", "policies")
-_KEYS = ("name", "title", "description", *_SWEEPABLE, "metrics", "sweep", "plot")
+_KEYS = ("name", "title", "description", *_SWEEPABLE, "metrics", "estimate", "sweep", "plot")
 _Runs = count(1, limits.RUNS)
 _Description = Annotated[str, Field(max_length=2000)]
 _Metric = one_of(METRICS)
+_Estimate = one_of(["best", "sample"])
 DEFAULT_RUNS = 1000
 _BELIEFS_AT_ONCE = 2**20
 
@@ -54,11 +55,22 @@ class Experiment:
     metrics: tuple[str, ...]
     world: World | None
     arm_names: list[str]
+    estimate: str  # Of mean regret: "best", or "sample".
 
-    @cached_property
-    def tables(self) -> tuple[str, ...]:
-        """The tables that go by checkpoint."""
-        estimates = [] if self.setting.true_prior is None else [POSTERIOR_REGRET]
+    @property
+    def true_prior(self) -> Parameters | None:
+        """The prior of posterior regret, if that is computed."""
+        return self.setting.true_prior if self.estimate == "best" else None
+
+    @property
+    def allows_twins(self) -> bool:
+        return self.estimate == "best" and self.setting.can_have_twins
+
+    def tables(self, has_twins: bool | None = False) -> tuple[str, ...]:
+        """Return a series' tables that go by checkpoint."""
+        estimates = [] if self.true_prior is None else [POSTERIOR_REGRET]
+        if has_twins and self.allows_twins:
+            estimates.append(WEIGHTED_REGRET)
         return "regret", *estimates, *self.metrics
 
     @property
@@ -77,7 +89,7 @@ class Experiment:
             problem=series.problem(setting),
             instances=self._instance_sampler(),
             true_noise_sd=setting.problem().noise_sd,
-            true_prior=setting.true_prior,
+            true_prior=self.true_prior,
             seed=setting.seed,
             checkpoints=setting.checkpoints,
             metrics=self.metrics,
@@ -180,6 +192,7 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
     if world and not world.keeps_whole_counts:
         _complain_of_whole_counts(document, series)
     description = document.read("description", _Description, "")
+    estimate = document.read("estimate", _Estimate, "best")
     plot = document.read("plot", PlotOptions, PlotOptions())
     if not (setting and runs and plot):
         return None
@@ -208,6 +221,7 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
         metrics=metrics,
         world=world,
         arm_names=document.arm_names,
+        estimate=estimate,
     )
 
 

@@ -15,12 +15,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ogi.common.errors import OgiError
 from ogi.common.words import option
-from ogi.core.metrics import OPTIONAL_METRICS, POSTERIOR_REGRET
+from ogi.core.metrics import METRICS
 
-NEWEST_FORMAT = 4  # The one that ogi writes. Each older format is a part of it.
+NEWEST_FORMAT = 5  # The one that ogi writes. Each older format is a part of it.
 MANIFEST = "manifest.json"
 BASIC_TABLES = ("regret", "arms")
-TABLES = (*BASIC_TABLES, POSTERIOR_REGRET, *OPTIONAL_METRICS)  # Each part lists those that it has.
+TABLES = ("arms", *METRICS)  # Each part lists those that it has.
 PART_FILE = re.compile(r"part-[0-9a-f]{12}-\d{8}-\d{8}\.parquet")
 _DIGESTS_OF_0_1_0 = ("f0a2d49908db22e5", "1281950e03f073f1")
 
@@ -51,6 +51,7 @@ class StoredSeries(BaseModel):
     code_digest: str | None = None  # Of a user's policy.
     colour: str | None = None  # The spec may choose it.
     retired: bool = False  # No longer in the spec. Its parts are kept, in case it comes back.
+    has_twins: bool | None = None  # What its pilot for weighted regret found, if it has had one.
     cpu_seconds: float = 0.0
     parts: list[Part] = []
 
@@ -85,6 +86,7 @@ class ExperimentRecord(BaseModel):
     plot: dict[str, Any]
     metrics: list[str] = []
     arm_names: list[str] = []
+    estimate: str = "best"
     world_digest: str | None = None
     world_pays_rewards: bool = False
 

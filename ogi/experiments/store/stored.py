@@ -9,11 +9,16 @@ from typing import Any
 import pyarrow as pa
 
 from ogi.common.errors import OgiError
-from ogi.core.metrics import POSTERIOR_REGRET
+from ogi.core.metrics import POSTERIOR_REGRET, WEIGHTED_REGRET
 from ogi.experiments.store.discards import is_being_discarded
 from ogi.experiments.store.files import drop_damaged
 from ogi.experiments.store.manifest import MANIFEST, Manifest, Part, StoredSeries, read_manifest
 from ogi.experiments.store.parts import decode
+
+_NEEDS = {
+    POSTERIOR_REGRET: "it needs means drawn from a prior, one play, and ogi 0.5.0 or later",
+    WEIGHTED_REGRET: "it needs fixed means, one play, 100 runs, and a policy that twins help",
+}
 
 
 class StoredExperiment:
@@ -43,9 +48,7 @@ class StoredExperiment:
         """Read one table of one part, and check that it is what was written."""
         name = f"{table}/{series.file_name(part)}"
         if table not in part.sha256:
-            remedy = f"add `metrics: [{table}]` to the spec, and simulate again"
-            if table == POSTERIOR_REGRET:
-                remedy = "it needs means drawn from a prior, one play, and ogi 0.5.0 or later"
+            remedy = _NEEDS.get(table, f"add `metrics: [{table}]` to the spec, and simulate again")
             raise OgiError(f"{self.where} has no {table} for '{series.label}'; {remedy}")
         try:
             if self._absolute:

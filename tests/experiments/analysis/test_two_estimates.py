@@ -21,20 +21,24 @@ def test_means_are_of_posterior_regret_and_percentiles_of_real_regret():
     assert summary["mean"].tolist() == pytest.approx(posterior.mean(axis=1))
     assert summary["sample_se"].tolist() == pytest.approx(stats.sem(real, axis=1))
     assert summary["q50"].tolist() == pytest.approx(np.median(real, axis=1))
-    paired = stats.ttest_rel(*posterior).confidence_interval()
+    paired = estimate([posterior[0] - posterior[1]], is_skewed=True).interval
     assert (summary.difference_low[0], summary.difference_high[0]) == pytest.approx(paired)
     assert results.curve().query("t == 50")["mean"].tolist() == pytest.approx(summary["mean"])
     assert "posterior regret" in repr(results)
     assert "Means are of posterior regret" in " ".join(results.plot().get_title().split())
 
 
-def test_a_sweep_or_a_compact_table_never_mixes_them(cli):
-    summary = ogi.simulate(spec(sweep={"plays": [1, 2]})).summary()
-    assert summary["mean"].equals(summary["sample_mean"])
+def test_a_sweep_or_a_compact_table_says_which_each_row_has(cli):
+    results = ogi.simulate(spec(sweep={"plays": [1, 2]}))
+    assert results.summary().estimate.tolist() == ["posterior"] * 2 + ["sample"] * 2
+    assert "estimate" in repr(results)
+    assert "or of sample regret at some points" in " ".join(results.plot().get_title().split())
     cli("simulate", write_spec())
-    assert cli("summary", "results", "--compact").out.startswith("posterior regret")
-    cli("simulate", write_spec(name="fixed", means=[0.1, 0.2, 0.3]))
-    assert cli("summary", "results", "--compact").out.startswith("sample regret")
+    assert cli("summary", "results", "--compact").out.startswith("posterior regret ± 1 se")
+    cli("simulate", write_spec(name="then_fixed", means=[0.1, 0.2, 0.3]))
+    heading, _, first, _ = cli("summary", "results", "--compact").out.splitlines()
+    assert heading.startswith("posterior regret († sample)")
+    assert first.count("†") == 1
 
 
 @pytest.mark.filterwarnings("ignore::ogi.OgiWarning")

@@ -81,7 +81,7 @@ def test_results_of_0_2_0_take_more_runs_and_a_new_policy(tmp_path):
     fresh = ogi.simulate(larger)
     assert grown.regret.equals(fresh.regret)
     assert grown.curve("pulls").equals(fresh.curve("pulls"))
-    assert json.loads((tmp_path / "tiny" / "manifest.json").read_bytes())["format_version"] == 4
+    assert json.loads((tmp_path / "tiny" / "manifest.json").read_bytes())["format_version"] == 5
 
 
 @pytest.mark.slow
