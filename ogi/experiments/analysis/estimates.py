@@ -30,6 +30,7 @@ _HEADINGS = {
     "sample_mean": "sample mean",
     "sample_se": "sample se",
     "reward_se": "reward se",
+    "rejects_se": "rejects se",
     "best_arm_share": "on best",
     "cpu_seconds": "CPU s",
     "difference_se": "its se",
@@ -159,5 +160,5 @@ def summary_table(records: list[dict[str, Any]], names_estimate_once: bool = Tru
     )
     styles |= dict.fromkeys(["best_arm_share", "best_arm", "wrong", "p_best", "stopped"], ".1%")
     styles |= dict.fromkeys(["simple_regret", "expected_loss", "critical"], "#.3g")
-    styles |= {"cpu_seconds": ".2f", "rejects": ".3f", "stop_step": ",.1f"}
+    styles |= {"cpu_seconds": ".2f", "rejects": ".3f", "rejects_se": "#.2g", "stop_step": ",.1f"}
     return Table(records, _HEADINGS | {"mean": regret_name}, styles)

@@ -31,16 +31,22 @@ class Trial(NamedTuple):
         """Return the mean total reward, and the share of runs in which an arm beats the control."""
         level = validated(self.level, between(1e-12, 0.5), "level")
         critical = -special.ndtri(level / max(comparison.setting.arms - 1, 1))
+        z = self._largest_z(comparison, series)
         calibration = {}
         if null:
-            critical = _least_cut_off(self._largest_z(null, null.baseline(series.label)), level)
+            null_z = self._largest_z(null, null.baseline(series.label))
+            critical = _least_cut_off(null_z, level)
             calibration = {"critical": critical}
-        rejects = float((self._largest_z(comparison, series) > critical).mean())
+        rejects = estimate([1.0 * (z > critical)])
+        rejects_se = float(rejects.se)
+        if null and null is not comparison:
+            rejects_se = _calibrated_se(z, null_z, level)
         reward = estimate([total_rewards(comparison, series)])
         return {
             "reward": float(reward.mean),
             "reward_se": float(reward.se),
-            "rejects": rejects,
+            "rejects": float(rejects.mean),
+            "rejects_se": rejects_se,
         } | calibration
 
     def _largest_z(self, comparison: Comparison, series: StoredSeries) -> Floats:
@@ -77,3 +83,21 @@ def _least_cut_off(statistics: Floats, level: float) -> float:
     """Return the least value that at most this share of the statistics exceed."""
     allowed = math.floor(level * len(statistics) + 1e-9)
     return float(np.sort(statistics)[-1 - allowed])
+
+
+def _calibrated_se(z: Floats, null_z: Floats, level: float) -> float:
+    """Return the error of the power, that of its critical value included, by the delta method.
+
+    A critical value whose true level is too high by d raises the power by slope · d. The two points
+    of the sweep share their random numbers, so the two errors are paired run by run.
+    """
+    step = 2.0 * math.sqrt(level * (1.0 - level) / len(null_z))
+    levels = max(level - step, 0.0), min(level + step, 0.99)
+    low, high = ((z > _least_cut_off(null_z, one)).mean() for one in levels)
+    slope = (high - low) / (levels[1] - levels[0])
+    critical = _least_cut_off(null_z, level)
+    terms = np.zeros(max(len(z), len(null_z)))
+    for values, factor in ((z, 1.0), (null_z, -slope)):
+        rejects = values > critical
+        terms[: len(values)] += factor * (rejects - rejects.mean()) / len(values)
+    return float(np.sqrt(terms @ terms))
