@@ -95,8 +95,8 @@ class Results:
             control: An arm's number or name. Adds `reward` and `rejects`, as of a trial against
                 that arm.
             level: The level of that trial's test.
-            null: The swept values at which no arm is better, as in {"means.1": 0.3}. The test is
-                then calibrated there, and `critical` is its cut-off.
+            null: The swept values at which the best other arm equals the control, as in
+                {"means.1": 0.3}. The test is then calibrated there, and `critical` is its cut-off.
             stop: A rule such as {"p_best": 0.95}. Adds `stopped`, `stop_step` and `wrong`.
 
         Example:

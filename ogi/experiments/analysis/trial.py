@@ -15,7 +15,7 @@ from ogi.common.errors import OgiError
 from ogi.common.estimates import estimate
 from ogi.common.types import Floats
 from ogi.common.validation import between, validated
-from ogi.common.words import option
+from ogi.common.words import option, swept_words
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.store.manifest import StoredSeries
 
@@ -23,7 +23,7 @@ from ogi.experiments.store.manifest import StoredSeries
 class Trial(NamedTuple):
     control: str | int
     level: float = 0.05
-    null: Mapping[str, Any] | None = None  # The swept values at which no arm is better.
+    null: Mapping[str, Any] | None = None  # The swept values of the null hypothesis.
 
     def outcome(
         self, comparison: Comparison, series: StoredSeries, null: Comparison | None = None
@@ -34,6 +34,7 @@ class Trial(NamedTuple):
         z = self._largest_z(comparison, series)
         calibration = {}
         if null:
+            self._check_null(null)
             null_z = self._largest_z(null, null.baseline(series.label))
             critical = _least_cut_off(null_z, level)
             calibration = {"critical": critical}
@@ -48,6 +49,20 @@ class Trial(NamedTuple):
             "rejects": float(rejects.mean),
             "rejects_se": rejects_se,
         } | calibration
+
+    def _check_null(self, null: Comparison) -> None:
+        """Elsewhere the test would reject too seldom, or equal arms too often."""
+        control = null.arm(self.control)
+        for (means,) in null.by_run(null.series[0], "arms", "mean"):
+            best = np.delete(means, control, axis=1).max(axis=1, initial=-np.inf)
+            differs = ~np.isclose(best, means[:, control], rtol=1e-12, atol=0.0)
+            if differs.any():
+                run = differs.argmax()
+                raise OgiError(
+                    f"{option('null')} needs a point at which the best other arm equals the "
+                    f"control. At {swept_words(self.null or {})}, that arm's mean is "
+                    f"{best[run]:g}, and the control's is {means[run, control]:g}"
+                )
 
     def _largest_z(self, comparison: Comparison, series: StoredSeries) -> Floats:
         """Return each run's largest z against the control. An unpulled arm gives no evidence."""

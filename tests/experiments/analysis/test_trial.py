@@ -25,3 +25,14 @@ def test_the_error_of_calibrated_power_matches_its_spread_over_seeds():
     spread = np.std([row.rejects for row in rows])
     assert np.mean([row.rejects_se for row in rows]) == pytest.approx(spread, rel=0.2)
     assert spread > 1.3 * np.sqrt(0.25 / 600)  # The binomial error alone is too small.
+
+
+@pytest.mark.parametrize("mean", [0.1, 0.5])
+def test_a_null_point_needs_an_arm_that_equals_the_control(mean):
+    results = trial(sweep={"means.1": [0.1, 0.3, 0.5]})
+    with pytest.raises(ogi.OgiError, match=f"that arm's mean is {mean}, and the control's is 0.3"):
+        results.summary(control=0, null={"means.1": mean})
+
+
+def test_other_arms_may_be_worse_at_the_null_point():
+    assert trial(means=[0.3, 0.3, 0.1]).summary(**NULL).rejects[0] <= 0.05
