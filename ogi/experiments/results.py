@@ -92,12 +92,13 @@ class Results:
 
         Args:
             baseline: A policy's label. Adds the differences from it, paired run by run.
-            control: An arm's number or name. Adds `reward` and `rejects`, as of a trial against
-                that arm.
+            control: An arm's number or name. Adds `reward` and `rejects`, with their standard
+                errors, as of a trial against that arm.
             level: The level of that trial's test.
             null: The swept values at which the best other arm equals the control, as in
                 {"means.1": 0.3}. The test is then calibrated there, and `critical` is its cut-off.
-            stop: A rule such as {"p_best": 0.95}. Adds `stopped`, `stop_step` and `wrong`.
+            stop: A rule such as {"p_best": 0.95}. Adds `stopped`, `stop_step`, `stop_regret` with
+                `stop_regret_se`, and `wrong`.
 
         Example:
             results.summary(baseline="Thompson")

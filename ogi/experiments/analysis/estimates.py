@@ -31,6 +31,8 @@ _HEADINGS = {
     "sample_se": "sample se",
     "reward_se": "reward se",
     "rejects_se": "rejects se",
+    "stop_regret": "regret at stop",
+    "stop_regret_se": "stop se",
     "best_arm_share": "on best",
     "cpu_seconds": "CPU s",
     "difference_se": "its se",
@@ -156,7 +158,8 @@ def summary_table(records: list[dict[str, Any]], names_estimate_once: bool = Tru
     ]
     largest = max(record["mean"] for record in records)
     styles = dict.fromkeys(
-        [*_REGRETS, "reward", "reward_se"], style_for(statistics.median(errors or [0.0]), largest)
+        [*_REGRETS, "reward", "reward_se", "stop_regret", "stop_regret_se"],
+        style_for(statistics.median(errors or [0.0]), largest),
     )
     styles |= dict.fromkeys(["best_arm_share", "best_arm", "wrong", "p_best", "stopped"], ".1%")
     styles |= dict.fromkeys(["simple_regret", "expected_loss", "critical"], "#.3g")

@@ -11,6 +11,7 @@ import numpy as np
 
 from ogi.common import limits
 from ogi.common.errors import OgiError, refuse_unknown
+from ogi.common.estimates import estimate
 from ogi.common.types import Floats, Mask
 from ogi.common.validation import between, validated
 from ogi.common.words import canonical, option
@@ -26,6 +27,7 @@ class StoppingTimes(NamedTuple):
     passed: Mask
     steps: Floats
     wrong: Floats
+    regret: Floats
 
 
 class StoppingRule(NamedTuple):
@@ -35,11 +37,15 @@ class StoppingRule(NamedTuple):
     threshold: float
 
     def outcome(self, comparison: Comparison, series: StoredSeries) -> dict[str, float]:
-        """Return the share of runs that pass, their mean step, and the error rate of those."""
-        passed, steps, wrong = stops(comparison, series, self.metric, np.array([self.threshold]))
+        """Return the share that pass, their error rate, and all runs' mean step and regret."""
+        thresholds = np.array([self.threshold])
+        passed, steps, wrong, regrets = stops(comparison, series, self.metric, thresholds)
+        regret = estimate([regrets[0]])
         return {
             "stopped": float(passed.mean()),
             "stop_step": float(steps.mean()),
+            "stop_regret": float(regret.mean),
+            "stop_regret_se": float(regret.se),
             "wrong": float(wrong[passed].mean()) if passed.any() else math.nan,
         }
 
@@ -62,13 +68,13 @@ def stops(
     checkpoints = np.array(comparison.setting.checkpoints, float)
     sign = 1.0 if metric == "p_best" else -1.0
     blocks = []
-    of_metric = comparison.blocks(series, metric)
-    of_wrong = comparison.blocks(series, "wrong")
-    for values, wrong in zip(of_metric, of_wrong, strict=True):
+    tables = (comparison.blocks(series, table) for table in (metric, "wrong", "regret"))
+    for values, wrong, regret in zip(*tables, strict=True):
         passes = sign * values >= sign * thresholds[:, None, None]
         passed = passes.any(axis=2)
         places = np.where(passed, passes.argmax(axis=2), -1)
-        blocks.append((passed, checkpoints[places], wrong[np.arange(len(wrong)), places]))
+        runs = np.arange(len(values))
+        blocks.append((passed, checkpoints[places], wrong[runs, places], regret[runs, places]))
     return StoppingTimes._make(
         np.concatenate(pieces, axis=1) for pieces in zip(*blocks, strict=True)
     )

@@ -67,7 +67,7 @@ def stopping_chart(comparison: Comparison, options: PlotOptions) -> Chart:
     styles = line_styles(comparison.series)
     curves = []
     for series in comparison.series:
-        _, steps, wrong = stops(comparison, series, metric, thresholds)
+        _, steps, wrong, _ = stops(comparison, series, metric, thresholds)
         pulls = steps.mean(axis=1) * comparison.setting.plays
         error_rates = wrong.mean(axis=1)
         curves.append(Curve(series.label, styles[series.label], error_rates[::-1], pulls[::-1]))

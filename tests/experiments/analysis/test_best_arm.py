@@ -112,3 +112,13 @@ def test_a_calibrated_test_keeps_its_level_on_its_own_runs_and_on_fresh_ones():
     assert "Power" in results.plot(metric="rejects", control=0, null={"means.1": 0.3}).get_xlabel()
     with pytest.raises(ogi.OgiError, match=r"no finished point with .*arm 1's mean 0\.4"):
         results.summary(control=0, null={"means.1": 0.4})
+
+
+def test_the_regret_at_each_runs_stop(tmp_path):
+    given = spec(policies=["thompson"], metrics=["p_best", "wrong"], horizon=200)
+    results = ogi.simulate(given, tmp_path)
+    table = results.regret.assign(p_best=pd.read_parquet(tmp_path / "small" / "p_best").p_best)
+    at_stop = table[(table.p_best >= 0.9) | (table.t == 200)].groupby("run").regret.first()
+    row = results.summary(stop={"p_best": 0.9}).iloc[0]
+    assert (row.stop_regret, row.stop_regret_se) == pytest.approx((at_stop.mean(), at_stop.sem()))
+    assert row.stop_regret < row.sample_mean
