@@ -5,7 +5,8 @@ import io
 import json
 import math
 import re
-from collections.abc import Callable
+import statistics
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -149,6 +150,13 @@ def style_for(resolution: float, largest: float) -> str:
         return f".{decimals}f"
     digits = decimals + math.ceil(math.log10(max(largest, resolution)))
     return f".{min(max(digits, 3), 15)}g"
+
+
+def style_for_errors(errors: Iterable[float], largest: float) -> str:
+    """Return a style that shows two digits of a typical error, and at least one of every error."""
+    # An error that is only rounding, as of a policy that always pulls alike, counts as none.
+    real = [error for error in errors if error > 1e-12 * largest] or [0.0]
+    return style_for(min(statistics.median(real), 10.0 * min(real)), largest)
 
 
 def markdown_text(text: str) -> str:

@@ -1,13 +1,12 @@
 """An estimate is a mean over the runs with its error, at each checkpoint or at the horizon."""
 
-import statistics
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from ogi.common.estimates import Estimate, estimate
-from ogi.common.tables import Columns, Table, style_for
+from ogi.common.tables import Columns, Table, style_for_errors
 from ogi.core.metrics import METRICS, REGRETS
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.store.manifest import StoredSeries
@@ -39,8 +38,11 @@ _HEADINGS = {
     "difference_low": "95% from",
     "difference_high": "to",
 }
-_DIFFERENCES = ("difference", "difference_se", "difference_low", "difference_high")
-_REGRETS = ("mean", "se", "sample_mean", "sample_se", "q25", "q50", "q75", "q95", *_DIFFERENCES)
+_ERRORS = ("se", "sample_se", "difference_se", "reward_se", "stop_regret_se")
+_AMOUNTS = (
+    *("mean", "sample_mean", "q25", "q50", "q75", "q95", "reward", "stop_regret"),
+    *("difference", "difference_low", "difference_high"),
+)
 
 
 def curve(
@@ -150,17 +152,9 @@ def summary_table(records: list[dict[str, Any]], names_estimate_once: bool = Tru
     if len(estimates) == 1 and names_estimate_once:
         regret_name = f"{estimates.pop()} regret"
         records = [{key: one[key] for key in one if key != "estimate"} for one in records]
-    errors = [
-        record[key]
-        for record in records
-        for key in ("se", "difference_se")
-        if record.get(key, 0.0) > 0.0
-    ]
+    errors = [record[key] for record in records for key in _ERRORS if key in record]
     largest = max(record["mean"] for record in records)
-    styles = dict.fromkeys(
-        [*_REGRETS, "reward", "reward_se", "stop_regret", "stop_regret_se"],
-        style_for(statistics.median(errors or [0.0]), largest),
-    )
+    styles = dict.fromkeys([*_AMOUNTS, *_ERRORS], style_for_errors(errors, largest))
     styles |= dict.fromkeys(["best_arm_share", "best_arm", "wrong", "p_best", "stopped"], ".1%")
     styles |= dict.fromkeys(["simple_regret", "expected_loss", "critical"], "#.3g")
     styles |= {"cpu_seconds": ".2f", "rejects": ".3f", "rejects_se": "#.2g", "stop_step": ",.1f"}

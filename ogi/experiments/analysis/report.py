@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from ogi.common.tables import Table, markdown_text
+from ogi.common.tables import Table, markdown_text, style_for
 from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.estimates import summary_table
 from ogi.experiments.analysis.published import AGREEMENT, against_published, read_published
@@ -84,13 +84,10 @@ def _published(studies: list[StudyAnalysis], paths: list[Path]) -> Iterator[str]
         f"Two means agree if they differ by less than {AGREEMENT} combined standard errors."
     )
     if pairs:
-        styles = {
-            "ours": ".2f",
-            "our se": ".2f",
-            "published": "g",
-            "its se": "g",
-            "difference in se": ".1f",
-        }
+        least = min(record["our se"] for _, record in pairs)
+        ours = style_for(min(10.0 * least, 0.1), largest=1.0)
+        styles = {"ours": ours, "our se": ours, "published": "g", "its se": "g"}
+        styles["difference in se"] = ".1f"
         yield Table([record for _, record in pairs], styles=styles).markdown()
     if any(value.se is None for value in published.values()):
         yield "A value that was published without its standard error is given ours."

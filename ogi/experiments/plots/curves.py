@@ -17,7 +17,7 @@ from ogi.common.plots.canvas import GREY, THOUSANDS, em, legend, new_figure, per
 from ogi.common.plots.colours import LineStyle
 from ogi.common.plots.text import as_typed, with_fallbacks
 from ogi.common.plots.ticks import StepTicks, SweepTicks
-from ogi.common.tables import style_for
+from ogi.common.tables import style_for_errors
 from ogi.core.metrics import METRICS
 from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.comparison import Comparison
@@ -154,9 +154,9 @@ class Chart:
         if not self._shows_values:
             return labels
         scale, unit = (100.0, "%") if self.is_share else (1.0, "")
-        margins = [curve.last_half_width for curve in self.curves if curve.last_half_width > 0]
+        margins = [scale * curve.last_half_width for curve in self.curves]
         largest = max(abs(curve.mean[-1]) for curve in self.curves)
-        style = "z" + style_for(scale * float(np.median(margins or [0.0])), largest)
+        style = "z" + style_for_errors(margins, largest)
         for rank, curve in enumerate(self.ranked()):
             if curve.band is None:
                 continue

@@ -4,6 +4,7 @@ from scipy import stats
 
 import ogi
 from ogi.common.estimates import estimate
+from ogi.experiments.analysis.estimates import summary_table
 from tests.support import spec
 
 
@@ -35,3 +36,16 @@ def test_a_policy_paired_with_itself_differs_by_exactly_0():
         spec(policies=["thompson", {"name": "thompson", "label": "again"}])
     ).summary("again")
     assert (summary.filter(like="difference") == 0).all(axis=None)
+
+
+def test_a_small_error_beside_large_ones_keeps_a_digit():
+    records = [
+        {"policy": name, "mean": 10 * se, "se": se, "estimate": "sample"}
+        for name, se in zip("ABCD", [567.0, 600.0, 0.48, 1e-15], strict=True)
+    ]
+    assert [row[2] for row in summary_table(records).cells()[1:]] == [
+        "567.0",
+        "600.0",
+        "0.5",
+        "0.0",
+    ]
