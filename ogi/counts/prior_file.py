@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ogi.common import limits
 from ogi.common.errors import Keys, OgiError, OgiWarning, refuse_unknown
 from ogi.common.option_groups import FileOptions
 from ogi.common.validation import validated
@@ -53,12 +54,12 @@ def read_prior_counts(value: Any, family: Family, folder: Path, keys: Keys) -> P
     if not hasattr(source, "columns"):
         source = folder / str(source)
     options = _file_options(entry, keys)
-    (base,) = read_distributions(entry or None, family, *keys) or [None]
+    bases = read_distributions(entry, family, *keys) if entry else None
     with options_spelt(_as_spec_key):
         file = read_counts(source, options.pooled(), [family])
     if file.by:
         raise OgiError(f"{name_of(source)} holds a test for each '{file.by[0]}'; keep one")
-    prior_file = PriorFile(name_of(source), file.tests[()], base)
+    prior_file = PriorFile(name_of(source), file.tests[()], bases[0] if bases else None)
     warn_of(prior_file, *file.warnings)
     return prior_file
 
@@ -68,10 +69,27 @@ def warn_of(file: PriorFile, *doubts: str) -> None:
         warnings.warn(f"{file.name}: {doubt}", OgiWarning, stacklevel=2)
 
 
+def noise_sds_of(file: PriorFile) -> list[float] | None:
+    """Return each arm's sd of one reward, if the file has any."""
+    sds = file.counts.sds
+    if sds is None or not (sds >= limits.SMALLEST_SD).any():
+        return None
+    noise = noise_of(file.counts, None)
+    warn_of(file, *noise.warnings)
+    return noise.sds.tolist()
+
+
 def posteriors_of(file: PriorFile, noise_sd: list[float], keys: Keys) -> list[Distribution]:
+    """Return each arm's posterior. Amounts have no natural scale, so their base prior is fitted."""
     noise = noise_of(file.counts, noise_sd)
     model = model_of(file.counts, file.base, noise.sds)
-    warn_of(file, *noise.warnings, *prior_warnings(model, file.counts.names, file.base))
+    if model.family.has_noise_sd and file.base is None:
+        model = model._replace(prior=model.family.fitted_prior(model.totals, noise.sds))
+    else:
+        warn_of(file, *prior_warnings(model, file.counts.names, file.base))
+    sds = file.counts.sds
+    if sds is not None and (sds != noise.sds)[sds >= limits.SMALLEST_SD].any():
+        warn_of(file, *noise.warnings)
     kind: Any = model.family.distribution
     by_arm = np.transpose(model.posterior_parameters()).tolist()
     by_name = [dict(zip(kind.model_fields, parameters, strict=True)) for parameters in by_arm]

@@ -1,5 +1,6 @@
 """Read the keys of a spec that describe the bandit."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from ogi.common import limits
 from ogi.common.document import Document, yaml_value
-from ogi.common.errors import Keys, OgiError
+from ogi.common.errors import Keys
 from ogi.common.validation import Sd, between, count, one_of
 from ogi.common.words import canonical
 from ogi.core.families.family import Family
@@ -20,6 +21,7 @@ from ogi.experiments.user_code.world import World, checked_world
 
 _OF_THE_ARMS = ("family", "arms", "prior", "noise_sd", "means", "truth", "world")
 KEYS = (*_OF_THE_ARMS, "horizon", "plays", "batch", "delay", "seed", "checkpoints", "spacing")
+_PRIORS = ("prior", "truth")
 _Family = one_of(FAMILIES)
 _Spacing = one_of(["linear", "log"])
 _Step = count(1, limits.HORIZON)
@@ -34,8 +36,15 @@ def read_setting(document: Document) -> Setting | None:
     means = document.read_list("means", between(*family.reward_range) if family else float)
     prior = truth = None
     if family:
-        prior = read_prior(document, ("prior",), document.values.get("prior"), family, noise_sd)
-        truth = read_prior(document, ("truth",), document.values.get("truth"), family, noise_sd)
+        files = {
+            key: _file_at(document, (key,), document.values.get(key), family) for key in _PRIORS
+        }
+        if document.values.get("noise_sd") is None:
+            noise_sd = _noise_sds_in(files.values()) or noise_sd
+        prior, truth = (
+            _distributions(document, (key,), document.values.get(key), files[key], family, noise_sd)
+            for key in _PRIORS
+        )
     if family and not family.has_noise_sd and document.values.get("noise_sd") is not None:
         document.complain(
             ("noise_sd",), f"noise_sd is for Gaussian arms, but the family is {family.name}"
@@ -128,19 +137,41 @@ def read_prior(
     document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
 ) -> list[Any] | None:
     """Read a prior or a truth: one distribution, one for each arm, or a file of counts."""
-    if names_file(value):
-        return document.attempt(keys, _read_prior_file, document, keys, value, family, noise_sd)
-    return document.attempt(keys, read_distributions, value, family, *keys)
+    file = _file_at(document, keys, value, family)
+    return _distributions(document, keys, value, file, family, noise_sd)
 
 
-def _read_prior_file(
-    document: Document, keys: Keys, value: Any, family: Family, noise_sd: list[Any]
-) -> list[Any]:
-    from ogi.counts.prior_file import posteriors_of, read_prior_counts  # It loads pandas.
+def _file_at(document: Document, keys: Keys, value: Any, family: Family) -> Any:
+    """Return the `PriorFile` that a value names, if it names one that can be read."""
+    if not names_file(value):
+        return None
+    from ogi.counts.prior_file import read_prior_counts  # It loads pandas.
 
-    file = read_prior_counts(value, family, document.folder, keys)
+    file = document.attempt(keys, read_prior_counts, value, family, document.folder, keys)
+    if file is None:
+        return None
     names = file.counts.names
     if document.arm_names != names and sorted(document.arm_names) == sorted(names):
-        raise OgiError(f"{file.name} lists the arms in another order than the spec's other file")
+        cause = f"{file.name} lists the arms in another order than the spec's other file"
+        document.complain(keys, cause)
     document.arm_names = document.arm_names or names
-    return posteriors_of(file, noise_sd, keys)
+    return file
+
+
+def _noise_sds_in(files: Iterable[Any]) -> list[float] | None:
+    for file in filter(None, files):
+        from ogi.counts.prior_file import noise_sds_of
+
+        if sds := noise_sds_of(file):
+            return sds
+    return None
+
+
+def _distributions(
+    document: Document, keys: Keys, value: Any, file: Any, family: Family, noise_sd: list[Any]
+) -> list[Any] | None:
+    if not names_file(value):
+        return document.attempt(keys, read_distributions, value, family, *keys)
+    from ogi.counts.prior_file import posteriors_of
+
+    return file and document.attempt(keys, posteriors_of, file, noise_sd, keys)
