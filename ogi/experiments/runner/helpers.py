@@ -10,19 +10,13 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats
-from ogi.core.engine.user_loop import BlockSimulator
+from ogi.experiments.runner.opening import are_alike, opening_of
 from ogi.experiments.runner.processes import fresh_processes
 from ogi.experiments.runner.tasks import Task
 from ogi.experiments.runner.workers import Note, Slots, Stop, awaited, in_thread
 from ogi.experiments.store.parts import FinishedPart
-from ogi.experiments.user_code.function import UserFunction
-
-_OPENING_STEPS = 16
-_OPENING_VALUES = 10_000
 
 
 class Helpers:
@@ -58,7 +52,7 @@ class Helpers:
 
     def _admit(self, theirs: Future[list[Floats]]) -> None:
         ours = [opening for _, opening in self._ours]
-        if not theirs.exception() and all(map(_are_alike, ours, theirs.result())):
+        if not theirs.exception() and all(map(are_alike, ours, theirs.result())):
             self._slots.size = self._count
         else:
             self._note(
@@ -67,23 +61,8 @@ class Helpers:
             )
 
 
-def _opening(task: Task) -> Floats:
-    """Return the world's first numbers, and the scores that the policy gives at its first steps."""
-    simulation = task.simulation
-    instances = simulation.instances(range(1))
-    numbers = [values.ravel()[:_OPENING_VALUES] for values in (instances.means, instances.rewards)]
-    policy = task.series.policy
-    if isinstance(policy, UserFunction):
-        block = BlockSimulator(simulation, 0)
-        with policy.blamed():
-            scorer = policy.start()
-            for t in range(1, min(simulation.problem.horizon, _OPENING_STEPS) + 1):
-                numbers.append(np.array(block.step(scorer, t), float).ravel())
-    return np.concatenate(numbers)
-
-
 def _openings(tasks: Sequence[Task]) -> list[Floats]:
-    return [_opening(task) for task in tasks]
+    return [opening_of(task) for task in tasks]
 
 
 def _openings_that_repeat(tasks: Sequence[Task]) -> list[tuple[Task, Floats]]:
@@ -94,10 +73,6 @@ def _openings_that_repeat(tasks: Sequence[Task]) -> list[tuple[Task, Floats]]:
             first, second = _openings([task, task])
         except OgiError:
             continue  # Its first task reports the fault, with its step and its runs.
-        if _are_alike(first, second):
+        if are_alike(first, second):
             found.append((task, first))
     return found
-
-
-def _are_alike(one: Floats, other: Floats) -> bool:
-    return one.shape == other.shape and np.allclose(one, other, rtol=1e-9, atol=0.0)
