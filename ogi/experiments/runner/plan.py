@@ -15,6 +15,7 @@ from ogi.core.metrics import OPTIONAL_METRICS
 from ogi.experiments.runner.conflicts import refusal
 from ogi.experiments.runner.reuse import Reuse
 from ogi.experiments.runner.tasks import Task, cut_into_tasks
+from ogi.experiments.runner.unstated_prior import check_unstated_prior
 from ogi.experiments.spec.study import Experiment, Study
 from ogi.experiments.store import files
 from ogi.experiments.store.discards import Discard
@@ -144,6 +145,8 @@ def in_order(
 
 
 def plan_in_memory(study: Study) -> Plan:
+    for experiment in study.experiments:
+        check_unstated_prior(experiment)
     plan = Plan(study, None, [Reuse(experiment, None) for experiment in study.experiments])
     rows = sum(missing.rows for of_experiment in plan.missing_runs() for missing in of_experiment)
     if rows > limits.ROWS_IN_MEMORY:
@@ -174,6 +177,7 @@ def _reuse(experiment: Experiment, folder: Path, discard: Discard) -> Reuse:
             f"or give it another name ({option('set', {'name': 'NEW'})})."
         )
     if stored is None:
+        check_unstated_prior(experiment)
         return Reuse(experiment, folder)
 
     # A part is replaced whole, so a metric that has left the spec must be found again to be kept.

@@ -56,6 +56,7 @@ class Experiment:
     world: World | None
     arm_names: list[str]
     estimate: str  # Of mean regret: "best", or "sample".
+    states_prior: bool
 
     @property
     def true_prior(self) -> Parameters | None:
@@ -222,6 +223,7 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
         world=world,
         arm_names=document.arm_names,
         estimate=estimate,
+        states_prior=document.values.get("prior") is not None,
     )
 
 
