@@ -62,31 +62,22 @@ def print_bias():
 
 
 def print_coverage():
-    for family in ("gaussian", "bernoulli", "poisson"):
-        results = ogi.simulate(LONG | {"family": family, "policies": POLICIES}, runs=30_000)
+    wide = {"family": "gaussian", "prior": {"sd": 10}, "horizon": 100_000, "runs": 4000}
+    wide["policies"] = ["thompson", "ogi", "ogi_scaled", "bayes_ucb", "ucb1", "greedy"]
+    usual = [
+        {"family": family, "policies": POLICIES, "runs": 10_000}
+        for family in ("gaussian", "bernoulli", "poisson")
+    ]
+    for changes in [wide, *usual]:
+        results = ogi.simulate(LONG | changes)
         real = with_differences(finals(results.regret))
         posterior = with_differences(finals(results.posterior_regret))
         columns = {
             "variance cut": real.var() / posterior.var(),
-            "sample regret covers": real.apply(coverage, args=(250, False)),
-            "posterior regret covers": posterior.apply(coverage, args=(250, False)),
+            "sample regret covers": real.apply(coverage, args=(250, True)),
+            "posterior regret covers": posterior.apply(coverage, args=(250, True)),
         }
-        print(f"\n{family}, 250 runs\n{pd.DataFrame(columns).round(3).to_string()}", flush=True)
-    for family, means in [
-        ("bernoulli", [0.6, 0.5, 0.4]),
-        ("bernoulli", [0.9, 0.8, 0.8]),
-        ("gaussian", [0.5, 0, -0.5]),
-    ]:
-        spec = LONG | {"family": family, "means": means, "policies": POLICIES[:2]}
-        real = with_differences(finals(ogi.simulate(spec, runs=50_000).regret))
-        columns = {
-            f"{name}, {runs}": real.apply(coverage, args=(runs, name == "Hall"))
-            for runs in (250, 1000)
-            for name in ("Student", "Hall")
-        }
-        print(
-            f"\n{family}, means {means}\n{pd.DataFrame(columns).round(3).to_string()}", flush=True
-        )
+        print(f"\n{changes}, 250 runs\n{pd.DataFrame(columns).round(3).to_string()}", flush=True)
 
 
 if __name__ == "__main__":
