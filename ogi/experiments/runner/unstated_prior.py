@@ -35,7 +35,8 @@ def check_unstated_prior(experiment: Experiment) -> None:
         raise OgiError(
             f"{experiment.name} states no prior, so {listed(misled)} would start from {prior}. The "
             f"mean {second:g} lies far above that, so a policy that tries that arm first may never "
-            f"try the best. State a prior, such as `prior: {{mean: {centre:.6g}, sd: {spread:.3g}}}`, "
+            "try the best. State a prior, such as "
+            f"`prior: {{mean: {centre:.6g}, sd: {spread:.3g}}}`, "
             "or have a policy fit one, as in `{name: ogi, prior: fitted}`"
         )
 

@@ -16,7 +16,7 @@ def test_merging_blocks_loses_no_digits():
 
 
 def test_the_summary_is_what_pandas_finds_in_the_tables():
-    results = ogi.simulate(spec(runs=6000, truth={"low": 0, "high": 1}))
+    results = ogi.simulate(spec(runs=6000, truth={"low": 0, "high": 1}, estimate="sample"))
     final = results.regret.query("t == 50").pivot(index="run", columns="policy", values="regret")
     own, row = final["OGI(1)"], results.summary("Thompson").set_index("policy").loc["OGI(1)"]
     assert row[["mean", "se", "q25", "q50", "q75", "q95"]].tolist() == pytest.approx(

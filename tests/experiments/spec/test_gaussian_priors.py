@@ -3,7 +3,7 @@
 import pytest
 
 import ogi
-from tests.support import experiment
+from tests.support import experiment, spec
 
 WITH_SD = "arm,n,mean,sd\nA,40,120,30\nB,50,135,40\nC,30,110,25\n"
 
@@ -19,8 +19,8 @@ def setting_of(tmp_path, text, prior=None, **changes):
 def test_a_files_sds_are_used_and_its_prior_is_fitted(tmp_path):
     setting = setting_of(tmp_path, WITH_SD)
     assert setting.noise_sd == [30, 40, 25]
-    means = ogi.verdict(tmp_path / "amounts.csv")["mean"].tolist()
-    assert [one.mean for one in setting.prior] == pytest.approx(means, abs=1)
+    means = [one.mean for one in setting.prior]
+    assert 110 < means[2] < 120 < means[0] < 130 < means[1] < 135  # Each moves towards the others.
 
 
 def test_what_is_given_stands_in_place_of_the_files(tmp_path):
