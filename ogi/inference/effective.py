@@ -17,6 +17,9 @@ from ogi.inference.segments import standardised
 # No design effect leaves an arm fewer events, or failures, than this. With fewer, the posterior is
 # so skewed that its mean lies far from the arm's own rate.
 _FEWEST_EVENTS = 4.0
+# The errors of segments' offsets last through all the periods. Fewer counts would stand for errors
+# of each period, and hide its noise. So up to this much is applied to the posterior instead.
+_MOST_INFLATION = 2.0
 
 
 class Effective(NamedTuple):
@@ -24,6 +27,9 @@ class Effective(NamedTuple):
     of_clusters: Floats  # Each arm's design effect.
     of_breakdowns: dict[str, Floats]  # By heading: how it inflates each arm's variance.
     doubts: list[Doubt]
+    inflation: Floats | None = (
+        None  # Of each arm's posterior variance, beyond what the counts show.
+    )
 
 
 def effective_counts(counts: Counts, noise_sd: Floats, lower_is_better: bool) -> Effective:
@@ -46,12 +52,18 @@ def effective_counts(counts: Counts, noise_sd: Floats, lower_is_better: bool) ->
     doubts = [one.doubt for one in weighed.values() if one.doubt]
 
     effects = of_clusters * np.max([np.ones(len(noise_sd)), *of_breakdowns.values()], axis=0)
+    inflation = None
     if reading.segments or (effects > 1.0).any():
         table = Totals(*np.atleast_2d(*(counts.periods or counts).totals))
         if reading.segments:
-            table = standardised(counts.family, table, units, units.strata(reading.segments))
+            strata = units.strata(reading.segments)
+            table, of_offsets = standardised(counts.family, table, units, strata)
+            if counts.periods:
+                inflation = np.minimum(of_offsets, _MOST_INFLATION)
+                of_offsets = of_offsets / inflation
+            table = Totals(table.pulls / of_offsets, table.reward / of_offsets)
         counts = _with_table(counts, table, np.minimum(effects, _most_effect(counts.family, table)))
-    return Effective(counts, of_clusters, of_breakdowns, doubts)
+    return Effective(counts, of_clusters, of_breakdowns, doubts, inflation)
 
 
 def _most_effect(family: Family, table: Totals) -> Floats:

@@ -108,7 +108,13 @@ class Posterior:
     @cached_property
     def draws(self) -> Floats:
         """Each row has a mean for every arm."""
-        return self.fitted.draws[:, np.argsort(self._order)]
+        draws = self.fitted.draws[:, np.argsort(self._order)]
+        if self.effective.inflation is None:
+            return draws
+        link = self.counts.family.link
+        points = link.of(draws)
+        centres = points.mean(axis=0)
+        return link.mean_at(centres + np.sqrt(self.effective.inflation) * (points - centres))
 
     @cached_property
     def means(self) -> Floats:

@@ -20,8 +20,13 @@ _FARTHEST = 25.0  # A cell with no events goes no further than this from the sta
 _GRID_POINTS = 400
 
 
-def standardised(family: Family, table: Totals, units: Units, segments: Integers) -> Totals:
-    """Return the standardised counts, given the plain ones by period and arm."""
+def standardised(
+    family: Family, table: Totals, units: Units, segments: Integers
+) -> tuple[Totals, Floats]:
+    """Return the standardised counts, given the plain ones by period and arm.
+
+    Each arm's variance must also be multiplied by the second result, for the offsets' errors.
+    """
     link = family.link
     shape = table.pulls.shape
     cells = units.periods * shape[1] + units.arms
@@ -38,12 +43,11 @@ def standardised(family: Family, table: Totals, units: Units, segments: Integers
     slopes = link.variance(by_segment) @ mix
     factors = np.exp(np.interp(x, grid, np.log(link.variance(grid_means) / slopes**2)))
     worth = (np.bincount(cells, information, x.size) * factors).reshape(shape)
-    worth *= _efficiencies(units, segments, information)
 
     means = means.reshape(shape)
     for end in family.reward_range:
         means[table.reward == end * table.pulls] = end
-    return Totals(worth, worth * means)
+    return Totals(worth, worth * means), 1.0 / _efficiencies(units, segments, information)
 
 
 def _fitted(
