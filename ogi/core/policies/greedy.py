@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from ogi.common.types import Floats, Record
+from ogi.common.types import Floats, Integers, Record
 from ogi.common.validation import Share
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.numerics.streams import uniform
+from ogi.core.numerics.streams import pick, uniform
 from ogi.core.policies.config import Policy, PolicyConfig
 from ogi.core.policies.selection.scoreboard import scoreboard
 from ogi.core.policies.selection.select import select
@@ -70,8 +70,27 @@ class EpsilonGreedy(PolicyConfig):
 
 
 @compiled_methods
+class AnyArm(NamedTuple):
+    """Policy that draws one arm as a tie of all the arms would, without scoring any."""
+
+    arms: int
+
+    def reset(self, posteriors: Posteriors) -> None:
+        pass
+
+    def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
+        return pick(stream, self.arms)
+
+    def choose_among(self, posteriors: Posteriors, t: int, stream: Record, among: Integers) -> int:
+        return among[pick(stream, len(among))]
+
+    def update(self, posteriors: Posteriors, arm: int) -> None:
+        pass
+
+
+@compiled_methods
 class EqualScores(NamedTuple):
-    """Scores that all tie, so that the tie-break draws the arm."""
+    """Scores that all tie, so that several plays take different arms at random."""
 
     def prepare(self, posteriors: Posteriors, arm: int) -> None:
         pass
@@ -90,4 +109,9 @@ class Uniform(PolicyConfig):
     uses_prior = False
 
     def build(self, problem: Problem) -> Policy:
+        if problem.plays == 1:
+            return AnyArm(problem.arms)
         return scoreboard(problem, EqualScores())
+
+    def nanoseconds_per_pull(self, problem: Problem) -> float:
+        return 10.0 if problem.plays == 1 else super().nanoseconds_per_pull(problem)

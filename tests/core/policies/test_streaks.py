@@ -5,8 +5,9 @@ import pytest
 
 from ogi.core.engine.loop import Simulator, play_runs
 from ogi.core.indices.floors import line_above
+from ogi.core.policies.greedy import EqualScores
 from ogi.core.policies.selection.scoreboard import EveryIndex, scoreboard
-from tests.support import experiment
+from tests.support import experiment, played, problem_of
 
 LONG = {"arms": 3, "horizon": 5000, "checkpoints": 7, "metrics": ["reward"]}
 CASES = [
@@ -71,3 +72,10 @@ def test_a_streak_stops_at_the_end_of_a_slice():
     simulator = Simulator(simulation, one.series[0].policy.build(simulation.problem), range(1))
     simulator.advance(1234)
     assert simulator.state.environment.tallies.pulls.sum() == 1234
+
+
+@pytest.mark.parametrize("changes", [{}, {"arms": 1}, {"delay": 3, "batch": 4}], ids=str)
+def test_uniform_draws_the_arm_that_a_tie_of_all_the_arms_would(changes):
+    one = experiment(policies=["uniform"], **changes)
+    by_tie = scoreboard(problem_of(one), EqualScores())
+    assert np.array_equal(played(one, 20).regret, played(one, 20, by_tie).regret)
