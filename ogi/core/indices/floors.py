@@ -1,5 +1,8 @@
 """A floor bounds the leader's index from below through its next pulls, at little cost.
 
+It holds however the leader's belief changes, so it also serves when late rewards replace pending
+ones.
+
 Each floor also has a *line*: a slack and a cost. The floor stays above the rival for as long as
 slack + Σ (reward - cost) is positive, where the sum is over the leader's next pulls. A *streak*
 of pulls can then be played with no policy at all.
@@ -59,6 +62,11 @@ class BonusFloor(NamedTuple):
     That *credit* c may instead fall as a power of the weight. From a weight of w it then stays
     above c · (w / weight)^power, and so above the tangent (1 + power) · c - weight · power · c / w.
     The last term acts as a handicap on the index.
+
+    A late reward may lower one of the belief's coordinates to a share f of what it was, at the same
+    weight. For a Beta belief, θ or 1 - θ is then multiplied by an independent factor whose mean is
+    f, and so is a Gamma belief's θ. By Jensen's inequality OGI(1)'s bonus keeps at least that
+    share, and so does an sd. A normal belief's bonus depends on its weight alone.
     """
 
     share: float
@@ -69,17 +77,30 @@ class BonusFloor(NamedTuple):
     def mean_and_weight(self, belief: Record) -> tuple[float, float]:
         if self.with_prior:
             return belief.mean, belief.weight
-        return belief.reward / belief.pulls, belief.pulls
+        return (belief.reward / belief.pulls if belief.pulls else 0.0), belief.pulls
 
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        mean, weight = self.mean_and_weight(posteriors.beliefs[arm])
+        state = self.state
+        mean, state.weight = self.mean_and_weight(posteriors.beliefs[arm])
+        state.first, state.second = posteriors.coordinates(arm)
+        if state.weight == 0.0:  # The index of an untried arm is infinite, and bounds nothing.
+            state.handicap = 0.0
+            state.credit = -math.inf
+            return
         bonus = (index - mean) * self.share
-        self.state.handicap = self.power * max(bonus, 0.0)
-        self.state.credit = (bonus + self.state.handicap) * weight
+        state.handicap = self.power * max(bonus, 0.0)
+        state.credit = (bonus + state.handicap) * state.weight
 
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
+        state = self.state
         mean, weight = self.mean_and_weight(posteriors.beliefs[arm])
-        return (rival + self.state.handicap - mean) * weight < self.state.credit
+        first, second = posteriors.coordinates(arm)
+        credit = state.credit - state.handicap * weight
+        if (first < state.first) | (second < state.second):
+            if weight < state.weight:  # A pending pull has been cancelled.
+                return False
+            credit = min(credit, credit * min(first / state.first, second / state.second))
+        return (rival - mean) * weight < credit
 
     def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
         mean, weight = self.mean_and_weight(posteriors.beliefs[arm])
@@ -88,4 +109,5 @@ class BonusFloor(NamedTuple):
 
 def bonus_floor(share: float = ROUNDING, power: float = 0.0, with_prior: bool = True) -> BonusFloor:
     """Make a floor. With a share of 0, it holds for any index that is at least the mean."""
-    return BonusFloor(share, power, with_prior, struct(credit="f8", handicap="f8"))
+    state = struct(credit="f8", handicap="f8", weight="f8", first="f8", second="f8")
+    return BonusFloor(share, power, with_prior, state)

@@ -18,6 +18,9 @@ from ogi.core.posteriors import Posteriors
 # enough to pay for it.
 _ALLOWED_SHARE = 0.7
 _FEWEST_FAILURES = 3.0
+# Late failures lower what pending pulls count as. So it also allows a loss of successes, which is
+# worth this share of those failures.
+_LOST_SHARE = 0.1
 
 
 @compiled_methods
@@ -115,9 +118,9 @@ class CountsIndex(NamedTuple):
 
 @compiled_methods
 class FailureFloor(NamedTuple):
-    """The index's value after an allowance of failures.
+    """The index's value at a corner of a box: more failures than now, and fewer successes.
 
-    It holds for any index that rises with successes and falls with failures.
+    It holds in all of the box, for any index that rises with successes and falls with failures.
 
     The solver's `failure_cost` is roughly how much a failure lowers the index. It steers the
     allowance, never a choice.
@@ -138,13 +141,17 @@ class FailureFloor(NamedTuple):
         else:
             self.state.most_failures = -1.0
         if allowance:
-            self.state.floor = memo.recall(successes, failures + allowance, t)
-        else:
-            self.state.floor = index
+            successes *= 1.0 - _LOST_SHARE * allowance / (successes + failures)
+            index = memo.recall(successes, failures + allowance, t)
+        self.state.fewest_successes = successes
+        self.state.floor = index
 
     def stays_above(self, posteriors: Posteriors, arm: int, rival: float) -> bool:
-        _, failures = self.formula.counts(posteriors.beliefs[arm])
-        return failures <= self.state.most_failures and self.state.floor > rival
+        successes, failures = self.formula.counts(posteriors.beliefs[arm])
+        is_in_box = (
+            successes >= self.state.fewest_successes and failures <= self.state.most_failures
+        )
+        return is_in_box and self.state.floor > rival
 
     def line(self, posteriors: Posteriors, arm: int, rival: float) -> tuple[float, float]:
         _, failures = self.formula.counts(posteriors.beliefs[arm])
@@ -156,5 +163,5 @@ class FailureFloor(NamedTuple):
 def rising_index(solver: StateSolver, with_prior: bool = True) -> Index:
     """Return the solver's index, which must never fall as t rises, with its memo and floor."""
     formula = CountsIndex(state_memo(solver), with_prior)
-    floor = FailureFloor(formula, struct(most_failures="f8", floor="f8"))
+    floor = FailureFloor(formula, struct(fewest_successes="f8", most_failures="f8", floor="f8"))
     return Index(formula, Trend.RISING, floor)

@@ -63,8 +63,6 @@ class LazyArgmax(NamedTuple):
     rises: bool
     slack: float
     last_step: int
-    # A floor outlasts the leader's new pulls, but not a late reward that replaces a pending one.
-    floor_lasts: bool
     state: Record
     tree: Records
     arms: Records
@@ -86,8 +84,7 @@ class LazyArgmax(NamedTuple):
         # With no leader, a ceiling has expired.
         root = self.tree[1]
         leader = unsigned(self.state.leader)
-        has_bounds = self.floor_lasts and t <= root.expiry
-        if has_bounds and self.floor.stays_above(posteriors, leader, root.ceiling):
+        if t <= root.expiry and self.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
         return _resolve(self, posteriors, t, stream)
 
@@ -114,7 +111,6 @@ def lazy_argmax(problem: Problem, index: Index) -> LazyArgmax:
         rises=index.trend is Trend.RISING,
         slack=0.0 if index.trend is Trend.STEADY else index.slack,
         last_step=problem.steps[-1],
-        floor_lasts=not problem.has_late_rewards,
         state=struct(leader="i8", best="f8"),
         tree=empty_tree(problem.arms),
         arms=records(problem.arms, _ARM_STATE),
@@ -200,7 +196,7 @@ def _resolve(lazy: LazyArgmax, posteriors: Posteriors, t: int, stream: Record) -
     best = -math.inf
     count = 0
     if leader != _NOBODY:
-        if lazy.floor_lasts and lazy.floor.stays_above(posteriors, leader, root.ceiling):
+        if lazy.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
         best = _index_now(lazy, posteriors, leader, t)
         tied[0] = leader
@@ -228,8 +224,7 @@ def _resolve(lazy: LazyArgmax, posteriors: Posteriors, t: int, stream: Record) -
     if count > 1 or lazy.arms[leader].has_duplicates:
         leader = _break_tie(lazy, posteriors, t, count, stream)
     lazy.state.leader = leader
-    if lazy.floor_lasts:
-        lazy.floor.anchor(posteriors, leader, t, best, root.ceiling)
+    lazy.floor.anchor(posteriors, leader, t, best, root.ceiling)
     return leader
 
 

@@ -14,6 +14,6 @@ def select(problem: Problem, index: Index) -> Policy:
     if index.trend is Trend.NONE or problem.plays > 1:
         return scoreboard(problem, EveryIndex(index.formula))
     is_small = problem.arms <= MOST_ARMS and problem.steps[-1] <= LAST_STEP
-    if isinstance(index.formula, LinearInZ) and is_small and not problem.has_late_rewards:
+    if isinstance(index.formula, LinearInZ) and is_small and not problem.is_live:
         return few_arms(problem, index.formula, index.floor)
     return lazy_argmax(problem, index)
