@@ -50,7 +50,10 @@ def _load_value(context: Any, pinned: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = context.get_value_type(pinned.inner)
-        return builder.load(builder.bitcast(arguments[0], kind.as_pointer()))
+        value = builder.load(builder.bitcast(arguments[0], kind.as_pointer()))
+        # It never changes, so LLVM may load each field only where that is needed.
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
 
     return pinned.inner(pinned), generate
 

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 from ogi.common.types import Floats, Record
+from ogi.core.indices.brackets import BracketMaker
 from ogi.core.indices.floors import Floor, NoFloor
 from ogi.core.posteriors import Posteriors
 
@@ -22,6 +23,8 @@ class Scorer(Protocol):
 
 
 class Trend(Enum):
+    """How the index of an arm that is not pulled moves as the step t rises."""
+
     RISING = auto()  # It never falls.
     FALLING = auto()  # It never rises.
     STEADY = auto()  # It does not move between two restarts of the policy.
@@ -33,3 +36,6 @@ class Index(NamedTuple):
     trend: Trend
     floor: Floor = NoFloor()
     slack: float = 0.0  # In posterior sds: how far an approximate index may go against its trend.
+    brackets: BracketMaker | None = None
+    is_in_means: bool = True  # Not if it only ranks the arms as some mean would, as a logit does.
+    is_dear: bool = False  # Whether to solve it costs far more than to recall it from its memo.

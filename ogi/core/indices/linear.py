@@ -3,10 +3,13 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
-from ogi.core.indices.floors import bonus_floor
+from ogi.core.indices.floors import Floor, bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.memo import StepMemo, step_memo
+from ogi.core.indices.memo import StepMemo, ZSolver, step_memo
 from ogi.core.indices.schedule import KlBudget
 from ogi.core.posteriors import Posteriors
 
@@ -32,6 +35,40 @@ class LinearInZ(NamedTuple):
 
 
 @compiled_methods
+class LinearBrackets(NamedTuple):
+    """Such an index is its own bounds, and its level is z."""
+
+    formula: LinearInZ
+    centres: Floats
+    widths: Floats
+
+    def level_at(self, t: int) -> float:
+        return self.formula.z.recall(t)
+
+    def follow(self, posteriors: Posteriors, arm: int) -> None:
+        self.centres[arm], self.widths[arm] = self.formula.centre_and_width(posteriors, arm)
+
+    def bounds(self, arm: int, level: float) -> tuple[float, float]:
+        index = self.centres[arm] + self.widths[arm] * level
+        return index, index
+
+    def tighten(self, arm: int, level: float) -> None:
+        pass
+
+    def pace(self, arm: int, level: float) -> float:
+        return self.widths[arm]
+
+
+def linear_index(z: ZSolver, with_prior: bool, floor: Floor) -> Index:
+    formula = LinearInZ(step_memo(z), with_prior)
+
+    def brackets(arms: int) -> LinearBrackets:
+        return LinearBrackets(formula, np.zeros(arms), np.zeros(arms))
+
+    return Index(formula, Trend.RISING, floor, brackets=brackets)
+
+
+@compiled_methods
 class HoeffdingZ(NamedTuple):
     """Sqrt(scale · budget), the bound's bonus for one pull."""
 
@@ -43,5 +80,5 @@ class HoeffdingZ(NamedTuple):
 
 
 def hoeffding_index(scale: float, budget: KlBudget) -> Index:
-    formula = LinearInZ(step_memo(HoeffdingZ(scale, budget)), with_prior=False)
-    return Index(formula, Trend.RISING, bonus_floor(with_prior=False))
+    """Return the index average + sqrt(scale · budget / n), for an arm with n pulls."""
+    return linear_index(HoeffdingZ(scale, budget), False, bonus_floor(with_prior=False))

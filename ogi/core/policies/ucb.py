@@ -14,8 +14,7 @@ from ogi.common.types import Floats
 from ogi.core.compiler.jit import compiled_methods
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.linear import HoeffdingZ, LinearInZ, hoeffding_index
-from ogi.core.indices.memo import step_memo
+from ogi.core.indices.linear import HoeffdingZ, hoeffding_index, linear_index
 from ogi.core.indices.schedule import KlBudget, TailChance
 from ogi.core.policies.config import Policy, PolicyConfig, revision_of_solved_index
 from ogi.core.policies.selection.select import select
@@ -136,5 +135,5 @@ class GpUcb(PolicyConfig):
     scale: Annotated[float, Field(ge=0, le=1e12)] = 0.9
 
     def build(self, problem: Problem) -> Policy:
-        formula = LinearInZ(step_memo(HoeffdingZ(self.scale, KlBudget(0.0))), with_prior=True)
-        return select(problem, Index(formula, Trend.RISING, bonus_floor(0.0)))
+        z = HoeffdingZ(self.scale, KlBudget(0.0))
+        return select(problem, linear_index(z, with_prior=True, floor=bonus_floor(0.0)))

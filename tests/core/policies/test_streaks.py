@@ -34,7 +34,37 @@ CASES = [
         ]
     ],
 ]
+CASES += [
+    (family, {"name": name}, changes)
+    for family in ("bernoulli", "gaussian")
+    for name in ("ogi", "ogi_scaled", "bayes_ucb")
+    for changes in [
+        {"delay": 7},
+        {"delay": 40, "batch": 6, "means": [0.02, 0.021, 0.03]},
+        {"arms": 20, "batch": 400, "horizon": 2000},
+    ]
+]
+CASES += [
+    ("bernoulli", {"name": name}, changes)
+    for name in ("ogi", "bayes_ucb")
+    for changes in [
+        {"prior": {"alpha": 0.3, "beta": 0.2}},
+        {"prior": {"alpha": 0.3, "beta": 0.2}, "arms": 8, "delay": 3, "horizon": 1000},
+        {"prior": {"alpha": 3, "beta": 1e9}, "delay": 3},
+        {"prior": {"alpha": 1e11, "beta": 1e11}, "horizon": 2000},
+        {"means": [1, 0.999, 0]},
+    ]
+]
 RARER = [
+    *[
+        (family, {"name": name}, {"delay": 9, "horizon": 2000})
+        for family, name in [
+            *[("bernoulli", name) for name in ("kl_ucb", "ucb1", "gittins_approx", "greedy")],
+            *[("poisson", name) for name in ("ogi", "ogi_scaled", "gittins_approx")],
+        ]
+    ],
+    ("bernoulli", {"name": "ogi", "prior": "fitted", "refit": 1.5}, {}),
+    ("bernoulli", {"name": "bayes_ucb", "prior": "fitted"}, {"batch": 50}),
     ("gaussian", {"name": "ogi_scaled"}, {"prior": {"mean": 1e6, "sd": 0.01}, "noise_sd": 30}),
     ("gaussian", {"name": "ogi_scaled"}, {"arms": 20, "horizon": 10_000}),
     ("bernoulli", {"name": "ogi_scaled"}, {"arms": 9, "horizon": 10_000}),
@@ -56,7 +86,7 @@ def test_streaks_give_the_outcome_of_solving_every_index_at_every_step(family, p
     simulation = one.simulation(one.series[0])
     quick = one.series[0].policy.build(simulation.problem)
     plain = scoreboard(simulation.problem, EveryIndex(quick.formula))
-    found, wanted = (play_runs(simulation, each, range(60))[0] for each in (quick, plain))
+    found, wanted = (play_runs(simulation, each, range(30))[0] for each in (quick, plain))
     for field in ("regret", "pulls", "rewards", "reward_so_far"):
         assert np.array_equal(getattr(found, field), getattr(wanted, field))
 

@@ -1,6 +1,7 @@
 """The rest of ogi reaches Bernoulli arms through this class."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,10 @@ from ogi.core.compiler.jit import records
 from ogi.core.families.bernoulli import formulas
 from ogi.core.families.bernoulli.draws import BernoulliDraws, OddsSampler
 from ogi.core.families.bernoulli.hierarchy import BetaHierarchy, LogitLink
+from ogi.core.families.bernoulli.one_step_brackets import one_step_brackets
 from ogi.core.families.bernoulli.posteriors import BELIEF, BetaParameters, BetaPosteriors
+from ogi.core.families.bernoulli.quantile_brackets import quantile_brackets
+from ogi.core.families.bernoulli.quantile_floor import quantile_floor
 from ogi.core.families.bernoulli.solver import MOST_UNSTRIDED_ODDS, TABLE_SPEC, BernoulliSolver
 from ogi.core.families.distribution import Distribution, Parameters
 from ogi.core.families.family import ArmsModel, Family
@@ -44,7 +48,8 @@ def _one_step_index(schedule: Schedule, is_scaled: bool) -> Index:
     # 1 - θ. By Jensen's inequality the factor's spread only adds to E[(θ - λ)+], so at the same
     # odds the bonus times w never falls.
     index = formulas.rising_index(formulas.OneStep(schedule, is_scaled))
-    return index._replace(floor=bonus_floor(power=float(is_scaled)))
+    brackets = partial(one_step_brackets, schedule, is_scaled)
+    return index._replace(floor=bonus_floor(power=float(is_scaled)), brackets=brackets)
 
 
 def _beta_quantile(alpha: Floats, beta: Floats, q: ArrayLike) -> Floats:
@@ -130,7 +135,10 @@ class Bernoulli(Family):
         return 1
 
     def quantile_index(self, chance: TailChance) -> Index:
-        return formulas.rising_index(formulas.Quantile(chance))
+        index = formulas.rising_index(formulas.Quantile(chance))
+        floor = quantile_floor(chance, index.floor)
+        brackets = partial(quantile_brackets, chance)
+        return index._replace(floor=floor, brackets=brackets, is_in_means=False)
 
     def quantile_index_as_means(self, indices: Floats) -> Floats:
         return special.expit(indices)

@@ -164,4 +164,4 @@ def rising_index(solver: StateSolver, with_prior: bool = True) -> Index:
     """Return the solver's index, which must never fall as t rises, with its memo and floor."""
     formula = CountsIndex(state_memo(solver), with_prior)
     floor = FailureFloor(formula, struct(fewest_successes="f8", most_failures="f8", floor="f8"))
-    return Index(formula, Trend.RISING, floor)
+    return Index(formula, Trend.RISING, floor, is_dear=True)

@@ -1,5 +1,6 @@
 """The rest of ogi reaches Gaussian arms through this class."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,15 @@ from ogi.core.compiler.jit import records
 from ogi.core.families.distribution import Distribution, Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.families.gaussian import formulas
+from ogi.core.families.gaussian.brackets import chord_brackets
 from ogi.core.families.gaussian.hierarchy import IdentityLink, NormalHierarchy
 from ogi.core.families.gaussian.posteriors import BELIEF, NormalParameters, NormalPosteriors
 from ogi.core.families.gaussian.solver import TABLE_SPEC, GaussianSolver
 from ogi.core.indices.exact import ExactIndices
 from ogi.core.indices.floors import bonus_floor
 from ogi.core.indices.index import Index, Trend
-from ogi.core.indices.linear import LinearInZ, hoeffding_index
-from ogi.core.indices.memo import ZSolver, state_memo, step_memo
+from ogi.core.indices.linear import hoeffding_index, linear_index
+from ogi.core.indices.memo import ZSolver, state_memo
 from ogi.core.indices.schedule import KlBudget, Schedule, TailChance
 from ogi.core.posteriors import Totals
 
@@ -42,7 +44,7 @@ class NormalDistribution(Distribution):
 
 def _rising(solver: ZSolver) -> Index:
     """z never falls, and nor does the sd times the weight."""
-    return Index(LinearInZ(step_memo(solver), with_prior=True), Trend.RISING, bonus_floor())
+    return linear_index(solver, with_prior=True, floor=bonus_floor())
 
 
 class Gaussian(Family):
@@ -107,7 +109,12 @@ class Gaussian(Family):
     def scaled_index(self, schedule: Schedule) -> Index:
         """At the same odds the bonus times the weight rises as the weight's square root."""
         formula = formulas.ScaledIndex(state_memo(formulas.ScaledZ(schedule)))
-        return Index(formula, Trend.RISING, bonus_floor(power=0.5))
+        return Index(
+            formula,
+            Trend.RISING,
+            bonus_floor(power=0.5),
+            brackets=partial(chord_brackets, schedule),
+        )
 
     def solved_index(self, schedule: Schedule, max_depth: float) -> Index | None:
         if max_depth == 1:

@@ -1,8 +1,9 @@
-"""On few arms, an index that is centre + width · z costs less to compute than a tree of ceilings.
+"""On few arms, bracketing every index costs less than keeping a tree of ceilings.
 
-The argument is `lazy_argmax`'s. z never falls as t rises, so the other arms' indices at a later
-step, the *expiry*, bound them until then. While the leader's floor is above the highest of those,
-it is pulled again. Otherwise every arm is scored.
+The argument is `lazy_argmax`'s. The indices never fall as t rises, so the other arms' upper bounds
+at a later step, the *expiry*, hold until then. While the leader's floor is above the highest of
+them, it is pulled again. Otherwise every arm is bracketed. An index is solved only if the brackets
+leave the highest in doubt.
 """
 
 import math
@@ -11,36 +12,40 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common.types import Floats, Record
-from ogi.core.compiler.jit import compiled_methods, inlined, struct, unsigned
+from ogi.core.compiler.intrinsics import rarely_called
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined, struct, unsigned
+from ogi.core.indices.brackets import Brackets
 from ogi.core.indices.floors import Floor
-from ogi.core.indices.linear import LinearInZ
+from ogi.core.indices.index import Formula, Index
 from ogi.core.policies.config import Streak
 from ogi.core.policies.selection.scoreboard import highest
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
-MOST_ARMS = 16
-LAST_STEP = 8000  # Later, indices crowd together, and each arm needs its own expiry.
-# The rivals' rise until the expiry may use up this share of the leader's lead.
-_SHARE_OF_LEAD = 0.5
+# These steer the work, and never change a pull.
+_SHARE_OF_LEAD = 0.5  # The rivals' rise until the expiry may use up this share of the lead.
+_LOOSEST_SHARE = 0.25  # A rival's bracket is tightened if it is wider than this share of the lead.
+_MOST_TIGHTENINGS = 3
+_SHORTEST_STREAK = 2.0
+_NONE = -1
 
 
 @compiled_methods
 class FewArms(NamedTuple):
     """Policy that keeps one bound on all the idle arms."""
 
-    formula: LinearInZ
+    formula: Formula
     floor: Floor
+    brackets: Brackets  # They are up to date for every arm but the leader.
+    is_in_means: bool  # Whether the index is on the scale of the means.
     state: Record
-    centres: Floats  # These two are up to date for every arm but the leader.
-    widths: Floats
-    scores: Floats
+    highs: Floats
 
     def reset(self, posteriors: Posteriors) -> None:
         self.state.leader = 0
         self.state.expiry = 0
-        for arm in range(len(self.scores)):
-            self.follow(posteriors, arm)
+        for arm in range(len(self.highs)):
+            self.brackets.follow(posteriors, arm)
 
     def choose(self, posteriors: Posteriors, t: int, stream: Record) -> int:
         state = self.state
@@ -50,48 +55,126 @@ class FewArms(NamedTuple):
         return _choose_afresh(self, posteriors, t, stream)
 
     def streak(self, posteriors: Posteriors, arm: int) -> Streak:
+        if self.state.expiry == 0:
+            return Streak(0, 0.0, 0.0)
         slack, cost = self.floor.line(posteriors, arm, self.state.rival)
         return Streak(self.state.expiry, slack, cost)
 
     def update(self, posteriors: Posteriors, arm: int) -> None:
         if arm != self.state.leader:
             self.state.expiry = 0
-            self.follow(posteriors, arm)
-
-    def follow(self, posteriors: Posteriors, arm: int) -> None:
-        self.centres[arm], self.widths[arm] = self.formula.centre_and_width(posteriors, arm)
+            self.brackets.follow(posteriors, arm)
 
 
 @inlined
 def _choose_afresh(policy: FewArms, posteriors: Posteriors, t: int, stream: Record) -> int:
-    formula, floor, state, centres, widths, scores = policy
-    policy.follow(posteriors, unsigned(state.leader))
-    z = formula.z.recall(t)
-    for arm in range(len(scores)):
-        scores[arm] = centres[arm] + widths[arm] * z
-    leader = state.leader = unsigned(highest(scores, stream))
+    state = policy.state
+    brackets = policy.brackets
+    brackets.follow(posteriors, unsigned(state.leader))
+    level = brackets.level_at(t)
+    leader, low, rival = _bracket_all(policy, level)
+    if not rival < low:
+        leader, low, rival = _settle_doubt(policy, posteriors, t, low, stream)
+    leader = state.leader = unsigned(leader)
 
-    rival, width = _of_rivals(policy, leader, z)
-    steps = _SHARE_OF_LEAD * (scores[leader] - rival) / (width * (formula.z.recall(t + 1) - z))
-    longest = 0.25 * t + 8.0
-    state.expiry = t + int(steps if 0.0 <= steps < longest else longest)
-    state.rival, _ = _of_rivals(policy, leader, formula.z.recall(state.expiry))
-    floor.anchor(posteriors, leader, t, scores[leader], state.rival)
+    state.expiry = 0
+    if _may_lead_for_long(policy, posteriors.beliefs[leader], low, rival):
+        state.expiry = _expiry(policy, leader, low - rival, t, level)
+        state.rival = _ceiling_of_rivals(policy, leader, low, brackets.level_at(state.expiry))
+        policy.floor.anchor(posteriors, leader, t, low, state.rival)
     return leader
 
 
 @inlined
-def _of_rivals(policy: FewArms, leader: int, z: float) -> tuple[float, float]:
-    """Return the other arms' highest index at this z, and their greatest width."""
-    index = -math.inf
+def _bracket_all(policy: FewArms, level: float) -> tuple[int, float, float]:
+    """Return the arm with the highest lower bound, that bound, and a bound on the others."""
+    leader = 0
+    best_low = leaders_high = rival = -math.inf
+    for arm in range(len(policy.highs)):
+        low, high = policy.brackets.bounds(arm, level)
+        policy.highs[arm] = high
+        leads = low > best_low
+        rival = max(rival, leaders_high if leads else high)
+        leader = arm if leads else leader
+        leaders_high = high if leads else leaders_high
+        best_low = max(best_low, low)
+    return leader, best_low, rival
+
+
+@compiled
+def _settle_doubt(
+    policy: FewArms, posteriors: Posteriors, t: int, low: float, stream: Record
+) -> tuple[int, float, float]:
+    """Return the arm with the highest index, a bound below it, and one above the others'."""
+    rarely_called()
+    highs = policy.highs
+    level = policy.brackets.level_at(t)
+    for tightenings in range(_MOST_TIGHTENINGS + 1):
+        widest = _widest_in_doubt(policy, level, low)
+        if widest == _NONE:  # The bounds are the indices themselves, and they tie.
+            break
+        if tightenings == _MOST_TIGHTENINGS:
+            for arm in range(len(highs)):
+                if highs[arm] >= low:
+                    highs[arm] = policy.formula.index_of(posteriors, arm, t)
+            break
+        policy.brackets.tighten(widest, level)
+        leader, low, rival = _bracket_all(policy, level)
+        if rival < low:
+            return leader, low, rival
+    leader = highest(highs, stream)
+    return leader, highs[leader], highs[leader]
+
+
+@inlined
+def _widest_in_doubt(policy: FewArms, level: float, best_low: float) -> int:
+    """Return the arm that may be highest and has the widest bracket, if any has a width."""
+    widest = _NONE
     width = 0.0
-    for arm in range(len(policy.scores)):
-        if arm != leader:
-            index = max(index, policy.centres[arm] + policy.widths[arm] * z)
-            width = max(width, policy.widths[arm])
-    return index, width
+    for arm in range(len(policy.highs)):
+        low, high = policy.brackets.bounds(arm, level)
+        if high >= best_low and high - low > width:
+            widest = arm
+            width = high - low
+    return widest
 
 
-def few_arms(problem: Problem, formula: LinearInZ, floor: Floor) -> FewArms:
-    state = struct(leader="i8", expiry="i8", rival="f8")
-    return FewArms(formula, floor, state, *np.zeros((3, problem.arms)))
+@inlined
+def _may_lead_for_long(policy: FewArms, belief: Record, index: float, rival: float) -> bool:
+    """A usual pull lowers a floor by about (rival - mean) / weight, so a lead lasts that long."""
+    cost = rival - belief.mean if policy.is_in_means else 0.0
+    return (index - rival) * belief.weight > _SHORTEST_STREAK * cost
+
+
+@inlined
+def _expiry(policy: FewArms, leader: int, lead: float, t: int, level: float) -> int:
+    """Return a step by which the rivals can have gained a share of the leader's lead."""
+    pace = 0.0
+    for arm in range(len(policy.highs)):
+        pace = max(pace, 0.0 if arm == leader else policy.brackets.pace(arm, level))
+    steps = _SHARE_OF_LEAD * lead / (pace * (policy.brackets.level_at(t + 1) - level))
+    longest = 0.25 * t + 8.0
+    return t + int(steps if 0.0 <= steps < longest else longest)
+
+
+@inlined
+def _ceiling_of_rivals(policy: FewArms, leader: int, leaders_low: float, level: float) -> float:
+    ceiling = -math.inf
+    for arm in range(len(policy.highs)):
+        low, high = policy.brackets.bounds(arm, level)
+        if high - low > _LOOSEST_SHARE * abs(leaders_low - low) and arm != leader:
+            policy.brackets.tighten(arm, level)
+            low, high = policy.brackets.bounds(arm, level)
+        ceiling = max(ceiling, -math.inf if arm == leader else high)
+    return ceiling
+
+
+def few_arms(problem: Problem, index: Index, brackets: Brackets) -> FewArms:
+    return FewArms(
+        formula=index.formula,
+        floor=index.floor,
+        brackets=brackets,
+        is_in_means=index.is_in_means,
+        state=struct(leader="i8", expiry="i8", rival="f8"),
+        highs=np.zeros(problem.arms),
+    )

@@ -6,7 +6,8 @@ Each idle arm has a *ceiling*, which bounds its index until a later step, its *e
 that rises with t that is its value at the expiry, and for any other its present value. The arm just
 pulled, the *leader*, has a *floor* that is cheap to keep. While the floor is above every ceiling,
 the leader is pulled again and no index is computed. Otherwise indices are computed, for the arms
-whose bounds overlap.
+whose bounds overlap. A *bounder* may give brackets in their place, and then an index is solved only
+if brackets overlap too.
 
 Arms with the same belief need only one ceiling. So all but one of them, its *duplicates*, wait
 outside the tree of ceilings, and name that one as their *representative*.
@@ -32,6 +33,7 @@ from ogi.core.indices.floors import Floor
 from ogi.core.indices.index import Formula, Index, Trend
 from ogi.core.numerics.streams import pick
 from ogi.core.policies.config import Streak
+from ogi.core.policies.selection.bounders import Bounder
 from ogi.core.policies.selection.ceilings import (
     empty_tree,
     expire_all,
@@ -44,7 +46,13 @@ from ogi.core.posteriors import Posteriors, are_alike
 from ogi.core.problem import Problem
 
 _ARM_STATE = fields(
-    span="i8", index="f8", indexed_at="i8", representative="i4", has_duplicates="?", is_tied="?"
+    span="i8",
+    low="f8",
+    high="f8",
+    indexed_at="i8",
+    representative="i4",
+    has_duplicates="?",
+    is_tied="?",
 )
 # `span` is about how many steps a rising index's ceiling is set to last. It grows by this factor
 # whenever a ceiling expires without having been in the way, up to a length that no horizon reaches.
@@ -59,6 +67,7 @@ class LazyArgmax(NamedTuple):
     """Policy that pulls the highest index, and computes as few indices as it can."""
 
     formula: Formula
+    bounder: Bounder
     floor: Floor
     rises: bool
     slack: float
@@ -103,10 +112,11 @@ class LazyArgmax(NamedTuple):
             _forget_bounds(self.tree, self.arms, arm)
 
 
-def lazy_argmax(problem: Problem, index: Index) -> LazyArgmax:
+def lazy_argmax(problem: Problem, index: Index, bounder: Bounder) -> LazyArgmax:
     assert index.trend is not Trend.NONE, "an index with no trend has no ceiling"
     return LazyArgmax(
         formula=index.formula,
+        bounder=bounder,
         floor=index.floor,
         rises=index.trend is Trend.RISING,
         slack=0.0 if index.trend is Trend.STEADY else index.slack,
@@ -136,12 +146,12 @@ def _forget_bounds(tree: Records, arms: Records, arm: int) -> None:
 
 
 @inlined
-def _index_now(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> float:
+def _bounds_now(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> tuple[float, float]:
     arm_state = lazy.arms[arm]
     if arm_state.indexed_at != t:
-        arm_state.index = lazy.formula.index_of(posteriors, arm, t)
+        arm_state.low, arm_state.high = lazy.bounder.bounds_of(posteriors, arm, t)
         arm_state.indexed_at = t
-    return arm_state.index
+    return arm_state.low, arm_state.high
 
 
 @inlined
@@ -159,18 +169,17 @@ def _bound(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> None:
     expiry = max(lazy.last_step, t)  # Past the horizon, a ceiling lasts for one step.
     if lazy.rises:
         expiry = min(_round_step_after(t, lazy.arms[arm].span), expiry)
-    slack = 0.0
+    slack = ceiling = 0.0
+    if lazy.slack or expiry == t or not lazy.rises:
+        _, ceiling = _bounds_now(lazy, posteriors, arm, t)
     if lazy.slack:
         slack = lazy.slack * posteriors.posterior_sd(arm)
-    if slack and _index_now(lazy, posteriors, arm, t) + slack >= lazy.state.best:
-        expiry = t  # The slack alone would put the arm in the way.
-
-    if expiry == t:
-        ceiling = _index_now(lazy, posteriors, arm, t)
-    elif lazy.rises:
-        ceiling = lazy.formula.index_of(posteriors, arm, expiry) + slack
-    else:
-        ceiling = _index_now(lazy, posteriors, arm, t) + slack
+        if slack and ceiling + slack >= lazy.state.best:
+            expiry = t  # The slack alone would put the arm in the way.
+    if expiry > t:
+        if lazy.rises:
+            ceiling = lazy.bounder.ceiling_of(posteriors, arm, expiry)
+        ceiling += slack
     set_ceiling(lazy.tree, arm, ceiling, expiry)
 
 
@@ -198,25 +207,25 @@ def _resolve(lazy: LazyArgmax, posteriors: Posteriors, t: int, stream: Record) -
     if leader != _NOBODY:
         if lazy.floor.stays_above(posteriors, leader, root.ceiling):
             return leader
-        best = _index_now(lazy, posteriors, leader, t)
+        best, _ = _bounds_now(lazy, posteriors, leader, t)
         tied[0] = leader
         count = 1
 
-    # The tied arms are out of the tree, and have index `best`. When the loop ends, every other arm
-    # is surely lower.
+    # The arms that may be highest are out of the tree, and one of them has an index of at least
+    # `best`. When the loop ends, every other arm is surely lower.
     while root.ceiling >= best:
         arm = unsigned(root.highest)
-        index = _index_now(lazy, posteriors, arm, t)
-        lazy.state.best = max(index, best)
-        if index < best:
-            _shorten(lazy, arm, t, (best - index) / (root.ceiling - index))
+        low, high = _bounds_now(lazy, posteriors, arm, t)
+        lazy.state.best = max(low, best)
+        if high < best:
+            _shorten(lazy, arm, t, (best - high) / (root.ceiling - high))
             _bound(lazy, posteriors, arm, t)
             continue
         withdraw(lazy.tree, arm)
-        while index > best and count > 0:
+        while count > 0 and lazy.arms[tied[count - 1]].high < low:
             count -= 1
             _bound(lazy, posteriors, tied[count], t)
-        best = index
+        best = max(low, best)
         tied[count] = arm
         count += 1
 
@@ -230,12 +239,21 @@ def _resolve(lazy: LazyArgmax, posteriors: Posteriors, t: int, stream: Record) -
 
 @compiled
 def _break_tie(lazy: LazyArgmax, posteriors: Posteriors, t: int, count: int, stream: Record) -> int:
-    """Draw one of the tied arms and their duplicates, in the arms' order, and bound the rest."""
+    """Draw one of the highest arms and their duplicates, in the arms' order, and bound the rest."""
     rarely_called()
     arms = lazy.arms
-    size = 0
+    best = -math.inf
     for k in range(count):
-        arms[lazy.tied[k]].is_tied = True
+        arm_state = arms[lazy.tied[k]]
+        if arm_state.low < arm_state.high:
+            arm_state.low = arm_state.high = lazy.formula.index_of(posteriors, lazy.tied[k], t)
+        best = max(best, arm_state.low)
+    for k in range(count):
+        if arms[lazy.tied[k]].low == best:
+            arms[lazy.tied[k]].is_tied = True
+        else:
+            set_ceiling(lazy.tree, lazy.tied[k], arms[lazy.tied[k]].high, t)
+    size = 0
     for arm in range(len(arms)):
         if arms[arms[arm].representative].is_tied:
             lazy.tied[size] = arm
