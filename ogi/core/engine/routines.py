@@ -6,8 +6,8 @@ address, so that a policy's own loop has little more to compile than the policy.
 
 from typing import NamedTuple
 
-from ogi.core.compiler.intrinsics import call_native
-from ogi.core.compiler.jit import compiled_methods, native
+from ogi.core.compiler.intrinsics import call_native, rarely_called
+from ogi.core.compiler.jit import compiled, compiled_methods, native
 from ogi.core.compiler.pinning import Pinned, value_of
 from ogi.core.environment.outcome import record
 from ogi.core.environment.posterior_regret import NO_CHECKPOINT
@@ -86,7 +86,20 @@ def record_charges(pinned: Pinned) -> int:
 def hold_reward(pinned: Pinned, arm: int, reward: float, t: int) -> int:
     """Hold back the reward of a pull of step t. Return the step of the next pull."""
     state = value_of(pinned)
-    return t + state.environment.feedback.hold(state.agent.learner, arm, reward, t)
+    feedback = state.environment.feedback
+    if not feedback.hold(state.agent.learner, arm, reward, t):
+        return t
+    if feedback.ends_with_work(state.agent.learner, t):
+        end_step(pinned, t)
+    return t + 1
+
+
+@compiled
+def end_step(pinned: Pinned, t: int) -> None:
+    """It takes the address, since unpacking all that it needs would slow every pull."""
+    rarely_called()
+    state = value_of(pinned)
+    state.environment.feedback.end_step(state.agent.learner, t)
 
 
 @compiled_methods

@@ -77,6 +77,7 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
                 feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
             else:
                 feedback.hold(agent.learner, arm, reward, t)
+    feedback.end_step(agent.learner, t)
     agent.inform_policy()
     return True
 

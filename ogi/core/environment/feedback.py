@@ -33,17 +33,20 @@ class FeedbackBuffer(NamedTuple):
     def reset(self) -> None:
         self.state.head = 0
         self.state.pulls_in_step = 0
-        self.state.steps_in_batch = 0
+        self.state.batch_end = self.batch if self.batch > 1 else 0
 
     def hold(self, learner: Learner, arm: int, reward: float, t: int) -> bool:
-        """Hold back a reward, and leave its pull pending. Return whether the pull ended step t."""
+        """Hold back a reward, and leave its pull pending. Return whether the pull ended step t.
+
+        If it did, and `ends_with_work`, then `end_step` must follow.
+        """
         learner.add_pending(arm, 1.0)
         self.enqueue(arm, reward)
         self.state.pulls_in_step += 1
         if self.state.pulls_in_step < self.pulls_per_step:
             return False
         self.state.pulls_in_step = 0
-        self.end_step(learner, t)
+        self.deliver(learner, t)
         return True
 
     def enqueue(self, arm: int, reward: float) -> None:
@@ -54,8 +57,8 @@ class FeedbackBuffer(NamedTuple):
         if head + 1 == len(self.queued_arms):
             self.state.head = 0
 
-    def end_step(self, learner: Learner, t: int) -> None:
-        """Hand over the rewards whose delay has passed, and end the batch if it is full."""
+    def deliver(self, learner: Learner, t: int) -> None:
+        """Hand over the rewards whose delay has passed."""
         if t > self.delay:
             first = self.state.head + self.lag
             if first >= len(self.queued_arms):
@@ -68,11 +71,16 @@ class FeedbackBuffer(NamedTuple):
                 learner.receive(arm, self.queued_rewards[place])
                 if self.batch == 1:
                     learner.learn(arm)
-        if self.batch > 1:
-            self.state.steps_in_batch += 1
-            if self.state.steps_in_batch == self.batch:
-                self.state.steps_in_batch = 0
-                learner.learn_all()
+
+    def ends_with_work(self, learner: Learner, t: int) -> bool:
+        """Tell whether every belief changes after step t."""
+        return t == self.state.batch_end or learner.retention < 1.0
+
+    def end_step(self, learner: Learner, t: int) -> None:
+        """End the batch if it is full, and forget."""
+        if t == self.state.batch_end:
+            self.state.batch_end += self.batch
+            learner.learn_all()
         if learner.retention < 1.0:
             learner.forget()
 
@@ -97,7 +105,7 @@ def feedback_of(problem: Problem, lanes: int, keeps_batch: bool) -> FeedbackBuff
         lag=(kept_steps - 1) * pulls_per_step,
         queued_arms=np.zeros((delay + kept_steps) * pulls_per_step, np.int64),
         queued_rewards=np.zeros((delay + kept_steps) * pulls_per_step),
-        state=struct(head="i8", pulls_in_step="i8", steps_in_batch="i8"),
+        state=struct(head="i8", pulls_in_step="i8", batch_end="i8"),
     )
 
 

@@ -32,6 +32,6 @@ def _suits_few_arms(problem: Problem, index: Index) -> bool:
     if problem.steps[-1] > _LAST_STEP:
         return False
     if not index.is_dear:
-        return problem.arms <= _FEW_ARMS
+        return problem.arms <= _FEW_ARMS and not problem.has_late_rewards
     is_long = problem.horizon >= _FEWEST_STEPS or problem.shows_pending
     return problem.arms <= _FEW_ARMS_FOR_DEAR_INDEX and is_long and not problem.forgetting
