@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ogi.common.types import Floats
+from ogi.core.batches import Batches, batches_of
 from ogi.core.families.distribution import Parameters
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.posteriors import Totals
@@ -19,7 +20,8 @@ class Problem:
     noise_sd: Floats  # Of each arm, as the agent assumes it.
     history: Totals  # Before the first step.
     horizon: int
-    batch: int = 1
+    first_batches: tuple[int, ...] = ()  # Their sizes.
+    batch: int = 1  # The size of every batch after those.
     delay: int = 0
     plays: int = 1
     forgetting: float = 0.0
@@ -45,6 +47,30 @@ class Problem:
         start = round(self.history.pulls.sum())
         return range(start + 1, start + self.horizon + 1)
 
+    @cached_property
+    def batches(self) -> Batches:
+        return batches_of(self.first_batches, self.batch)
+
+    @property
+    def has_batches(self) -> bool:
+        return self.batch > 1 or bool(self.first_batches)
+
+    @cached_property
+    def batch_sizes(self) -> tuple[int, ...]:
+        """Each size that a batch has, even if the horizon cuts it short."""
+        return (*self.first_batches, self.batch)
+
+    def batch_around(self, t: int) -> range:
+        """Return the steps of the batch that holds step t, as if there were no horizon."""
+        if not self.first_batches:  # Python asks this at every step of a user's policy.
+            start = t - (t - 1) % self.batch
+            return range(start, start + self.batch)
+        before, last = self.batches.around(t)
+        return range(before + 1, last + 1)
+
+    def ends_batch(self, t: int) -> bool:
+        return t == 0 or self.batch_around(t)[-1] == t
+
     @property
     def has_late_rewards(self) -> bool:
         """Whether a reward may become known after later pulls, in the middle of a batch."""
@@ -53,7 +79,7 @@ class Problem:
     @property
     def shows_pending(self) -> bool:
         """Whether the policy's beliefs ever include pending pulls."""
-        return self.counts_pending and (self.batch > 1 or self.has_late_rewards)
+        return self.counts_pending and (self.has_batches or self.has_late_rewards)
 
     @property
     def model(self) -> ArmsModel:

@@ -1,5 +1,6 @@
 """A setting is all that a run's outcome depends on, other than the policy."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,20 @@ from ogi.core.families.registry import FAMILIES, distribution_named_by
 from ogi.core.problem import Problem, problem_of
 
 _DISTRIBUTIONS = ("prior", "truth")
+Batch = int | list[int] | dict[str, int | float]  # As in a spec.
+
+
+def batch_sizes(batch: Batch, horizon: int) -> list[int]:
+    """Return the sizes in order. The last repeats. A growing list stops just past its limit."""
+    if not isinstance(batch, dict):
+        return batch if isinstance(batch, list) else [batch]
+    sizes: list[int] = []
+    steps = 0
+    while steps < horizon and len(sizes) <= limits.BATCH_SIZES:
+        size = batch["first"] * batch["growth"] ** len(sizes)
+        sizes.append(math.ceil(size * (1.0 - 1e-13)))  # 10 · 1.1 rounds to just above 11.
+        steps += sizes[-1]
+    return sizes
 
 
 class Setting(Strict):
@@ -28,7 +43,7 @@ class Setting(Strict):
     means: list[float] | None = None
     truth: list[Distribution] | None = None
     checkpoints: list[int]
-    batch: int = 1
+    batch: Batch = 1
     seed: int = 0
     world: dict[str, Any] | None = None  # Its name and its parameters.
     plays: int = 1
@@ -63,8 +78,14 @@ class Setting(Strict):
 
     def problem(self) -> Problem:
         model = prior_model(self.family, self.prior, np.broadcast_to(self.noise_sd, self.arms))
+        *first_batches, batch = batch_sizes(self.batch, self.horizon)
         return problem_of(
-            model, horizon=self.horizon, batch=self.batch, delay=self.delay, plays=self.plays
+            model,
+            horizon=self.horizon,
+            first_batches=tuple(first_batches),
+            batch=batch,
+            delay=self.delay,
+            plays=self.plays,
         )
 
     def to_manifest(self) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common.types import Integers
-from ogi.core.compiler.jit import compiled_methods
+from ogi.core.batches import Batches
+from ogi.core.compiler.jit import compiled_methods, inlined
 from ogi.core.problem import Problem
 
 NOT_FORCED = -1
@@ -21,10 +22,9 @@ class ForcedPulls(NamedTuple):
     is_used: bool
     turns: Integers  # For each lane, the next arm until its noise is estimated, then NOT_FORCED.
     arms: int
-    batch: int
-    in_whole_batch: int
-    last_whole_step: int
-    in_short_batch: int  # The horizon may cut the last batch short.
+    min_share: float
+    batches: Batches
+    horizon: int  # It may cut the last batch short.
 
     def take_forced_arm(self, t: int, lane: int) -> int:
         """Return the arm that this pull of step t must take, or NOT_FORCED."""
@@ -34,12 +34,10 @@ class ForcedPulls(NamedTuple):
         if turn != NOT_FORCED:
             self.turns[lane] = (turn + 1) % self.arms
             return turn
-        position = (t - 1) % self.batch
-        if t <= self.last_whole_step:
-            forced = self.in_whole_batch
-        else:
-            forced = self.in_short_batch
-        if position < forced:
+        before, last = self.batches.around(t)
+        position = t - 1 - before
+        size = min(last, self.horizon) - before
+        if position < self.arms * _least_pulls(self.min_share, size, self.arms):
             return position % self.arms
         return NOT_FORCED
 
@@ -56,21 +54,24 @@ class ForcedPulls(NamedTuple):
         return arm
 
 
+@inlined
+def _least_pulls(min_share: float, batch: int, arms: int) -> int:
+    return min(math.ceil(min_share * batch - 1e-9), batch // arms)
+
+
 def least_pulls(problem: Problem, batch: int) -> int:
     """Return how many pulls each arm is sure of, in a batch of this size."""
-    return min(math.ceil(problem.min_share * batch - 1e-9), batch // problem.arms)
+    return _least_pulls(problem.min_share, batch, problem.arms)
 
 
 def forced_pulls_of(problem: Problem, lanes: int) -> ForcedPulls:
-    short_batch = problem.horizon % problem.batch
     return ForcedPulls(
         is_used=problem.fits_noise or problem.min_share > 0.0,
         turns=np.full(lanes, 0 if problem.fits_noise else NOT_FORCED, np.int64),
         arms=problem.arms,
-        batch=problem.batch,
-        in_whole_batch=problem.arms * least_pulls(problem, problem.batch),
-        last_whole_step=problem.horizon - short_batch,
-        in_short_batch=problem.arms * least_pulls(problem, short_batch),
+        min_share=float(problem.min_share),
+        batches=problem.batches,
+        horizon=problem.horizon,
     )
 
 

@@ -1,6 +1,5 @@
 """Fit an agent's prior and its noise sds to its own counts, again and again as they grow."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +75,7 @@ class Refitter:
             self._refit(False, is_due)
 
     def after_step(self, t: int) -> None:
-        if t % self._problem.batch:
+        if not self._problem.ends_batch(t):
             return
         pulls = self._known_pulls(t)
         is_due = t == 0 or pulls >= self._problem.refit * self._pulls_at_last_fit
@@ -93,7 +92,7 @@ class Refitter:
         if is_taking_turns(self._forced):
             more_pulls = 0.0
         earliest = t + max(int(more_pulls / problem.plays), 1)
-        return math.ceil(earliest / problem.batch) * problem.batch
+        return problem.batch_around(earliest)[-1]
 
     def _known_pulls(self, t: int) -> float:
         """Count the pulls that are known when a batch ends at step t, forgotten ones included."""

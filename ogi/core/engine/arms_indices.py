@@ -68,7 +68,7 @@ class BlockIndices:
             return out
         schedule: Schedule | Countdown
         if depth == UNDISCOUNTED:
-            schedule = Countdown(0, int(odds) + 1, 1, 0)
+            schedule = Countdown(0, int(odds) + 1)
         else:
             schedule = self._schedule(t, odds)
         table = table_for(family.table_spec, depth, schedule, range(1, 2))

@@ -52,7 +52,7 @@ class ArmsSource:
         if self.problem.forgetting:
             last_change = t
         else:
-            last_change = (t - 1) // self.problem.batch
+            last_change = self.problem.batch_around(t).start
         if self._known_since != last_change:
             posteriors: Any = self._learner.posteriors
             posteriors = posteriors._replace(beliefs=posteriors.beliefs.copy())
@@ -65,7 +65,7 @@ class ArmsSource:
         """Return the pulls whose rewards became known just before step t, a row for each run."""
         problem = self.problem
         runs = len(self.beliefs)
-        has_ended_batch = t > 1 and (t - 1) % problem.batch == 0
+        has_ended_batch = t > 1 and problem.ends_batch(t - 1)
         if not has_ended_batch or t - 1 <= problem.delay:
             return Delivery(
                 np.full((runs, problem.plays), -1), np.full((runs, problem.plays), np.nan)
@@ -87,14 +87,15 @@ class ArmsSource:
 class Arms:
     """The posteriors of a block of runs at one step, as a policy is given them.
 
-    Arrays are read-only.
+    Arrays are read-only, and have the shape (runs, arms) unless they say otherwise. They may
+    contain padding rows, since a block is always played whole.
 
     A pull whose reward is not yet known counts as a reward equal to the posterior mean, except in
     `sample` and in the `known_*` sums. Forgetting and renewals apply to those sums too.
 
     Attributes:
-        mean, sd: Of each posterior, as (runs, arms).
-        horizon, batch: The steps in a run, and in a batch.
+        mean, sd: Of each posterior.
+        horizon: The steps in a run.
         alpha, beta; noise_sd; shape, rate: For Bernoulli, Gaussian and Poisson arms in turn.
 
     Example:
@@ -107,9 +108,13 @@ class Arms:
         self._t = t
         self._last_known = source.last_known
         self.horizon = source.problem.horizon
-        self.batch = source.problem.batch
         self.mean = _read_only(source.means)
         self.sd = _read_only(source.sds)
+
+    @property
+    def batch(self) -> int:
+        """The steps in the present batch, even if the horizon will cut it short."""
+        return len(self._source.problem.batch_around(self._t))
 
     @cached_property
     def pulls(self) -> Floats:

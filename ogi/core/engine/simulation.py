@@ -120,7 +120,7 @@ def seconds_per_run(rule: PolicyConfig | None, problem: Problem) -> float:
         nanoseconds += 10.0 * problem.arms
     seconds = 1e-9 * problem.horizon * problem.plays * nanoseconds
     if problem.refits:
-        fits = problem.horizon / problem.batch
+        fits = len(problem.first_batches) + problem.horizon / problem.batch
         if problem.refit > 1.0:
             fits = min(fits, 1.0 + math.log(problem.horizon, problem.refit))
         seconds += fits * (2e-4 + 5e-6 * problem.arms)

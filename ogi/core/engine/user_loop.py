@@ -139,7 +139,7 @@ class BlockSimulator:
         if not self._play_step(self._pinned, self._scores, problem.plays, t):
             _, arm = np.argwhere(np.isnan(self._scores))[0]
             raise BadReturn(f"returned a NaN score for arm {arm}")
-        if t > problem.delay and t % problem.batch == 0:
+        if t > problem.delay and problem.ends_batch(t):
             self._source.last_known = last_delivered(environment.feedback, t)
         if t == self._next_stop:
             if self._record_charges:

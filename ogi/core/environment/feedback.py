@@ -9,6 +9,7 @@ from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Integers, Record
 from ogi.core.agent.learner import Learner
+from ogi.core.batches import Batches
 from ogi.core.compiler.jit import compiled_methods, struct, unsigned
 from ogi.core.problem import Problem
 
@@ -22,7 +23,8 @@ class FeedbackBuffer(NamedTuple):
     """
 
     is_instant: bool
-    batch: int
+    has_batches: bool
+    batches: Batches
     delay: int
     pulls_per_step: int
     lag: int  # How many places after the head the pulls that are due stand.
@@ -33,7 +35,7 @@ class FeedbackBuffer(NamedTuple):
     def reset(self) -> None:
         self.state.head = 0
         self.state.pulls_in_step = 0
-        self.state.batch_end = self.batch if self.batch > 1 else 0
+        self.state.batch_end = self.batches.end_of(1) if self.has_batches else 0
 
     def hold(self, learner: Learner, arm: int, reward: float, t: int) -> bool:
         """Hold back a reward, and leave its pull pending. Return whether the pull ended step t.
@@ -69,7 +71,7 @@ class FeedbackBuffer(NamedTuple):
                 if math.isnan(self.queued_rewards[place]):
                     continue  # The arm has been renewed since.
                 learner.receive(arm, self.queued_rewards[place])
-                if self.batch == 1:
+                if not self.has_batches:
                     learner.learn(arm)
 
     def ends_with_work(self, learner: Learner, t: int) -> bool:
@@ -79,7 +81,7 @@ class FeedbackBuffer(NamedTuple):
     def end_step(self, learner: Learner, t: int) -> None:
         """End the batch if it is full, and forget."""
         if t == self.state.batch_end:
-            self.state.batch_end += self.batch
+            self.state.batch_end = self.batches.end_of(t + 1)
             learner.learn_all()
         if learner.retention < 1.0:
             learner.forget()
@@ -93,13 +95,19 @@ def feedback_of(problem: Problem, lanes: int, keeps_batch: bool) -> FeedbackBuff
     delay = min(problem.delay, problem.horizon)
     pulls_per_step = lanes * problem.plays
     kept_steps = 1
-    is_delivered = problem.batch < problem.horizon
-    if keeps_batch and is_delivered and problem.batch * pulls_per_step <= limits.PENDING_PULLS:
-        kept_steps = problem.batch
-    has_single_pulls = problem.batch == 1 and problem.plays == 1
+    if keeps_batch:
+        ends = np.cumsum(problem.batch_sizes)
+        kept = [
+            size
+            for size, end in zip(problem.batch_sizes, ends, strict=True)
+            if end < problem.horizon and size * pulls_per_step <= limits.PENDING_PULLS
+        ]
+        kept_steps = max(kept, default=1)
+    has_single_pulls = not problem.has_batches and problem.plays == 1
     return FeedbackBuffer(
         is_instant=has_single_pulls and delay == 0 and not problem.forgetting,
-        batch=problem.batch,
+        has_batches=problem.has_batches,
+        batches=problem.batches,
         delay=delay,
         pulls_per_step=pulls_per_step,
         lag=(kept_steps - 1) * pulls_per_step,
@@ -130,12 +138,13 @@ def last_pulled(feedback: FeedbackBuffer, t: int) -> Delivery:
 
 def batch_delivered(feedback: FeedbackBuffer, t: int) -> Delivery:
     """Return what the batch that ended at step t handed over, with a row for each step."""
-    if feedback.lag < (feedback.batch - 1) * feedback.pulls_per_step:
+    before, _ = feedback.batches.around(t)
+    if feedback.lag < (t - before - 1) * feedback.pulls_per_step:
         raise OgiError(
             "a batch's rewards are kept only if batch · plays · the runs of a block is at most "
             f"{limits.PENDING_PULLS:,}; read arms.known_pulls and arms.known_reward instead"
         )
-    steps = np.arange(t - feedback.batch, t) - feedback.delay
+    steps = np.arange(before, t) - feedback.delay
     steps = steps[steps >= 0]
     arms = feedback.queued_arms.reshape(-1, feedback.pulls_per_step)
     rewards = feedback.queued_rewards.reshape(arms.shape)

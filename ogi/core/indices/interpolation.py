@@ -210,7 +210,7 @@ def interpolated_index(
             trend = Trend.STEADY
     else:
         assert max_depth == UNDISCOUNTED
-        if schedule.batch > 1 and schedule.delay % schedule.batch == 0:
+        if schedule.is_steady_in_batch:
             trend = Trend.STEADY
         else:
             trend = Trend.FALLING

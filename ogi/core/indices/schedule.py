@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from ogi.common import limits
+from ogi.core.batches import SINGLE_STEPS, Batches
 from ogi.core.compiler.jit import compiled_methods
 
 Offset = Annotated[float, Field(ge=0, le=limits.OFFSET)]
@@ -51,13 +52,14 @@ class Countdown(NamedTuple):
 
     start: int  # The steps made before the first batch.
     horizon: int
-    batch: int
-    delay: int
+    batches: Batches = SINGLE_STEPS
+    delay: int = 0
+    is_steady_in_batch: bool = False  # Whether a batch's rewards all become known at once.
 
     def odds_at(self, t: int) -> float:
         known_after = t - self.start + self.delay
-        if self.batch > 1:
-            known_after = math.ceil(known_after / self.batch) * self.batch
+        if self.batches.size > 1 or len(self.batches.ends) > 1:
+            known_after = self.batches.end_of(known_after)
         return float(min(max(self.horizon - known_after, 0), _MOST_STEPS_LEFT))
 
 

@@ -119,7 +119,7 @@ def _options_refusal(problem: Problem) -> str | None:
         return refusal
     if problem.refit > 1.0 and not problem.refits:
         return "refit says how often the prior is fitted, so it needs prior: fitted"
-    if problem.min_share and (problem.plays > 1 or problem.batch < problem.arms):
+    if problem.min_share and (problem.plays > 1 or min(problem.batch_sizes) < problem.arms):
         return (
             "min_share is a share of each batch, so it needs one play, "
             "and a batch of at least the number of arms"

@@ -29,8 +29,14 @@ class FiniteHorizon(PolicyConfig):
 
 
 def _policy(problem: Problem, steps: range) -> Policy:
+    delay = problem.delay
+    keeps_batches_whole = delay == 0 or (delay % problem.batch == 0 and not problem.first_batches)
     countdown = Countdown(
-        start=steps[0] - 1, horizon=problem.horizon, batch=problem.batch, delay=problem.delay
+        start=steps[0] - 1,
+        horizon=problem.horizon,
+        batches=problem.batches,
+        delay=delay,
+        is_steady_in_batch=problem.has_batches and keeps_batches_whole,
     )
     table_spec = problem.family.table_spec
     index = interpolated_index(table_spec, UNDISCOUNTED, countdown, problem.arms, steps)

@@ -8,7 +8,7 @@ from typing import Any
 from ogi.common.words import counted, in_words, key_words, listed
 from ogi.core.metrics import FIGURES, METRICS
 from ogi.experiments.analysis.comparison import Comparison
-from ogi.experiments.setting import Setting
+from ogi.experiments.setting import Batch, Setting
 from ogi.experiments.spec.plot_options import PlotOptions
 from ogi.experiments.store.manifest import StoredSeries
 
@@ -29,6 +29,15 @@ def _listed(values: list[Any], noun: str) -> str:
     if isinstance(values[0], float):
         return f"{len(values):,} {noun} from {min(values):g} to {max(values):g}"
     return f"{len(values):,} {noun}"
+
+
+def _batch_words(batch: Batch) -> str:
+    if isinstance(batch, dict):
+        return (
+            f"batches that start at {batch['first']:,} and grow by a factor of {batch['growth']:g}"
+        )
+    sizes = batch if isinstance(batch, list) else [batch]
+    return f"batches of {listed([f'{size:,}' for size in sizes], _LISTED)}"
 
 
 def describe(comparison: Comparison, swept: Collection[str] = (), runs: int | None = None) -> str:
@@ -63,7 +72,7 @@ def describe_setting(setting: Setting, runs: int, left_out: Collection[str] = ()
         "horizon": counted(setting.horizon, "step"),
         "plays": setting.plays > 1 and f"{setting.plays:,} plays a step",
         "delay": setting.delay and f"delay {setting.delay:,}",
-        "batch": setting.batch > 1 and f"batches of {setting.batch:,}",
+        "batch": setting.batch != 1 and _batch_words(setting.batch),
         "runs": counted(runs, "run"),
     }
     return "; ".join(

@@ -16,6 +16,7 @@ from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, names_file, read_distributions, shared
 from ogi.core.policies.entry import FITTED
 from ogi.experiments.setting import Setting
+from ogi.experiments.spec.read_feedback import read_batch
 from ogi.experiments.user_code.function import WORLD_ARGUMENTS, user_function
 from ogi.experiments.user_code.world import World, checked_world
 
@@ -56,7 +57,7 @@ def read_setting(document: Document) -> Setting | None:
     arms = _arm_count(document, lists)
     checkpoints = _checkpoints(document, horizon or limits.HORIZON)
     seed = document.read("seed", count(0, 2**63 - 1), 0)
-    batch = document.read("batch", _Step, 1)
+    batch = document.attempt(("batch",), read_batch, document.values.get("batch"), horizon or 1)
     plays = document.read("plays", count(1, arms or limits.ARMS), 1)
     delay = document.read("delay", count(0, limits.HORIZON), 0)
     if len(document.problems) > known_problems or not family:

@@ -29,7 +29,7 @@ def table_z(name, first, second, remaining=None, discount=None):
     prior = for_each_arm(family.distribution.parameters(first, second), 1)
     problem = Problem(family=family, prior=prior, noise_sd=np.ones(1), history=nothing, horizon=1)
     schedule, lookahead = (
-        (Countdown(0, remaining, 1, 0), UNDISCOUNTED) if remaining else (fixed(discount), math.inf)
+        (Countdown(0, remaining), UNDISCOUNTED) if remaining else (fixed(discount), math.inf)
     )
     index = indices_at(
         problem,
