@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 from ogi.common.types import Floats
@@ -23,6 +24,7 @@ class Problem:
     first_batches: tuple[int, ...] = ()  # Their sizes.
     batch: int = 1  # The size of every batch after those.
     delay: int = 0
+    mean_delays: tuple[float, ...] = ()  # If delays are random: one mean, or one for each arm.
     plays: int = 1
     forgetting: float = 0.0
     # Whether a pull whose reward is not yet known counts as a reward equal to the mean.
@@ -74,7 +76,12 @@ class Problem:
     @property
     def has_late_rewards(self) -> bool:
         """Whether a reward may become known after later pulls, in the middle of a batch."""
-        return self.delay > 0 or self.is_live
+        return self.delay > 0 or bool(self.mean_delays) or self.is_live
+
+    @property
+    def usual_delay(self) -> int:
+        """The delay that an agent plans for. If delays are random, it is their mean."""
+        return round(fmean(self.mean_delays)) if self.mean_delays else self.delay
 
     @property
     def shows_pending(self) -> bool:

@@ -17,6 +17,7 @@ from ogi.core.problem import Problem, problem_of
 
 _DISTRIBUTIONS = ("prior", "truth")
 Batch = int | list[int] | dict[str, int | float]  # As in a spec.
+Delay = int | dict[str, list[float]]  # Steps, or the `mean` of all the arms or of each.
 
 
 def batch_sizes(batch: Batch, horizon: int) -> list[int]:
@@ -47,7 +48,7 @@ class Setting(Strict):
     seed: int = 0
     world: dict[str, Any] | None = None  # Its name and its parameters.
     plays: int = 1
-    delay: int = 0
+    delay: Delay = 0
 
     @property
     def pulls(self) -> int:
@@ -84,7 +85,8 @@ class Setting(Strict):
             horizon=self.horizon,
             first_batches=tuple(first_batches),
             batch=batch,
-            delay=self.delay,
+            delay=0 if isinstance(self.delay, dict) else self.delay,
+            mean_delays=tuple(self.delay["mean"]) if isinstance(self.delay, dict) else (),
             plays=self.plays,
         )
 

@@ -96,4 +96,4 @@ class Refitter:
 
     def _known_pulls(self, t: int) -> float:
         """Count the pulls that are known when a batch ends at step t, forgotten ones included."""
-        return self._history_pulls + self._problem.plays * max(t - self._problem.delay, 0)
+        return self._history_pulls + self._problem.plays * max(t - self._problem.usual_delay, 0)

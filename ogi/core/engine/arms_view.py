@@ -12,7 +12,7 @@ from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.learner import known_totals
 from ogi.core.engine.arms_indices import BlockIndices
 from ogi.core.engine.simulation import RunState
-from ogi.core.environment.feedback import Delivery, batch_delivered
+from ogi.core.environment.deliveries import Delivery, batch_delivered
 from ogi.core.posteriors import set_all_totals
 from ogi.core.problem import Problem
 
@@ -70,13 +70,8 @@ class ArmsSource:
             return Delivery(
                 np.full((runs, problem.plays), -1), np.full((runs, problem.plays), np.nan)
             )
-        arms: Any
-        rewards: Any
-        arms, rewards = (
-            values.reshape(-1, runs, problem.plays).swapaxes(0, 1).reshape(runs, -1)
-            for values in batch_delivered(self._feedback, t - 1)
-        )
-        was_dropped = np.isnan(rewards)  # Its arm has been renewed.
+        arms, rewards = batch_delivered(self._feedback, t - 1, runs)
+        was_dropped = np.isnan(rewards)  # Its arm has been renewed, or the place is padding.
         arms = np.where(was_dropped, -1, arms % problem.arms)
         if not was_dropped.any():
             return Delivery(arms, rewards)

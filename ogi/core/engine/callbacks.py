@@ -41,6 +41,9 @@ def _renew(learner: Learner, feedback: FeedbackBuffer, is_renewed: Mask) -> None
     for place in range(len(feedback.queued_arms)):
         if is_renewed[feedback.queued_arms[place]]:
             feedback.queued_rewards[place] = math.nan
+    for place in range(len(feedback.delays.pulls)):
+        if is_renewed[feedback.delays.pulls[place].arm]:
+            feedback.delays.pulls[place].reward = math.nan
     learner.refresh()
 
 

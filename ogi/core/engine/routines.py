@@ -7,7 +7,7 @@ address, so that a policy's own loop has little more to compile than the policy.
 from typing import NamedTuple
 
 from ogi.core.compiler.intrinsics import call_native, rarely_called
-from ogi.core.compiler.jit import compiled, compiled_methods, native
+from ogi.core.compiler.jit import compiled, compiled_methods, inlined, native
 from ogi.core.compiler.pinning import Pinned, value_of
 from ogi.core.environment.outcome import record
 from ogi.core.environment.posterior_regret import NO_CHECKPOINT
@@ -24,6 +24,14 @@ def start_runs(pinned: Pinned) -> int:
     state.environment.reset(cursor.seed, run, cursor.row)
     cursor.stop = 0
     return state.stops[0].t
+
+
+def start_delays(pinned: Pinned) -> int:
+    """Start the random delays of the runs that are starting. Return the first one's number."""
+    state = value_of(pinned)
+    run = state.cursor.first_run + state.cursor.row
+    state.environment.feedback.delays.reset(state.cursor.seed, run)
+    return run
 
 
 def record_stop(pinned: Pinned) -> int:
@@ -86,16 +94,26 @@ def record_charges(pinned: Pinned) -> int:
 def hold_reward(pinned: Pinned, arm: int, reward: float, t: int) -> int:
     """Hold back the reward of a pull of step t. Return the step of the next pull."""
     state = value_of(pinned)
-    feedback = state.environment.feedback
-    if not feedback.hold(state.agent.learner, arm, reward, t):
-        return t
-    if feedback.ends_with_work(state.agent.learner, t):
-        end_step(pinned, t)
+    ends_step = state.environment.feedback.hold(state.agent.learner, arm, reward, t)
+    return _next_step(pinned, t) if ends_step else t
+
+
+def hold_reward_at_random(pinned: Pinned, arm: int, reward: float, t: int) -> int:
+    state = value_of(pinned)
+    ends_step = state.environment.feedback.hold_at_random(state.agent.learner, arm, reward, t)
+    return _next_step(pinned, t) if ends_step else t
+
+
+@inlined
+def _next_step(pinned: Pinned, t: int) -> int:
+    state = value_of(pinned)
+    if state.environment.feedback.ends_with_work(state.agent.learner, t):
+        _end_step(pinned, t)
     return t + 1
 
 
 @compiled
-def end_step(pinned: Pinned, t: int) -> None:
+def _end_step(pinned: Pinned, t: int) -> None:
     """It takes the address, since unpacking all that it needs would slow every pull."""
     rarely_called()
     state = value_of(pinned)
@@ -108,6 +126,7 @@ class Routines(NamedTuple):
 
     state: int
     starter: int
+    delay_starter: int
     recorder: int
     estimator: int
     holder: int
@@ -121,6 +140,8 @@ class Routines(NamedTuple):
         return call_native(self.arm_changer, (self.state, arm), 0)
 
     def start_run(self) -> int:
+        if self.delay_starter != _UNUSED:
+            call_native(self.delay_starter, (self.state,), 0)
         return call_native(self.starter, (self.state,), 0)
 
     def record_stop(self) -> int:
@@ -140,13 +161,16 @@ def routines_of(pinned: Pinned) -> Routines:
     """Return the routines for a pinned `RunState`, which must outlive them."""
     state = pinned.value
     is_instant = state.environment.feedback.is_instant
+    is_random = len(state.environment.feedback.delays.wheel) > 0
+    hold = hold_reward_at_random if is_random else hold_reward
     is_weighted = len(state.weigher.lanes) > 0
     return Routines(
         state=int(pinned),
         starter=native(start_runs, pinned),
+        delay_starter=native(start_delays, pinned) if is_random else _UNUSED,
         recorder=native(record_stop, pinned),
         estimator=native(estimate_regret, pinned) if len(state.estimator.totals) else _UNUSED,
-        holder=_UNUSED if is_instant else native(hold_reward, pinned, 0, 0.0, 1),
+        holder=_UNUSED if is_instant else native(hold, pinned, 0, 0.0, 1),
         arm_changer=native(change_arm, pinned, 0) if is_weighted else _UNUSED,
         charger=native(record_charges, pinned) if is_weighted else _UNUSED,
     )

@@ -13,7 +13,7 @@ from ogi.core.compiler.jit import call, kernel
 from ogi.core.engine.loop import Simulator
 from ogi.core.engine.simulation import Simulation
 from ogi.core.engine.user_loop import BlockSimulator
-from ogi.core.environment.feedback import last_pulled
+from ogi.core.environment.deliveries import last_pulled
 from ogi.core.families.family import ArmsModel, Family
 from ogi.core.indices.index import Formula
 from ogi.core.policies.config import PolicyConfig

@@ -18,10 +18,16 @@ from ogi.core.compiler.jit import bound, call, compiled_methods, kernel, unsigne
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
 from ogi.core.engine.callbacks import callbacks_of
-from ogi.core.engine.routines import estimate_regret, record_charges, record_stop, start_runs
+from ogi.core.engine.routines import (
+    estimate_regret,
+    record_charges,
+    record_stop,
+    start_delays,
+    start_runs,
+)
 from ogi.core.engine.simulation import Heartbeat, Simulation
 from ogi.core.environment.confidence import with_confidence
-from ogi.core.environment.feedback import last_delivered
+from ogi.core.environment.deliveries import last_delivered
 from ogi.core.environment.outcome import Outcome
 from ogi.core.policies.selection.scoreboard import take_highest
 from ogi.core.posteriors import Posteriors
@@ -46,7 +52,9 @@ class Moments(NamedTuple):
 def block_size(simulation: Simulation) -> int:
     """Return enough runs to spread NumPy's cost per call, and few enough to stay in the cache."""
     problem = simulation.problem
-    queued = problem.plays * (min(problem.delay, problem.horizon) + 1)
+    queued = problem.plays * (
+        min(max([problem.delay, *map(math.ceil, problem.mean_delays)]), problem.horizon) + 1
+    )
     return max(1, min(256, 4096 // problem.arms, simulation.runs_at_once, 2**22 // queued))
 
 
@@ -75,6 +83,8 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
             if feedback.is_instant:
                 agent.observe(arm, reward)
                 feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
+            elif len(feedback.delays.wheel):
+                feedback.hold_at_random(agent.learner, arm, reward, t)
             else:
                 feedback.hold(agent.learner, arm, reward, t)
     feedback.end_step(agent.learner, t)
@@ -122,6 +132,8 @@ class BlockSimulator:
         if simulation.is_weighted:
             self._record_charges = bound(record_charges, (self._pinned,))
         self._next_stop = call(start_runs, self._pinned)
+        if problem.mean_delays:
+            call(start_delays, self._pinned)
         call(_inform_policy, self._pinned)
 
     def step(self, policy: Callable[..., Any], t: int) -> Any:
@@ -136,6 +148,8 @@ class BlockSimulator:
             self._source.forget_known_beliefs()
         scores = policy(Arms(self._source, t), t, self._rng)
         _copy_scores(scores, self._scores, problem.plays)
+        if problem.mean_delays and problem.ends_batch(t - 1):
+            environment.feedback.delays.state["arrived"] = 0
         if not self._play_step(self._pinned, self._scores, problem.plays, t):
             _, arm = np.argwhere(np.isnan(self._scores))[0]
             raise BadReturn(f"returned a NaN score for arm {arm}")

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ogi.common import limits
-from ogi.common.errors import OgiError
 from ogi.common.types import Floats, Integers, Record
 from ogi.core.agent.learner import Learner
 from ogi.core.batches import Batches
 from ogi.core.compiler.jit import compiled_methods, struct, unsigned
+from ogi.core.environment.random_delays import RandomDelays, random_delays_of
 from ogi.core.problem import Problem
 
 
@@ -19,7 +19,8 @@ class FeedbackBuffer(NamedTuple):
     """Queue of the rewards that the agent may not know yet.
 
     The queue is a ring, whose head is the oldest pull once a step ends. It holds the steps of the
-    delay, and at least one step whose rewards have been handed over.
+    delay, and at least one step whose rewards have been handed over. Under random delays the
+    rewards wait in `delays` instead, and the ring only shows the last step's pulls.
     """
 
     is_instant: bool
@@ -30,6 +31,7 @@ class FeedbackBuffer(NamedTuple):
     lag: int  # How many places after the head the pulls that are due stand.
     queued_arms: Integers
     queued_rewards: Floats
+    delays: RandomDelays
     state: Record
 
     def reset(self) -> None:
@@ -42,13 +44,27 @@ class FeedbackBuffer(NamedTuple):
 
         If it did, and `ends_with_work`, then `end_step` must follow.
         """
+        if not self.add_pending(learner, arm, reward):
+            return False
+        self.deliver(learner, t)
+        return True
+
+    def hold_at_random(self, learner: Learner, arm: int, reward: float, t: int) -> bool:
+        """Do as `hold` does, under random delays."""
+        self.delays.post(arm, reward, t, self.state.pulls_in_step)
+        if not self.add_pending(learner, arm, reward):
+            return False
+        self.delays.deliver(learner, t, not self.has_batches)
+        return True
+
+    def add_pending(self, learner: Learner, arm: int, reward: float) -> bool:
+        """Count a pull as pending, and return whether it is the last of its step."""
         learner.add_pending(arm, 1.0)
         self.enqueue(arm, reward)
         self.state.pulls_in_step += 1
         if self.state.pulls_in_step < self.pulls_per_step:
             return False
         self.state.pulls_in_step = 0
-        self.deliver(learner, t)
         return True
 
     def enqueue(self, arm: int, reward: float) -> None:
@@ -103,9 +119,12 @@ def feedback_of(problem: Problem, lanes: int, keeps_batch: bool) -> FeedbackBuff
             if end < problem.horizon and size * pulls_per_step <= limits.PENDING_PULLS
         ]
         kept_steps = max(kept, default=1)
+    delays = random_delays_of(problem, lanes, kept_steps if keeps_batch else 0)
+    if problem.mean_delays:
+        kept_steps = 1
     has_single_pulls = not problem.has_batches and problem.plays == 1
     return FeedbackBuffer(
-        is_instant=has_single_pulls and delay == 0 and not problem.forgetting,
+        is_instant=has_single_pulls and not (problem.has_late_rewards or problem.forgetting),
         has_batches=problem.has_batches,
         batches=problem.batches,
         delay=delay,
@@ -113,39 +132,6 @@ def feedback_of(problem: Problem, lanes: int, keeps_batch: bool) -> FeedbackBuff
         lag=(kept_steps - 1) * pulls_per_step,
         queued_arms=np.zeros((delay + kept_steps) * pulls_per_step, np.int64),
         queued_rewards=np.zeros((delay + kept_steps) * pulls_per_step),
+        delays=delays,
         state=struct(head="i8", pulls_in_step="i8", batch_end="i8"),
     )
-
-
-class Delivery(NamedTuple):
-    """Pulls with their rewards. The last axis goes lane by lane, and play by play."""
-
-    arms: Integers
-    rewards: Floats
-
-
-def last_delivered(feedback: FeedbackBuffer, t: int) -> Delivery:
-    """Return a copy of what step t handed over, just after that step."""
-    return last_pulled(feedback, t - feedback.delay)
-
-
-def last_pulled(feedback: FeedbackBuffer, t: int) -> Delivery:
-    """Return a copy of the pulls of step t, which the queue holds until their delay has passed."""
-    start = (t - 1) * feedback.pulls_per_step % len(feedback.queued_arms)
-    places = slice(start, start + feedback.pulls_per_step)
-    return Delivery(feedback.queued_arms[places].copy(), feedback.queued_rewards[places].copy())
-
-
-def batch_delivered(feedback: FeedbackBuffer, t: int) -> Delivery:
-    """Return what the batch that ended at step t handed over, with a row for each step."""
-    before, _ = feedback.batches.around(t)
-    if feedback.lag < (t - before - 1) * feedback.pulls_per_step:
-        raise OgiError(
-            "a batch's rewards are kept only if batch · plays · the runs of a block is at most "
-            f"{limits.PENDING_PULLS:,}; read arms.known_pulls and arms.known_reward instead"
-        )
-    steps = np.arange(before, t) - feedback.delay
-    steps = steps[steps >= 0]
-    arms = feedback.queued_arms.reshape(-1, feedback.pulls_per_step)
-    rewards = feedback.queued_rewards.reshape(arms.shape)
-    return Delivery(arms[steps % len(arms)], rewards[steps % len(arms)])

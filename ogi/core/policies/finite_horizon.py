@@ -29,7 +29,7 @@ class FiniteHorizon(PolicyConfig):
 
 
 def _policy(problem: Problem, steps: range) -> Policy:
-    delay = problem.delay
+    delay = problem.usual_delay
     keeps_batches_whole = delay == 0 or (delay % problem.batch == 0 and not problem.first_batches)
     countdown = Countdown(
         start=steps[0] - 1,

@@ -94,7 +94,7 @@ class Optimal(PolicyConfig):
     def refusal(self, problem: Problem) -> str | None:
         if not problem.family.is_binary or problem.arms != 2:
             return "it needs exactly two Bernoulli arms"
-        if problem.has_batches or problem.delay or problem.plays > 1:
+        if problem.has_batches or problem.delay or problem.mean_delays or problem.plays > 1:
             needs = "batch: 1, delay: 0 and plays: 1"
             return f"it plans on seeing each reward at once, so it needs {needs}"
         if problem.forgetting or problem.fits_prior or problem.history.pulls.any():

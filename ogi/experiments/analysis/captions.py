@@ -8,7 +8,7 @@ from typing import Any
 from ogi.common.words import counted, in_words, key_words, listed
 from ogi.core.metrics import FIGURES, METRICS
 from ogi.experiments.analysis.comparison import Comparison
-from ogi.experiments.setting import Batch, Setting
+from ogi.experiments.setting import Batch, Delay, Setting
 from ogi.experiments.spec.plot_options import PlotOptions
 from ogi.experiments.store.manifest import StoredSeries
 
@@ -38,6 +38,12 @@ def _batch_words(batch: Batch) -> str:
         )
     sizes = batch if isinstance(batch, list) else [batch]
     return f"batches of {listed([f'{size:,}' for size in sizes], _LISTED)}"
+
+
+def _delay_words(delay: Delay) -> str:
+    if isinstance(delay, dict):
+        return f"geometric delays with {_listed(delay['mean'], 'mean')}"
+    return f"delay {delay:,}"
 
 
 def describe(comparison: Comparison, swept: Collection[str] = (), runs: int | None = None) -> str:
@@ -71,7 +77,7 @@ def describe_setting(setting: Setting, runs: int, left_out: Collection[str] = ()
         "noise_sd": setting.family.has_noise_sd and _listed(setting.noise_sd, "noise sd"),
         "horizon": counted(setting.horizon, "step"),
         "plays": setting.plays > 1 and f"{setting.plays:,} plays a step",
-        "delay": setting.delay and f"delay {setting.delay:,}",
+        "delay": setting.delay and _delay_words(setting.delay),
         "batch": setting.batch != 1 and _batch_words(setting.batch),
         "runs": counted(runs, "run"),
     }

@@ -7,9 +7,15 @@ from pydantic import Field
 from ogi.common import limits
 from ogi.common.errors import OgiError
 from ogi.common.validation import Strict, between, count, validated
-from ogi.experiments.setting import Batch, batch_sizes
+from ogi.core.families.registry import shared
+from ogi.experiments.setting import Batch, Delay, batch_sizes
 
 _Size: Any = count(1, limits.HORIZON)
+_Mean: Any = between(0.0, limits.HORIZON)
+
+
+class _Random(Strict):
+    mean: Any
 
 
 class _Growing(Strict):
@@ -36,3 +42,35 @@ def read_batch(value: Any, horizon: int) -> Batch:
     while len(sizes) > 1 and sizes[-1] == sizes[-2]:
         sizes.pop()
     return sizes if len(sizes) > 1 else sizes[0]
+
+
+def read_delay(value: Any, horizon: int, arms: int, plays: int) -> Delay:
+    """Read a number of steps, or the mean of geometric delays, which may differ by arm."""
+    if isinstance(value, dict | list):
+        means = shared(_mean_delays(value, arms))
+        longest = max(means)
+        delay: Delay = {"mean": means} if longest else 0
+    else:
+        delay = longest = validated(
+            0 if value is None else value, count(0, limits.HORIZON), "delay"
+        )
+    if min(longest, horizon) * plays > limits.PENDING_PULLS:
+        raise OgiError(
+            f"delay · plays is {longest * plays:,.0f}, and the limit is {limits.PENDING_PULLS:,}"
+        )
+    return delay
+
+
+def _mean_delays(value: dict[str, Any] | list[Any], arms: int) -> list[float]:
+    given = value
+    if isinstance(value, dict):
+        given = validated(value, _Random, "delay").mean
+    if not isinstance(given, list):
+        return [validated(given, _Mean, "delay", "mean")]
+    if len(given) != arms:
+        raise OgiError(f"delay has {len(given):,} means, but there are {arms:,} arms")
+    means = [
+        validated(one, _Random, "delay", arm).mean if isinstance(one, dict) else one
+        for arm, one in enumerate(given)
+    ]
+    return list(validated(means, list[_Mean], "delay"))

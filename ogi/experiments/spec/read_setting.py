@@ -16,7 +16,7 @@ from ogi.core.families.family import Family
 from ogi.core.families.registry import FAMILIES, names_file, read_distributions, shared
 from ogi.core.policies.entry import FITTED
 from ogi.experiments.setting import Setting
-from ogi.experiments.spec.read_feedback import read_batch
+from ogi.experiments.spec.read_feedback import read_batch, read_delay
 from ogi.experiments.user_code.function import WORLD_ARGUMENTS, user_function
 from ogi.experiments.user_code.world import World, checked_world
 
@@ -59,14 +59,10 @@ def read_setting(document: Document) -> Setting | None:
     seed = document.read("seed", count(0, 2**63 - 1), 0)
     batch = document.attempt(("batch",), read_batch, document.values.get("batch"), horizon or 1)
     plays = document.read("plays", count(1, arms or limits.ARMS), 1)
-    delay = document.read("delay", count(0, limits.HORIZON), 0)
+    sizes = horizon or 1, arms or 1, plays or 1
+    delay = document.attempt(("delay",), read_delay, document.values.get("delay"), *sizes)
     if len(document.problems) > known_problems or not family:
         return None
-    if min(delay, horizon) * plays > limits.PENDING_PULLS:
-        document.complain(
-            ("delay",),
-            f"delay · plays is {delay * plays:,}, and the limit is {limits.PENDING_PULLS:,}",
-        )
     return Setting(
         family=family,
         arms=arms,

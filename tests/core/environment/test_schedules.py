@@ -11,7 +11,12 @@ from tests.plain import thompson
 from tests.support import agrees, experiment, played, spec
 
 MEANS = [0.7, 0.5, 0.2]
-SCHEDULES = [{"batch": [3, 1, 20, 7]}, {"batch": {"first": 2, "growth": 1.7}, "delay": 2}]
+SCHEDULES = [
+    {"batch": [3, 1, 20, 7]},
+    {"batch": {"first": 2, "growth": 1.7}, "delay": 2},
+    {"delay": {"mean": 4}},
+    {"delay": {"mean": 2}, "batch": [2, 5]},
+]
 
 
 def sampler(arms, t, rng):
@@ -24,6 +29,9 @@ def sampler(arms, t, rng):
     [
         ({"batch": [3, 1, 20, 7]}, {"sizes": [3, 1, 20, 7]}),
         ({"batch": {"first": 2, "growth": 3}}, {"sizes": [2, 6, 18, 54]}),
+        ({"delay": {"mean": 0.4}}, {"mean_delays": 0.4}),
+        ({"delay": {"mean": [30, 0, 5]}}, {"mean_delays": [30, 0, 5]}),
+        ({"delay": {"mean": 6}, "batch": [2, 9]}, {"mean_delays": 6, "sizes": [2, 9]}),
     ],
     ids=str,
 )
@@ -108,9 +116,65 @@ def test_the_finite_horizon_policy_counts_the_steps_after_its_own_batch():
         ({"batch": {"first": 5}}, "growth is missing"),
         ({"batch": {"first": 5, "growth": 0.5}}, "growth must be at least 1"),
         ({"batch": {"first": 1, "growth": 1.000001}, "horizon": 10**9}, "grows so slowly"),
+        ({"delay": {"mean": -1}}, "delay.mean must be at least 0"),
+        ({"delay": {"sd": 1}}, "mean"),
+        ({"delay": [1, 2]}, "delay has 2 means, but there are 3 arms"),
+        ({"delay": {"mean": 1e8}, "horizon": 10**9}, "the limit is 10,000,000"),
     ],
     ids=lambda value: str(value)[:40],
 )
 def test_a_bad_schedule(changes, cause):
     with pytest.raises(ogi.OgiError, match=cause):
         experiment(**changes)
+
+
+def test_the_forms_of_a_random_delay():
+    forms = [[1, 2, 3], {"mean": [1, 2, 3]}, [{"mean": 1}, {"mean": 2}, {"mean": 3}]]
+    assert {str(experiment(delay=form).setting.delay) for form in forms} == {
+        "{'mean': [1.0, 2.0, 3.0]}"
+    }
+    assert experiment(delay={"mean": 0}).setting == experiment().setting
+
+
+def arrivals_of(order, **changes):
+    """Return the steps at which run 0 learns each reward, from pulls of the arms in this order."""
+    found = []
+
+    def scripted(arms, t, rng):
+        new = arms.new_arms[0]
+        found.extend((t, *pull) for pull in zip(new[new >= 0], arms.new_rewards[0], strict=False))
+        assert len(found) == arms.known_pulls[0].sum()
+        assert arms.last_reward[0] in [reward for *_, reward in found] or not found
+        return np.tile(np.arange(3) == order[min(t, len(order)) - 1], (len(arms.mean), 1))
+
+    given = spec(family="gaussian", horizon=400, runs=1, policies=[scripted], **changes)
+    ogi.simulate(given, jobs=1)
+    return found
+
+
+def test_every_policy_meets_the_same_delays_and_rewards():
+    early = arrivals_of([0] * 30 + [2], delay={"mean": 10})
+    late = arrivals_of([1] * 5 + [0] * 30 + [2], delay={"mean": 10})
+    of_early = [(t + 5, reward) for t, arm, reward in early if arm == 0]
+    assert of_early == [(t, reward) for t, arm, reward in late if arm == 0]
+    prompt = [reward for _, arm, reward in arrivals_of([0] * 30 + [2]) if arm == 0]
+    assert [reward for _, reward in of_early] != prompt
+    assert sorted(reward for _, reward in of_early) == sorted(prompt)
+
+
+@pytest.mark.parametrize("changes", [{}, {"plays": 2}, {"batch": [3, 8]}], ids=str)
+def test_a_built_in_policy_and_a_users_copy_of_it_pull_alike(changes):
+    given = {"delay": {"mean": [0, 3, 20]}, "horizon": 200} | changes
+    fast, own = (
+        played(experiment(policies=[one], **given), 30)
+        for one in ("ogi", lambda arms, t, rng: arms.index(1 - 1 / (t + 100)))
+    )
+    assert (fast.regret == own.regret).all()
+
+
+def test_a_trace_is_the_stored_run_and_a_sweep_can_vary_both(tmp_path):
+    given = spec(policies=["ogi"], delay={"mean": 5}, batch={"first": 2, "growth": 2})
+    regret = ogi.simulate(given).regret.query("run == 3").regret
+    assert ogi.trace(given, run=3).regret.tolist() == pytest.approx(regret.tolist())
+    ogi.simulate(given | {"sweep": {"delay.mean": [1, 9], "batch": [[2, 8], 5]}}, tmp_path)
+    assert len(ogi.load(tmp_path / "small").summary()) == 4

@@ -29,6 +29,7 @@ CASES = {
     "tied best arms": {"means": [0.7, 0.7, 0.3]},
     "a delay": {"means": [0.9, 0.6], "delay": 3},
     "a batch": {"means": [0.9, 0.6], "batch": 4},
+    "schedules": {"means": [0.9, 0.6], "batch": [1, 2, 5], "delay": {"mean": [4, 1]}},
     "forgetting": {"means": [0.9, 0.6], "policy": {"name": "ogi", "forgetting": 0.05}},
     "a random policy": {"means": [0.9, 0.6, 0.1], "policy": "thompson"},
     "a user's policy": {"means": [0.9, 0.6], "policy": greedy},
