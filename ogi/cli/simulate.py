@@ -56,7 +56,7 @@ def simulate(
             with progress_bar("checking stored runs", quiet, transient=True) as progress:
                 locks.enter_context(job.planned(workers, progress))
             with progress_bar("compiling", quiet, transient=True):
-                warm_up(job.plans, workers)
+                warm_up(job.plans, workers, note)
             for plan in job.plans:
                 with progress_bar(plan.study.name, quiet) as progress:
                     execute(plan, workers, note, progress)

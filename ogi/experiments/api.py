@@ -64,7 +64,7 @@ def simulate(
     job = Job([study], folder, warn, overwrite, as_labels(redo), resume)
     with chosen_workers(jobs, scheduler, warn) as workers, job.planned(workers):
         (plan,) = job.plans
-        warm_up([plan], workers)
+        warm_up([plan], workers, warn)
         execute(plan, workers, warn)
         results = Results(plan.stored())
         if folder:

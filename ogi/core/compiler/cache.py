@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from types import FunctionType
 from typing import Any
 
@@ -46,6 +47,8 @@ def _compiled_digest() -> str:
 # Both are of the files as they were imported, whatever happens to them later.
 COMPILED_DIGEST = _compiled_digest()
 SOURCE_DIGEST = _digest_of_sources(PACKAGE)
+# It is set whenever this process begins to compile something that another could then read.
+is_filling_cache = Event()
 
 
 def _processor() -> tuple[str, str]:
@@ -90,6 +93,7 @@ def through_cache(
     seal = folder / f"{name}.seal"
     is_sound = seal.exists() and seal.read_bytes() == _digest_of_files(folder, name)
     if not is_sound:
+        is_filling_cache.set()
         _remove(folder, lambda other: name in other)
     try:
         result = compile_(entry, True)
@@ -114,15 +118,6 @@ def _digest_of_files(folder: Path, name: str) -> bytes:
         with suppress(OSError):  # Another process may be replacing it.
             digest.update(path.read_bytes())
     return digest.digest()
-
-
-def is_missing_from_cache(function: Any) -> bool:
-    """Tell whether the disk could hold the function, but holds it for no types of arguments."""
-    try:
-        folder = _folder_of(function)
-    except (RuntimeError, OSError):
-        return False
-    return not any(folder.glob(f"*.{function.__name__}_{COMPILED_DIGEST}_*.nbi"))
 
 
 def _remove(folder: Path, is_unwanted: Callable[[str], bool]) -> None:

@@ -1,10 +1,10 @@
 """One compiled loop plays every built-in policy on every family."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from ogi.core.agent.agent import Agent
-from ogi.core.compiler.cache import is_missing_from_cache
 from ogi.core.compiler.jit import bound, inlined
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.callbacks import callbacks_of
@@ -12,11 +12,9 @@ from ogi.core.engine.routines import Routines, routines_of
 from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment
-from ogi.core.environment.instances import fixed_means
 from ogi.core.environment.outcome import Outcome, joined
 from ogi.core.environment.twins import TWINS
 from ogi.core.policies.config import Policy, PolicyConfig, Streak
-from ogi.core.problem import Problem
 
 _SLICE_SECONDS = 0.05
 _MEANS_AT_ONCE = 2**19  # Of twins.
@@ -82,15 +80,29 @@ def _play_slice(
             cursor.t = 0
 
 
-def loop_awaits_first_use() -> bool:
-    """Tell whether the disk cache can hold the loop, but does not yet hold it for any policy."""
-    return is_missing_from_cache(_play_slice)
-
-
 def pinned_without_policy(state: RunState) -> Pinned:
     """Pin a state whose type is the same for every policy."""
     no_policy: Any = None
     return pin(state._replace(agent=state.agent._replace(policy=no_policy)))
+
+
+def _loop_of(state: RunState, pinned: Pinned, routines: Routines) -> Callable[[int], None]:
+    in_streaks = None
+    if hasattr(state.agent.policy, "streak"):
+        environment = state.environment
+        in_streaks = environment.feedback.is_instant and not environment.depends_on_step
+    return bound(_play_slice, (state.agent, pinned, routines, in_streaks), 0)
+
+
+def compile_loop(simulation: Simulation, config: PolicyConfig) -> None:
+    """Compile the policy's own loop, and none of the routines that it calls."""
+    state = simulation.start(config.build(simulation.problem), range(1))
+    _loop_of(state, pinned_without_policy(state), Routines._make(0 for _ in Routines._fields))
+
+
+def compile_routines(simulation: Simulation) -> None:
+    no_policy: Any = None
+    routines_of(pinned_without_policy(simulation.start(no_policy, range(1))))
 
 
 class Simulator:
@@ -101,13 +113,8 @@ class Simulator:
         self.callbacks = callbacks_of(simulation.problem, state)
         self.steps_done = 0
         self._horizon = simulation.problem.horizon
-        in_streaks = None
-        if hasattr(policy, "streak"):
-            environment = state.environment
-            in_streaks = environment.feedback.is_instant and not environment.depends_on_step
         pinned = pinned_without_policy(state)
-        arguments = state.agent, pinned, routines_of(pinned), in_streaks
-        self._play_slice = bound(_play_slice, arguments, 0)
+        self._play_slice = _loop_of(state, pinned, routines_of(pinned))
 
     def advance(self, steps: int) -> None:
         """Play this many more steps, pausing for any callbacks."""
@@ -120,19 +127,6 @@ class Simulator:
                 steps = min(steps, min(callback.next_step(t), self._horizon) - t)
             self._play_slice(steps)
             self.steps_done += steps
-
-
-def compile_loops(loops: list[tuple[PolicyConfig, Problem]]) -> None:
-    """Compile the loop of each policy, and the estimate of its regret. Play nothing."""
-    for config, problem in loops:
-        simulation = Simulation(
-            problem=problem,
-            instances=fixed_means([0.0] * problem.arms, problem.plays),
-            true_prior=problem.prior,
-            seed=0,
-            checkpoints=[problem.horizon],
-        )
-        Simulator(simulation, config.build(problem), range(1))
 
 
 def play_runs(

@@ -57,6 +57,7 @@ class PolicyConfig(Strict):
     # Whether its plan counts whole rewards of the same arms, with no pull pending.
     needs_whole_counts: ClassVar[bool] = False
     refit: ClassVar[float] = 1.0  # Above 1, it fits its own prior even if the spec does not ask.
+    seconds_to_compile: ClassVar[float] = 2.0  # A rough guess, which only orders that work.
 
     @property
     def needs_horizon(self) -> bool:

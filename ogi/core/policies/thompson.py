@@ -19,6 +19,7 @@ class Thompson(PolicyConfig):
     """The highest of one draw from each posterior."""
 
     title = "Thompson"
+    seconds_to_compile = 1.0
     counts_pending = False
 
     def build(self, problem: Problem) -> Policy:

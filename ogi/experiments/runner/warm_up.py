@@ -1,43 +1,79 @@
-"""Compile the loops that a job needs on two cores, before its first task."""
+"""Compile what a job needs on two cores, before its first task.
 
-from contextlib import suppress
+Numba compiles one function at a time in a process. So a second process joins in, as soon as this
+one finds that something is not in the cache.
+"""
+
+import multiprocessing
+from concurrent.futures import BrokenExecutor, Future, wait
+from dataclasses import replace
 from functools import partial
 from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ogi.core.engine.loop import compile_loops, loop_awaits_first_use
+from ogi.core.compiler.cache import is_filling_cache
+from ogi.core.environment.instances import fixed_means
 from ogi.core.policies.config import PolicyConfig
+from ogi.experiments.runner.compiling import Piece, compile_unclaimed
 from ogi.experiments.runner.local import LocalWorkers
 from ogi.experiments.runner.plan import Plan
 from ogi.experiments.runner.processes import fresh_processes
-from ogi.experiments.runner.workers import Workers, awaited, in_thread
+from ogi.experiments.runner.workers import Note, Workers, awaited, in_thread
+
+_POLL_SECONDS = 0.02
 
 
-def warm_up(plans: list[Plan], workers: Workers) -> None:
-    """Compile the loops that the plans need on two cores, if no loop has ever been compiled.
-
-    Numba compiles one function at a time in a process. So a second starts from the other end of
-    the list, and leaves its work in the cache.
-    """
-    if workers.count < 2 or not isinstance(workers, LocalWorkers) or not loop_awaits_first_use():
+def warm_up(plans: list[Plan], workers: Workers, note: Note) -> None:
+    can_have_children = not multiprocessing.current_process().daemon
+    if workers.count < 2 or not isinstance(workers, LocalWorkers) or not can_have_children:
         return
-    by_kind = {}
+    pieces = pieces_of(plans)
+    if sum(piece.policy is not None for piece in pieces) < 2:
+        return
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        work = partial(compile_unclaimed, pieces, Path(folder))
+        is_filling_cache.clear()
+        ours = in_thread(work)
+        while not (ours.done() or is_filling_cache.is_set()):
+            wait([ours], _POLL_SECONDS)
+        if ours.done():
+            ours.result()
+            return
+        helper = fresh_processes(1)
+        try:
+            theirs = helper.submit(work)
+            if awaited(ours) < len(pieces):
+                _await_helper(theirs, note)
+        finally:
+            helper.shutdown(kill_workers=True)
+
+
+def _await_helper(theirs: Future[int], note: Note) -> None:
+    try:
+        awaited(theirs)
+    except BrokenExecutor:
+        note("a second process died while it compiled, so this one compiles the rest")
+
+
+def pieces_of(plans: list[Plan]) -> list[Piece]:
+    """Return one piece for each kind of loop, and each family's routines. The dearest are first."""
+    loops = {}
+    routines = {}
     for plan in plans:
         for missing in chain.from_iterable(plan.missing_runs()):
-            series = missing.whole.series
-            setting = missing.whole.experiment.setting
-            if missing.runs and isinstance(series.policy, PolicyConfig):
-                by_kind[setting.family.name, series.name] = series.policy, series.problem(setting)
-    # Like loops share code, so they stay together. The dearest go to the process that is running.
-    loops = sorted(
-        by_kind.values(),
-        key=lambda loop: (loop[1].family.name, -loop[0].nanoseconds_per_pull(loop[1])),
-    )
-    if len(loops) < 2:
-        return
-    helper = fresh_processes(1)
-    try:
-        with suppress(Exception):  # Any fault is met again, and reported, in the real work.
-            helper.submit(compile_loops, loops[::-1])
-            awaited(in_thread(partial(compile_loops, loops)))
-    finally:
-        helper.shutdown(kill_workers=True)
+            task = missing.whole
+            if not (missing.runs and isinstance(task.series.policy, PolicyConfig)):
+                continue
+            simulation = task.simulation
+            problem = simulation.problem
+            if task.experiment.world:  # A user's code stays in this process.
+                instances = fixed_means([0.5] * problem.arms, problem.plays)
+                simulation = replace(simulation, instances=instances)
+            loops[problem.family.name, task.series.name] = Piece(simulation, task.series.policy)
+            routines[problem.family.name] = Piece(simulation, None)
+    return sorted([*routines.values(), *loops.values()], key=_seconds, reverse=True)
+
+
+def _seconds(piece: Piece) -> float:
+    return piece.policy.seconds_to_compile if piece.policy else 3.0

@@ -156,6 +156,7 @@ class Ids(PolicyConfig):
     """The mixture of two arms with the least shortfall² per information about the best arm."""
 
     title = "IDS"
+    seconds_to_compile = 5.0
     has_scores = False
     needs_every_arm = True
     counts_pending = False
