@@ -34,7 +34,7 @@ _OPTIONS = {
     "fastmath": False,
     "forceinline": False,
 }
-_TESTED_NUMBAS = ("0.68.",)  # These may use `helper_pipeline`, which relies on private names.
+_TESTED_NUMBAS = ("0.68.",)  # These may use `pipeline.py`, which relies on private names.
 
 
 def _helper_options(inlining: str | None = None) -> dict[str, Any]:
@@ -44,6 +44,15 @@ def _helper_options(inlining: str | None = None) -> dict[str, Any]:
 
         return _OPTIONS | {"pipeline_class": helper_pipeline(inlining)}
     return _OPTIONS | {"forceinline": inlining == "alwaysinline"}
+
+
+def _entry_options(function: Callable[..., Any]) -> dict[str, Any]:
+    options = _OPTIONS | {"_nrt": function in _allocators}
+    if numba.__version__.startswith(_TESTED_NUMBAS):
+        from ogi.core.compiler.pipeline import EntryPipeline
+
+        return options | {"pipeline_class": EntryPipeline}
+    return options
 
 
 _HELPER = _helper_options()
@@ -75,6 +84,9 @@ def _compiling() -> Iterator[None]:
         try:
             yield
         finally:
+            if not gc.get_freeze_count():  # This ages all that was made, without a look at it.
+                gc.freeze()
+                gc.unfreeze()
             if was_collecting:
                 gc.enable()
 
@@ -177,7 +189,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def _entry_point(function: FunctionType, signature: tuple[Any, ...]) -> Any:
     def compile_(entry: FunctionType, cached: bool) -> Any:
-        options = _OPTIONS | {"_nrt": function in _allocators}
+        options = _entry_options(function)
         return numba.njit(nogil=True, cache=cached, **options)(entry).compile(signature)
 
     return through_cache(function, signature, compile_)
@@ -190,7 +202,7 @@ def native(function: Callable[..., Any], *example: Any, result: float = 0) -> in
     raise. Its arguments and its result have the types of `example` and `result`.
     """
     arguments = tuple(map(_type_of, example))
-    options = _OPTIONS | {"no_cfunc_wrapper": False, "_nrt": function in _allocators}
+    options = _entry_options(function) | {"no_cfunc_wrapper": False}
 
     def compile_(entry: FunctionType, cached: bool) -> Any:
         return numba.cfunc(_type_of(result)(*arguments), cache=cached, **options)(entry)

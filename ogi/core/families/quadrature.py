@@ -191,7 +191,7 @@ def best_chances(grid: Grid, chances: Floats) -> None:
         chances[arm] = total
 
 
-@vectorised
+@compiled
 def retabulate(grid: Grid, posteriors: Posteriors, arm: int) -> None:
     """Do as `tabulate`, but `grid.product` follows."""
     for k in range(grid.state.nodes):
