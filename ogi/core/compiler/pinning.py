@@ -68,10 +68,16 @@ def _pin(pinned: Pinned, value: Any) -> None:
 
 def pin(value: Any) -> Pinned:
     """Pin a tuple of arrays and records, whose contents may then change but not be replaced."""
+    pinned = example_pin(value)
+    call(_pin, pinned, value)
+    return pinned
+
+
+def example_pin(value: Any) -> Pinned:
+    """Return what has the type of the pinned value, but holds nothing. It is only for compiling."""
     memory = np.zeros(_MOST_BYTES // 8, np.int64)
     pinned = Pinned(memory.ctypes.data)
     pinned.value = value
     pinned.memory = memory
     pinned.numba_type = _PinnedType(numba.typeof(value))
-    call(_pin, pinned, value)
     return pinned

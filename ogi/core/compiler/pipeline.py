@@ -14,7 +14,7 @@ import llvmlite.binding as llvm
 from numba.core import cgutils, types, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.typed_passes import NopythonRewrites
+from numba.core.typed_passes import InlineOverloads, NopythonRewrites
 
 # These serve features of Numba that ogi's compiled code does not use.
 _UNUSED_PASSES = (
@@ -25,6 +25,7 @@ _UNUSED_PASSES = (
     untyped_passes.LiteralUnroll,
     untyped_passes.LiteralPropagationSubPipelinePass,
     NopythonRewrites,
+    InlineOverloads,
 )
 _operations: dict[Any, Any] = {}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ogi.core.agent.agent import Agent
 from ogi.core.compiler.jit import bound, inlined
-from ogi.core.compiler.pinning import Pinned, pin, value_of
+from ogi.core.compiler.pinning import Pinned, example_pin, pin, value_of
 from ogi.core.engine.callbacks import callbacks_of
 from ogi.core.engine.routines import Routines, routines_of
 from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
@@ -14,7 +14,7 @@ from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment
 from ogi.core.environment.outcome import Outcome, joined
 from ogi.core.environment.twins import TWINS
-from ogi.core.policies.config import Policy, PolicyConfig, Streak
+from ogi.core.policies.config import Policy, Streak
 
 _SLICE_SECONDS = 0.05
 _MEANS_AT_ONCE = 2**19  # Of twins.
@@ -80,10 +80,10 @@ def _play_slice(
             cursor.t = 0
 
 
-def pinned_without_policy(state: RunState) -> Pinned:
-    """Pin a state whose type is the same for every policy."""
+def _without_policy(state: RunState) -> RunState:
+    """Return a state whose type is the same for every policy."""
     no_policy: Any = None
-    return pin(state._replace(agent=state.agent._replace(policy=no_policy)))
+    return state._replace(agent=state.agent._replace(policy=no_policy))
 
 
 def _loop_of(state: RunState, pinned: Pinned, routines: Routines) -> Callable[[int], None]:
@@ -94,15 +94,16 @@ def _loop_of(state: RunState, pinned: Pinned, routines: Routines) -> Callable[[i
     return bound(_play_slice, (state.agent, pinned, routines, in_streaks), 0)
 
 
-def compile_loop(simulation: Simulation, config: PolicyConfig) -> None:
+def compile_loop(simulation: Simulation, policy: Policy) -> None:
     """Compile the policy's own loop, and none of the routines that it calls."""
-    state = simulation.start(config.build(simulation.problem), range(1))
-    _loop_of(state, pinned_without_policy(state), Routines._make(0 for _ in Routines._fields))
+    state = simulation.start(policy, range(1))
+    no_routines = Routines._make(0 for _ in Routines._fields)
+    _loop_of(state, example_pin(_without_policy(state)), no_routines)
 
 
 def compile_routines(simulation: Simulation) -> None:
     no_policy: Any = None
-    routines_of(pinned_without_policy(simulation.start(no_policy, range(1))))
+    routines_of(pin(simulation.start(no_policy, range(1))))
 
 
 class Simulator:
@@ -113,7 +114,7 @@ class Simulator:
         self.callbacks = callbacks_of(simulation.problem, state)
         self.steps_done = 0
         self._horizon = simulation.problem.horizon
-        pinned = pinned_without_policy(state)
+        pinned = pin(_without_policy(state))
         self._play_slice = _loop_of(state, pinned, routines_of(pinned))
 
     def advance(self, steps: int) -> None:

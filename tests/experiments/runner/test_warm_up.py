@@ -24,17 +24,17 @@ def test_each_kind_of_loop_is_listed_once_with_the_dearest_first():
     ]
 
 
-def test_a_piece_that_another_process_has_claimed_is_left_to_it(tmp_path, monkeypatch):
+def test_nothing_is_compiled_twice(tmp_path, monkeypatch):
     compiled = []
-    monkeypatch.setattr(compiling.Piece, "compile", lambda piece: compiled.append(piece.policy))
-    pieces = pieces_of(plans())
-    (tmp_path / "1").touch()
+    monkeypatch.setattr(compiling, "compile_loop", lambda _, policy: compiled.append(type(policy)))
+    pieces = pieces_of(plans(family="gaussian", policies=["ogi", "bayes_ucb", "thompson"]))
+    assert compiling.compile_unclaimed(pieces[:2], tmp_path) == 2
     assert compiling.compile_unclaimed(pieces, tmp_path) == 2
-    assert compiled == [pieces[0].policy, pieces[2].policy]
+    assert [kind.__name__ for kind in compiled] == ["FewArms", "Scoreboard"]
 
 
 def test_warm_up_hides_no_error(monkeypatch):
-    def fail(simulation, config):
+    def fail(simulation, policy):
         raise RuntimeError("no loop")
 
     monkeypatch.setattr(compiling, "compile_loop", fail)
