@@ -2,6 +2,8 @@
 
 Each is compiled once for a family, and only if the simulation needs it. The loop calls it by its
 address, so that a policy's own loop has little more to compile than the policy.
+
+Rare work takes the state's address too, since unpacking all that it needs would slow the rest.
 """
 
 from typing import NamedTuple
@@ -9,7 +11,7 @@ from typing import NamedTuple
 from ogi.core.compiler.intrinsics import call_native, rarely_called
 from ogi.core.compiler.jit import compiled, compiled_methods, inlined, native
 from ogi.core.compiler.pinning import Pinned, value_of
-from ogi.core.environment.outcome import record
+from ogi.core.environment.outcome import needs_the_rest, record_regret, record_the_rest
 from ogi.core.environment.posterior_regret import NO_CHECKPOINT
 
 _UNUSED = 0
@@ -39,19 +41,29 @@ def record_stop(pinned: Pinned) -> int:
     state = value_of(pinned)
     cursor = state.cursor
     stop = state.stops[cursor.stop]
-    learner = state.agent.learner
     instances = state.environment.instances
     arms = instances.means.shape[2]
     for lane in range(len(state.agent.streams)):
-        first, end = lane * arms, (lane + 1) * arms
-        tallies = state.environment.tallies[first:end]
+        tallies = state.environment.tallies[lane * arms : (lane + 1) * arms]
         state.estimator.record_totals(lane, cursor.stop, tallies)
         if stop.checkpoint != NO_CHECKPOINT:
-            beliefs = learner.posteriors.beliefs[first:end]
-            counts = learner.counts[first:end]
-            record(state.outcome, instances, tallies, beliefs, counts, stop.checkpoint, stop.t)
+            record_regret(state.outcome, instances, tallies, stop.checkpoint, stop.t)
+            if needs_the_rest(state.outcome, stop.checkpoint):
+                _record_the_rest(pinned, lane, stop.checkpoint, stop.t)
     cursor.stop += 1
     return state.stops[cursor.stop].t if cursor.stop < len(state.stops) else 0
+
+
+@compiled
+def _record_the_rest(pinned: Pinned, lane: int, checkpoint: int, t: int) -> None:
+    rarely_called()
+    state = value_of(pinned)
+    instances = state.environment.instances
+    first, end = lane * instances.means.shape[2], (lane + 1) * instances.means.shape[2]
+    tallies = state.environment.tallies[first:end]
+    beliefs = state.agent.learner.posteriors.beliefs[first:end]
+    counts = state.agent.learner.counts[first:end]
+    record_the_rest(state.outcome, instances, tallies, beliefs, counts, checkpoint, t)
 
 
 def estimate_regret(pinned: Pinned) -> int:
@@ -114,7 +126,6 @@ def _next_step(pinned: Pinned, t: int) -> int:
 
 @compiled
 def _end_step(pinned: Pinned, t: int) -> None:
-    """It takes the address, since unpacking all that it needs would slow every pull."""
     rarely_called()
     state = value_of(pinned)
     state.environment.feedback.end_step(state.agent.learner, t)

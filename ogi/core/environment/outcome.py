@@ -8,8 +8,7 @@ import numpy as np
 
 from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.learner import Learner
-from ogi.core.compiler.intrinsics import rarely_called
-from ogi.core.compiler.jit import compiled, compiled_methods, inlined, unsigned
+from ogi.core.compiler.jit import compiled_methods, inlined, unsigned
 from ogi.core.environment.environment import regret_and_best_pulls
 from ogi.core.environment.instances import Instances
 from ogi.core.metrics import METRICS
@@ -78,34 +77,28 @@ def empty_outcome(
 
 
 @inlined
-def record(
-    outcome: Outcome,
-    instances: Instances,
-    tallies: Records,
-    beliefs: Records,
-    counts: Records,
-    checkpoint: int,
-    t: int,
+def record_regret(
+    outcome: Outcome, instances: Instances, tallies: Records, checkpoint: int, t: int
 ) -> None:
-    """Record the run whose arms have these tallies and beliefs, at a checkpoint after t steps."""
+    """Record the regret of the run whose arms have these tallies, after t steps."""
     regret = 0.0
     for arm in range(len(tallies)):
         regret += regret_and_best_pulls(instances, tallies[arm], t)[0]
     # Several plays' terms may round below 0.
     outcome.regret[unsigned(tallies[0].row), checkpoint] = max(regret, 0.0)
-    if _has_metrics(outcome) or checkpoint == outcome.regret.shape[1] - 1:
-        _record_the_rest(outcome, instances, tallies, beliefs, counts, checkpoint, t)
 
 
 @inlined
-def _has_metrics(outcome: Outcome) -> bool:
+def needs_the_rest(outcome: Outcome, checkpoint: int) -> bool:
+    """Tell whether anything but regret is recorded at this checkpoint."""
     columns = outcome.best_pulls_so_far.shape[1] + outcome.reward_so_far.shape[1]
     columns += outcome.simple_regret.shape[1] + outcome.wrong.shape[1]
-    return columns + outcome.pulls_so_far.shape[1] + outcome.beliefs.shape[1] > 0
+    columns += outcome.pulls_so_far.shape[1] + outcome.beliefs.shape[1]
+    return columns > 0 or checkpoint == outcome.regret.shape[1] - 1
 
 
-@compiled
-def _record_the_rest(
+@inlined
+def record_the_rest(
     outcome: Outcome,
     instances: Instances,
     tallies: Records,
@@ -114,7 +107,6 @@ def _record_the_rest(
     checkpoint: int,
     t: int,
 ) -> None:
-    rarely_called()
     row = tallies[0].row
     best_pulls = reward = 0.0
     for arm in range(len(tallies)):
