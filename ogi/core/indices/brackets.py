@@ -12,13 +12,16 @@ from ogi.core.posteriors import Posteriors
 
 
 class Brackets(Protocol):
+    def are_exact(self) -> bool:
+        """Tell whether both bounds are always the index itself."""
+
     def level_at(self, t: int) -> float: ...
 
     def follow(self, posteriors: Posteriors, arm: int) -> None:
         """Take note of the arm's belief, which may have changed."""
 
     def bounds(self, arm: int, level: float) -> tuple[float, float]:
-        """Return a lower and an upper bound on the index. They are equal if they are the index."""
+        """Return a lower and an upper bound on the index."""
 
     def tighten(self, arm: int, level: float) -> None:
         """Bring the bounds at this level closer together, if that can be done."""

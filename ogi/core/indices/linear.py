@@ -42,6 +42,9 @@ class LinearBrackets(NamedTuple):
     centres: Floats
     widths: Floats
 
+    def are_exact(self) -> bool:
+        return True
+
     def level_at(self, t: int) -> float:
         return self.formula.z.recall(t)
 

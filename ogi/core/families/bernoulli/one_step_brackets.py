@@ -43,6 +43,9 @@ class OneStepBrackets(NamedTuple):
     is_scaled: bool
     points: Records
 
+    def are_exact(self) -> bool:
+        return False
+
     def level_at(self, t: int) -> float:
         return self.schedule.odds_at(t)
 

@@ -51,6 +51,9 @@ class QuantileBrackets(NamedTuple):
     levels: StepMemo
     points: Records
 
+    def are_exact(self) -> bool:
+        return False
+
     def level_at(self, t: int) -> float:
         return self.levels.recall(t)
 

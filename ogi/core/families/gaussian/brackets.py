@@ -30,6 +30,9 @@ class ChordBrackets(NamedTuple):
     chords: Floats  # The intercept and the slope, by node.
     arms: Records
 
+    def are_exact(self) -> bool:
+        return False
+
     def level_at(self, t: int) -> float:
         return self.schedule.odds_at(t)
 

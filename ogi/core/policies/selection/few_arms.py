@@ -18,7 +18,7 @@ from ogi.core.indices.brackets import Brackets
 from ogi.core.indices.floors import Floor
 from ogi.core.indices.index import Formula, Index
 from ogi.core.policies.config import Streak
-from ogi.core.policies.selection.scoreboard import highest
+from ogi.core.policies.selection.scoreboard import any_equal_to, highest
 from ogi.core.posteriors import Posteriors
 from ogi.core.problem import Problem
 
@@ -27,7 +27,6 @@ _SHARE_OF_LEAD = 0.5  # The rivals' rise until the expiry may use up this share 
 _LOOSEST_SHARE = 0.25  # A rival's bracket is tightened if it is wider than this share of the lead.
 _MOST_TIGHTENINGS = 3
 _SHORTEST_STREAK = 2.0
-_NONE = -1
 
 
 @compiled_methods
@@ -72,9 +71,12 @@ def _choose_afresh(policy: FewArms, posteriors: Posteriors, t: int, stream: Reco
     brackets = policy.brackets
     brackets.follow(posteriors, unsigned(state.leader))
     level = brackets.level_at(t)
-    leader, low, rival = _bracket_all(policy, level)
-    if not rival < low:
-        leader, low, rival = _settle_doubt(policy, posteriors, t, low, stream)
+    if brackets.are_exact():
+        leader, low, rival = _score_all(policy, level, stream)
+    else:
+        leader, low, rival = _bracket_all(policy, level)
+        if not rival < low:
+            leader, low, rival = _settle_doubt(policy, posteriors, t, low, stream)
     leader = state.leader = unsigned(leader)
 
     state.expiry = 0
@@ -83,6 +85,22 @@ def _choose_afresh(policy: FewArms, posteriors: Posteriors, t: int, stream: Reco
         state.rival = _ceiling_of_rivals(policy, leader, low, brackets.level_at(state.expiry))
         policy.floor.anchor(posteriors, leader, t, low, state.rival)
     return leader
+
+
+@inlined
+def _score_all(policy: FewArms, level: float, stream: Record) -> tuple[int, float, float]:
+    """Return the arm with the highest index, that index, and the next highest."""
+    leader = 0
+    best = second = -math.inf
+    for arm in range(len(policy.highs)):
+        _, index = policy.brackets.bounds(arm, level)
+        policy.highs[arm] = index
+        leader = arm if index > best else leader
+        second = max(second, min(best, index))
+        best = max(best, index)
+    if second == best:
+        leader = any_equal_to(policy.highs, leader, stream)
+    return leader, best, second
 
 
 @inlined
@@ -109,27 +127,22 @@ def _settle_doubt(
     rarely_called()
     highs = policy.highs
     level = policy.brackets.level_at(t)
-    for tightenings in range(_MOST_TIGHTENINGS + 1):
-        widest = _widest_in_doubt(policy, level, low)
-        if widest == _NONE:  # The bounds are the indices themselves, and they tie.
-            break
-        if tightenings == _MOST_TIGHTENINGS:
-            for arm in range(len(highs)):
-                if highs[arm] >= low:
-                    highs[arm] = policy.formula.index_of(posteriors, arm, t)
-            break
-        policy.brackets.tighten(widest, level)
+    for _ in range(_MOST_TIGHTENINGS):
+        policy.brackets.tighten(_widest_in_doubt(policy, level, low), level)
         leader, low, rival = _bracket_all(policy, level)
         if rival < low:
             return leader, low, rival
+    for arm in range(len(highs)):
+        if highs[arm] >= low:
+            highs[arm] = policy.formula.index_of(posteriors, arm, t)
     leader = highest(highs, stream)
     return leader, highs[leader], highs[leader]
 
 
 @inlined
 def _widest_in_doubt(policy: FewArms, level: float, best_low: float) -> int:
-    """Return the arm that may be highest and has the widest bracket, if any has a width."""
-    widest = _NONE
+    """Return the arm that may be highest and has the widest bracket."""
+    widest = 0
     width = 0.0
     for arm in range(len(policy.highs)):
         low, high = policy.brackets.bounds(arm, level)

@@ -27,21 +27,23 @@ def highest(scores: Floats, stream: Record) -> int:
         maybe_tied |= scores[arm] == best
         best = max(best, scores[arm])
     if maybe_tied:
-        return _any_equal_to(scores, winner, stream)
+        return any_equal_to(scores, winner, stream)
     return winner
 
 
 @compiled
-def _any_equal_to(scores: Floats, first: int, stream: Record) -> int:
+def any_equal_to(scores: Floats, first: int, stream: Record) -> int:
+    """Draw one of the arms whose score is that of `first`, which is the first of them."""
     rarely_called()
-    winner = first
     tied = 0
     for arm in range(len(scores)):
         tied += scores[arm] == scores[first]
-    for _ in range(pick(stream, tied)):
-        winner += 1
-        while scores[winner] != scores[first]:
-            winner += 1
+    wanted = pick(stream, tied)
+    # Count the arms before the wanted one, since no branch here could be predicted.
+    winner = seen = 0
+    for arm in range(len(scores)):
+        seen += scores[arm] == scores[first]
+        winner += seen <= wanted
     return winner
 
 
