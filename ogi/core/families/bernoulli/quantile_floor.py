@@ -26,6 +26,8 @@ from ogi.core.numerics.normal import tail_point
 from ogi.core.posteriors import Posteriors
 
 _MARGIN = 1e-8  # The rival's logit is raised by this, for the solver's error and for rounding.
+# The bound falls short of the quantile by about half a count, so a smaller lead is beyond it.
+_LEAST_LEAD = 0.25
 
 
 @compiled_methods
@@ -45,9 +47,12 @@ class QuantileFloor(NamedTuple):
     state: Record
 
     def anchor(self, posteriors: Posteriors, arm: int, t: int, index: float, rival: float) -> None:
-        self.state.z = self.z.recall(t)
+        belief = posteriors.beliefs[arm]
+        self.state.is_worth_trying = (index - rival) * min(belief.alpha, belief.beta) > _LEAST_LEAD
         self.state.rival = math.nan
-        if _slack(self.state, posteriors.beliefs[arm], rival) > 0.0:
+        if self.state.is_worth_trying:
+            self.state.z = self.z.recall(t)
+        if _slack(self.state, belief, rival) > 0.0:
             rival = index  # This leaves the other floor no room, so it solves nothing.
         self.other.anchor(posteriors, arm, t, index, rival)
 
@@ -66,6 +71,8 @@ class QuantileFloor(NamedTuple):
 @inlined
 def _slack(state: Record, belief: Record, rival: float) -> float:
     """Return k - r·n plus the allowance. The rival is a logit, as the index is."""
+    if not state.is_worth_trying:
+        return -math.inf
     successes = np.floor(belief.alpha) - 1.0
     trials = successes + np.ceil(belief.beta)
     if state.rival != rival or trials < state.trials:
@@ -89,5 +96,5 @@ def _find_allowance(state: Record, trials: float, rival: float) -> None:
 
 def quantile_floor(chance: TailChance, other: Floor) -> QuantileFloor:
     """Make the floor of the quantile that has this chance above it."""
-    state = struct(z="f8", rival="f8", rate="f8", trials="f8", allowance="f8")
+    state = struct(z="f8", rival="f8", rate="f8", trials="f8", allowance="f8", is_worth_trying="?")
     return QuantileFloor(other, step_memo(NormalQuantile(chance)), state)
