@@ -25,15 +25,16 @@ def play_steps(
     agent: Agent,
     environment: Environment,
     routines: Routines,
-    first: int,
-    last: int,
+    steps: tuple[int, int],
     in_streaks: bool | None,
+    holds: bool | None,
 ) -> None:
-    """Play the steps from `first` to `last` of one run. A step has one pull for each play.
+    """Play one run from the first of these steps to the last. A step has one pull for each play.
 
-    `in_streaks` is None for a policy that has no streaks, whose loop is compiled without them.
+    `in_streaks` is None if there can be no streaks, and `holds` is None if every reward is known at
+    once. The loop is then compiled without that part.
     """
-    t = first
+    t, last = steps
     last_arm = -1
     # An inner loop over the plays would let LLVM hoist costly work that most steps never need.
     while t <= last:
@@ -44,11 +45,11 @@ def play_steps(
             t += play_streak(agent, environment, arm, t, last)
             continue
         reward = environment.pull(arm, t)
-        if environment.feedback.is_instant:
+        if holds is None:
             agent.observe(arm, reward)
             t += 1
-        else:
-            t = routines.hold_reward(arm, reward, t)
+        elif environment.feedback.hold(agent.learner, arm, reward, t):
+            t += 1
 
 
 @inlined
@@ -63,7 +64,12 @@ def play_streak(agent: Agent, environment: Environment, arm: int, t: int, last: 
 
 
 def _play_slice(
-    agent: Agent, pinned: Pinned, routines: Routines, in_streaks: bool | None, steps: int
+    agent: Agent,
+    pinned: Pinned,
+    routines: Routines,
+    in_streaks: bool | None,
+    holds: bool | None,
+    steps: int,
 ) -> None:
     """Play the next `steps` steps, run after run. The cursor lets a slice end inside a run."""
     state = value_of(pinned)
@@ -71,7 +77,7 @@ def _play_slice(
     while steps > 0:
         stop = state.stops[cursor.stop].t if cursor.t else routines.start_run()
         last = min(stop, cursor.t + steps)
-        play_steps(agent, state.environment, routines, cursor.t + 1, last, in_streaks)
+        play_steps(agent, state.environment, routines, (cursor.t + 1, last), in_streaks, holds)
         steps -= last - cursor.t
         cursor.t = last
         if last == stop and routines.record_stop() == 0:
@@ -87,11 +93,12 @@ def _without_policy(state: RunState) -> RunState:
 
 
 def _loop_of(state: RunState, pinned: Pinned, routines: Routines) -> Callable[[int], None]:
-    in_streaks = None
-    if hasattr(state.agent.policy, "streak"):
-        environment = state.environment
-        in_streaks = environment.feedback.is_instant and not environment.depends_on_step
-    return bound(_play_slice, (state.agent, pinned, routines, in_streaks), 0)
+    in_streaks = holds = None
+    if not state.environment.feedback.is_instant:
+        holds = True
+    elif hasattr(state.agent.policy, "streak"):
+        in_streaks = not state.environment.depends_on_step
+    return bound(_play_slice, (state.agent, pinned, routines, in_streaks, holds), 0)
 
 
 def compile_loop(simulation: Simulation, policy: Policy) -> None:

@@ -9,7 +9,7 @@ Rare work takes the state's address too, since unpacking all that it needs would
 from typing import NamedTuple
 
 from ogi.core.compiler.intrinsics import call_native, rarely_called
-from ogi.core.compiler.jit import compiled, compiled_methods, inlined, native
+from ogi.core.compiler.jit import compiled, compiled_methods, native
 from ogi.core.compiler.pinning import Pinned, value_of
 from ogi.core.environment.outcome import needs_the_rest, record_regret, record_the_rest
 from ogi.core.environment.posterior_regret import NO_CHECKPOINT
@@ -103,34 +103,6 @@ def record_charges(pinned: Pinned) -> int:
     return len(weigher.lanes)
 
 
-def hold_reward(pinned: Pinned, arm: int, reward: float, t: int) -> int:
-    """Hold back the reward of a pull of step t. Return the step of the next pull."""
-    state = value_of(pinned)
-    ends_step = state.environment.feedback.hold(state.agent.learner, arm, reward, t)
-    return _next_step(pinned, t) if ends_step else t
-
-
-def hold_reward_at_random(pinned: Pinned, arm: int, reward: float, t: int) -> int:
-    state = value_of(pinned)
-    ends_step = state.environment.feedback.hold_at_random(state.agent.learner, arm, reward, t)
-    return _next_step(pinned, t) if ends_step else t
-
-
-@inlined
-def _next_step(pinned: Pinned, t: int) -> int:
-    state = value_of(pinned)
-    if state.environment.feedback.ends_with_work(state.agent.learner, t):
-        _end_step(pinned, t)
-    return t + 1
-
-
-@compiled
-def _end_step(pinned: Pinned, t: int) -> None:
-    rarely_called()
-    state = value_of(pinned)
-    state.environment.feedback.end_step(state.agent.learner, t)
-
-
 @compiled_methods
 class Routines(NamedTuple):
     """The address of a pinned state, and those of the routines that work on it."""
@@ -140,7 +112,6 @@ class Routines(NamedTuple):
     delay_starter: int
     recorder: int
     estimator: int
-    holder: int
     arm_changer: int
     charger: int
 
@@ -164,16 +135,11 @@ class Routines(NamedTuple):
         if self.estimator != _UNUSED:
             call_native(self.estimator, (self.state,), 0)
 
-    def hold_reward(self, arm: int, reward: float, t: int) -> int:
-        return call_native(self.holder, (self.state, arm, reward, t), 0)
-
 
 def routines_of(pinned: Pinned) -> Routines:
     """Return the routines for a pinned `RunState`, which must outlive them."""
     state = pinned.value
-    is_instant = state.environment.feedback.is_instant
     is_random = len(state.environment.feedback.delays.wheel) > 0
-    hold = hold_reward_at_random if is_random else hold_reward
     is_weighted = len(state.weigher.lanes) > 0
     return Routines(
         state=int(pinned),
@@ -181,7 +147,6 @@ def routines_of(pinned: Pinned) -> Routines:
         delay_starter=native(start_delays, pinned) if is_random else _UNUSED,
         recorder=native(record_stop, pinned),
         estimator=native(estimate_regret, pinned) if len(state.estimator.totals) else _UNUSED,
-        holder=_UNUSED if is_instant else native(hold, pinned, 0, 0.0, 1),
         arm_changer=native(change_arm, pinned, 0) if is_weighted else _UNUSED,
         charger=native(record_charges, pinned) if is_weighted else _UNUSED,
     )

@@ -68,6 +68,14 @@ class Simulation:
         return self.problem.noise_sd if self.true_noise_sd is None else self.true_noise_sd
 
     @property
+    def is_instant(self) -> bool:
+        """Whether each reward is learnt at once, without going through the queue."""
+        problem = self.problem
+        is_late = problem.has_batches or problem.has_late_rewards or problem.plays > 1
+        # Only queued rewards reach the spreads, from which noise sds are fitted.
+        return not (is_late or problem.forgetting or problem.fits_noise or self.is_watched)
+
+    @property
     def twin(self) -> "Simulation":
         """The same runs, each in one of its twins."""
         return replace(self, is_twin=True, metrics=())
@@ -82,9 +90,7 @@ class Simulation:
         if self.is_weighted:
             instances, weigher = self._weighted(instances, runs, lanes)
             metrics.append(WEIGHTED_REGRET)
-        feedback = feedback_of(self.problem, lanes, keeps_batch=is_users)
-        if self.is_watched or self.problem.fits_noise:  # Only queued rewards reach the spreads.
-            feedback = feedback._replace(is_instant=False)
+        feedback = feedback_of(self.problem, lanes, self.is_instant, keeps_batch=is_users)
         rewards = self.problem.family.rewards(np.tile(self.noise_sd, lanes))
         environment = environment_of(instances, rewards, feedback, lanes)
         agent = agent_of(self.problem, policy, lanes)

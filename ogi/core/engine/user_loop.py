@@ -83,11 +83,8 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
             if feedback.is_instant:
                 agent.observe(arm, reward)
                 feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
-            elif len(feedback.delays.wheel):
-                feedback.hold_at_random(agent.learner, arm, reward, t)
             else:
                 feedback.hold(agent.learner, arm, reward, t)
-    feedback.end_step(agent.learner, t)
     agent.inform_policy()
     return True
 

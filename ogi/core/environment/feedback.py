@@ -40,31 +40,21 @@ class FeedbackBuffer(NamedTuple):
         self.state.batch_end = self.batches.end_of(1) if self.has_batches else 0
 
     def hold(self, learner: Learner, arm: int, reward: float, t: int) -> bool:
-        """Hold back a reward, and leave its pull pending. Return whether the pull ended step t.
-
-        If it did, and `ends_with_work`, then `end_step` must follow.
-        """
-        if not self.add_pending(learner, arm, reward):
-            return False
-        self.deliver(learner, t)
-        return True
-
-    def hold_at_random(self, learner: Learner, arm: int, reward: float, t: int) -> bool:
-        """Do as `hold` does, under random delays."""
-        self.delays.post(arm, reward, t, self.state.pulls_in_step)
-        if not self.add_pending(learner, arm, reward):
-            return False
-        self.delays.deliver(learner, t, not self.has_batches)
-        return True
-
-    def add_pending(self, learner: Learner, arm: int, reward: float) -> bool:
-        """Count a pull as pending, and return whether it is the last of its step."""
+        """Hold back a reward, and leave its pull pending. Return whether the pull ended step t."""
+        is_random = len(self.delays.wheel) > 0
         learner.add_pending(arm, 1.0)
         self.enqueue(arm, reward)
+        if is_random:
+            self.delays.post(arm, reward, t, self.state.pulls_in_step)
         self.state.pulls_in_step += 1
         if self.state.pulls_in_step < self.pulls_per_step:
             return False
         self.state.pulls_in_step = 0
+        if is_random:
+            self.delays.deliver(learner, t, not self.has_batches)
+        else:
+            self.deliver(learner, t)
+        self.end_step(learner, t)
         return True
 
     def enqueue(self, arm: int, reward: float) -> None:
@@ -90,10 +80,6 @@ class FeedbackBuffer(NamedTuple):
                 if not self.has_batches:
                     learner.learn(arm)
 
-    def ends_with_work(self, learner: Learner, t: int) -> bool:
-        """Tell whether every belief changes after step t."""
-        return t == self.state.batch_end or learner.retention < 1.0
-
     def end_step(self, learner: Learner, t: int) -> None:
         """End the batch if it is full, and forget."""
         if t == self.state.batch_end:
@@ -103,7 +89,9 @@ class FeedbackBuffer(NamedTuple):
             learner.forget()
 
 
-def feedback_of(problem: Problem, lanes: int, keeps_batch: bool) -> FeedbackBuffer:
+def feedback_of(
+    problem: Problem, lanes: int, is_instant: bool, keeps_batch: bool
+) -> FeedbackBuffer:
     """Make an empty buffer for this many runs side by side.
 
     With `keeps_batch`, a whole batch can still be read after it is handed over, if it fits.
@@ -122,9 +110,8 @@ def feedback_of(problem: Problem, lanes: int, keeps_batch: bool) -> FeedbackBuff
     delays = random_delays_of(problem, lanes, kept_steps if keeps_batch else 0)
     if problem.mean_delays:
         kept_steps = 1
-    has_single_pulls = not problem.has_batches and problem.plays == 1
     return FeedbackBuffer(
-        is_instant=has_single_pulls and not (problem.has_late_rewards or problem.forgetting),
+        is_instant=is_instant,
         has_batches=problem.has_batches,
         batches=problem.batches,
         delay=delay,

@@ -40,7 +40,9 @@ def _compile(piece: Piece, claims: Path) -> None:
     problem = piece.simulation.problem
     policy = piece.policy.build(problem)
     # Policies of one type, such as Gaussian OGI(1) and Bayes-UCB, have the same loop.
-    if _claim(claims, f"{problem.family.name} {numba.typeof(policy)}"):
+    if _claim(
+        claims, f"{problem.family.name} {piece.simulation.is_instant} {numba.typeof(policy)}"
+    ):
         instances = fixed_means([0.5] * problem.arms, problem.plays)  # These need no kernel.
         compile_loop(replace(piece.simulation, instances=instances), policy)
 

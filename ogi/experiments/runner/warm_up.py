@@ -70,7 +70,8 @@ def pieces_of(plans: list[Plan]) -> list[Piece]:
             if task.experiment.world:  # A user's code stays in this process.
                 instances = fixed_means([0.5] * problem.arms, problem.plays)
                 simulation = replace(simulation, instances=instances)
-            loops[problem.family.name, task.series.name] = Piece(simulation, task.series.policy)
+            kind = problem.family.name, task.series.name, simulation.is_instant
+            loops[kind] = Piece(simulation, task.series.policy)
             routines[problem.family.name] = Piece(simulation, None)
     return sorted([*routines.values(), *loops.values()], key=_seconds, reverse=True)
 
