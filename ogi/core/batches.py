@@ -20,7 +20,8 @@ class Batches(NamedTuple):
         """Return the last step before the batch that holds step t, and that batch's last step."""
         low, high = 0, len(self.ends) - 1
         if t > self.ends[high]:
-            start = t - 1 - (t - 1 - self.ends[high]) % self.size
+            # Floats divide more quickly than whole numbers do, and here as exactly.
+            start = self.ends[high] + int((t - 1 - self.ends[high]) / self.size) * self.size
             return start, start + self.size
         while high - low > 1:
             middle = (low + high) >> 1

@@ -25,9 +25,11 @@ _TURNS = 4  # The wheel spans this many mean delays, so few rewards wait for a s
 class RandomDelays(NamedTuple):
     """The rewards on their way. All its arrays are empty if the delays are not random."""
 
-    scales: Floats  # By arm: a delay is the whole part of an exponential draw with this mean.
+    arms: int
+    scales: Floats  # By lane and arm: a delay is an exponential draw with this mean, floored.
     horizon: int
     streams: Records
+    next_delays: Integers  # Each is drawn a pull ahead, so that the processor need not wait for it.
     wheel: Integers
     pulls: Records  # Those that are not waiting form a list too, from `state.free`.
     # For a user's policy: the pulls that have arrived in this batch, and each place's latest.
@@ -36,10 +38,11 @@ class RandomDelays(NamedTuple):
     state: Record
 
     def reset(self, seed: int, first_run: int) -> None:
-        arms = len(self.scales)
+        arms = self.arms
         for position in range(len(self.streams)):
             run = first_run + position // arms
             start_stream(self.streams[position], seed, run, position % arms, DELAYS)
+            _draw_next(self, position)
         for step in range(len(self.wheel)):
             self.wheel[step] = _END
         for number in range(len(self.pulls)):
@@ -48,8 +51,8 @@ class RandomDelays(NamedTuple):
 
     def post(self, arm: int, reward: float, t: int, place: int) -> None:
         """Send the reward of a pull of step t on its way."""
-        scale = self.scales[arm if arm < len(self.scales) else arm % len(self.scales)]
-        due = t + int(-scale * math.log(1.0 - uniform(self.streams[arm])))
+        due = t + self.next_delays[arm]
+        _draw_next(self, arm)
         number = unsigned(self.state.free)
         if due > self.horizon or number == len(self.pulls):  # See `capacity_of`.
             return
@@ -73,6 +76,12 @@ class RandomDelays(NamedTuple):
                 pull.later = self.state.free
                 self.state.free = number
             number = later
+
+
+@inlined
+def _draw_next(delays: RandomDelays, arm: int) -> None:
+    exponential = -math.log(1.0 - uniform(delays.streams[arm]))
+    delays.next_delays[arm] = int(delays.scales[arm] * exponential)
 
 
 @inlined
@@ -119,9 +128,11 @@ def random_delays_of(problem: Problem, lanes: int, kept_steps: int) -> RandomDel
     with np.errstate(divide="ignore"):
         scales = 1.0 / np.log1p(1.0 / means)
     return RandomDelays(
-        scales=scales,
+        arms=problem.arms,
+        scales=np.tile(scales, lanes),
         horizon=problem.horizon,
         streams=records(lanes * len(means), STREAM),
+        next_delays=np.zeros(lanes * len(means), np.int64),
         wheel=np.zeros(2 ** int(span).bit_length() if is_used else 0, np.int64),
         pulls=records(capacity, PULL),
         arrivals=records(places and capacity + kept_steps * places, PULL),
