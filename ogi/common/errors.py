@@ -15,7 +15,10 @@ Keys = tuple[str | int, ...]  # The way to one of a user's nested values.
 
 
 class OgiError(ValueError):
-    """A request that cannot be met. The message names the cause, and is fit for a user."""
+    """A request that cannot be met.
+
+    The message names the cause and is fit to show to a user.
+    """
 
     # If a user's code raised it: each file, line and function.
     users_frames: Sequence[tuple[str, int, str]] = ()
@@ -39,7 +42,10 @@ class OgiWarning(UserWarning):
 
 
 class BadReturn(Exception):
-    """An unusable result of a user's function. The message follows that function's name."""
+    """A user's function returned what ogi cannot use.
+
+    The message continues a sentence that starts with its name.
+    """
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

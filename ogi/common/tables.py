@@ -1,4 +1,7 @@
-"""Tables as text, CSV, JSON, Markdown, LaTeX or HTML. A user's label stays as it was typed."""
+"""A table prints its records as plain text, CSV, JSON, Markdown, LaTeX or HTML.
+
+A user's label stays the text that was typed.
+"""
 
 import csv
 import io

@@ -1,4 +1,7 @@
-"""The metrics that a run can record at its checkpoints, for specs, stored results and figures."""
+"""A run can record these metrics at its checkpoints.
+
+Specs, stored results and figures all read this list.
+"""
 
 from typing import NamedTuple
 

@@ -34,7 +34,10 @@ class Posteriors(Protocol):
         """Records that start with COMMON_FIELDS, one for each arm."""
 
     def set_prior(self, arm: int, first: float, second: float) -> None:
-        """Give the arm a prior, which takes effect at the next `set_totals`."""
+        """Give the arm a prior with these two parameters.
+
+        It takes effect at the next `set_totals`.
+        """
 
     def set_totals(self, arm: int, pulls: float, reward: float) -> None:
         """Make the arm's belief its posterior after these totals."""

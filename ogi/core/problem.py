@@ -1,4 +1,7 @@
-"""A problem is what an agent knows of its task before the first pull."""
+"""A problem is what an agent knows of its task before the first pull.
+
+It comes from a spec's setting, or from real counts.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -104,7 +107,10 @@ def problem_of(model: ArmsModel, **others: Any) -> Problem:
 
 
 def share_refusal(problem: Problem, name: str) -> str | None:
-    """Say so if the least shares, which the user knows as `name`, exceed a batch."""
+    """Say so if the least shares add up to more than a batch.
+
+    `name` is the user's word for the option.
+    """
     if problem.min_share * problem.arms > 1.0 + 1e-9:
         return (
             f"{name} {problem.min_share:g} for each of {problem.arms:,} arms is more than the "

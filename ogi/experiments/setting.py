@@ -34,7 +34,10 @@ def batch_sizes(batch: Batch, horizon: int) -> list[int]:
 
 
 class Setting(Strict):
-    """A list of priors, truths or noise sds has an entry for each arm, or one that they share."""
+    """A setting describes the arms and the steps.
+
+    A list of priors, truths or noise sds has an entry for each arm, or one that they all share.
+    """
 
     family: InstanceOf[Family]
     arms: int

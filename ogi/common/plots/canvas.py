@@ -57,7 +57,10 @@ def percent(share: float, position: float | None = None) -> str:
 
 
 def style(font_size: float | None = None) -> AbstractContextManager[None]:
-    """Return the style of the figures that ogi saves. A caller's axes keep their own."""
+    """Return the style for the figures that ogi saves, which are drawn and saved inside it.
+
+    A caller's axes keep the caller's style.
+    """
     families = with_fallbacks(matplotlib.rcParams["font.family"])
     settings: Any = _STYLE | {"font.size": font_size or FONT_SIZE, "font.family": families}
     return matplotlib.rc_context(settings)
@@ -77,7 +80,10 @@ def new_figure(
     fits_heading: bool = False,
     math: bool = False,
 ) -> Figure:
-    """Sizes are in inches. The heading adds to the height, unless the height `fits_heading` too."""
+    """Make a figure with a heading.
+
+    Sizes are in inches. The heading is added to the height, unless the height `fits_heading` too.
+    """
     titles = textwrap.wrap(title, max(1, int(1.2 * width / em())))
     captions = textwrap.wrap(caption, max(1, int(1.75 * width / em())))
     title_height = em() * (0.7 * bool(titles) + 1.7 * len(titles))
@@ -106,7 +112,10 @@ def new_figure(
 def legend(
     owner: Axes | Figure, handles: Sequence[Artist], labels: Sequence[str], **options: Any
 ) -> Legend:
-    """Add a legend that also shows labels that start with _, which Matplotlib would hide."""
+    """Add a legend that shows every label.
+
+    Matplotlib would hide a label that starts with an underscore.
+    """
     made = owner.legend(handles, ["label"] * len(handles), **options)
     for text, label in zip(made.get_texts(), labels, strict=True):
         text.set_text(label)

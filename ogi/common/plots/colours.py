@@ -1,4 +1,7 @@
-"""Line styles, and colour-blind safe colours for arms, from Okabe and Ito and from Paul Tol."""
+"""Line styles, and the colours of arms.
+
+The colours are Okabe and Ito's or Paul Tol's, made for colour-blind readers.
+"""
 
 from typing import Any, NamedTuple
 

@@ -101,17 +101,28 @@ def inlined(function: Function) -> Function:
 
 
 def vectorised(function: Function) -> Function:
-    """Mark a loop over finite numbers whose sums may be reordered, to use SIMD instructions."""
+    """Mark a function to be vectorised.
+
+    This is for loops over finite numbers whose sums may be reordered to use SIMD instructions.
+    """
     return register_jitable(**_HELPER | _REORDERING)(function)
 
 
 def vectorised_apart(function: Function) -> Function:
-    """Mark such a loop that works in place. Inlined, it would fail LLVM's test for overlap."""
+    """Mark a function to be vectorised out of line.
+
+    This is for such a loop that works in place. Inlined in another, it would fail LLVM's test for
+    overlapping arrays.
+    """
     return register_jitable(**_helper_options("noinline") | _REORDERING)(function)
 
 
 def allocating(function: Function) -> Function:
-    """Mark a function that makes scratch arrays. It may lend them, but must never return them."""
+    """Mark a function that counts references.
+
+    This is for functions that make scratch arrays. Those may be lent to other functions, but never
+    returned.
+    """
     _allocators.add(function)
     return register_jitable(**_HELPER | {"_nrt": True})(function)
 
@@ -216,7 +227,10 @@ def native(function: Callable[..., Any], *example: Any, result: float = 0) -> in
 
 @inlined
 def unsigned(position: int) -> int:
-    """Tell the compiler that a position is not negative, which spares the test for `a[-1]`."""
+    """Return the same position.
+
+    Knowing that it is not negative spares every array access a test for Python's `a[-1]`.
+    """
     return position & 0x7FFFFFFF
 
 

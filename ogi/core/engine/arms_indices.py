@@ -38,7 +38,10 @@ def _fill_indices(formula: Formula, posteriors: Posteriors, t: int, out: Floats)
 
 
 class BlockIndices:
-    """Indices that last through a block of runs, so that an arm keeps its place in a table."""
+    """Indices that last through a block of runs.
+
+    An arm's place in a table is thus found again only when its belief changes.
+    """
 
     def __init__(self, problem: Problem, posteriors: Posteriors) -> None:
         self._problem = problem

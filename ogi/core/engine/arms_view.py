@@ -155,7 +155,10 @@ class Arms:
 
     @cached_property
     def last_arm(self) -> Any:
-        """Each run's latest pull whose reward is known, or -1. Each play has a column."""
+        """Each run's latest pull whose reward is known, or -1.
+
+        With several plays it is (runs, plays).
+        """
         if self._last_known is None:
             return self._by_run(-1, int)
         arms, rewards = self._last_known
@@ -180,7 +183,10 @@ class Arms:
     def index(
         self, discount: float | None = None, lookahead: float = 1, remaining: int | None = None
     ) -> Floats:
-        """Return each arm's index. The arguments are those of `ogi.bernoulli_index`."""
+        """Return each arm's index, as the built-in policies find it.
+
+        The arguments are those of `ogi.bernoulli_index`.
+        """
         indices = self._source.indices.at(self._t, discount, lookahead, remaining)
         return indices.reshape(self.mean.shape)
 

@@ -71,7 +71,10 @@ def _play_slice(
     holds: bool | None,
     steps: int,
 ) -> None:
-    """Play the next `steps` steps, run after run. The cursor lets a slice end inside a run."""
+    """Play the next `steps` steps, run after run.
+
+    The cursor keeps the place, so a slice may end inside a run.
+    """
     state = value_of(pinned)
     cursor = state.cursor
     while steps > 0:

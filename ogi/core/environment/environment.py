@@ -1,4 +1,7 @@
-"""The environment holds the true means, pays rewards, and counts what the pulls cost."""
+"""The environment holds the true means, which agents never see.
+
+It pays rewards, and counts what the pulls cost.
+"""
 
 from typing import NamedTuple
 
@@ -130,7 +133,10 @@ def regret_and_best_pulls(instances: Instances, tally: Record, t: int) -> tuple[
 def environment_of(
     instances: Instances, rewards: Rewards, feedback: FeedbackBuffer, lanes: int
 ) -> Environment:
-    """Make an environment for this many runs side by side. It must be reset before any pull."""
+    """Make an environment for this many runs side by side.
+
+    It must be reset before the first pull.
+    """
     arms = lanes * instances.means.shape[2]
     return Environment(
         instances=instances,

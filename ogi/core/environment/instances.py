@@ -1,4 +1,7 @@
-"""Bandit instances: each run's true means, and perhaps its rewards, settled before it is played."""
+"""Bandit instances: each run's true means, and perhaps its rewards.
+
+It is settled before the run is played.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -152,7 +152,10 @@ def _recommendation_errors(true_means: Floats, beliefs: Records) -> tuple[float,
 
 
 def metric_of(outcome: Outcome, name: str, pulls_between: Integers) -> Floats:
-    """`pulls_between` counts the pulls from each checkpoint to the next."""
+    """Return a metric's values.
+
+    `pulls_between` counts the pulls from each checkpoint to the next.
+    """
     values = getattr(outcome, METRICS[name].source)
     if METRICS[name].is_per_pull:
         return np.diff(values, prepend=0.0) / pulls_between

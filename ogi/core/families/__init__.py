@@ -1,1 +1,4 @@
-"""The kinds of reward. `family` says what each must offer, and `registry` lists them."""
+"""Each kind of reward is a family, with a folder of its own.
+
+`family` says what each offers, and `registry` lists them.
+"""

@@ -1,4 +1,7 @@
-"""All that differs between the kinds of arm is reached through `Family`."""
+"""`Family` says what each kind of arm must offer.
+
+All that differs between families is reached through here.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -32,7 +35,10 @@ class Sampler(Scorer, Protocol):
 
 
 class Family(ABC):
-    """A kind of reward with its conjugate beliefs, which it takes as records of any shape."""
+    """A kind of reward with its conjugate beliefs.
+
+    Its methods take beliefs as NumPy records of any shape.
+    """
 
     name: ClassVar[str]
     revision: ClassVar[int] = 1  # Raise it when the same seed gives other rewards or posteriors.
@@ -118,7 +124,10 @@ class Family(ABC):
         return None
 
     def table_revision(self, max_depth: float, most_odds: float) -> int:
-        """Return the revision of a table's slices up to these odds. Raise it if nodes change."""
+        """Return the revision of a table's slices up to these odds.
+
+        Raise it when their nodes change.
+        """
         return 1
 
     @abstractmethod

@@ -141,7 +141,10 @@ def still_fits(grid: Grid, posteriors: Posteriors, arm: int) -> bool:
 
 @vectorised
 def _fill_densities(out: Floats, features: Floats, terms: tuple[float, float, float]) -> None:
-    """Compute exp(y) as exp(y / 256)^256, which vectorises and is good to 1e-6 for |y| < 40."""
+    """Compute exp(y) as exp(y / 256)^256, in arithmetic that vectorises.
+
+    Good to 1e-6 for |y| < 40.
+    """
     for k in range(len(out)):
         y = max(terms[0] + terms[1] * features[0, k] + terms[2] * features[1, k], -200.0) / 256.0
         higher_terms = 1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720)))
@@ -153,7 +156,10 @@ def _fill_densities(out: Floats, features: Floats, terms: tuple[float, float, fl
 
 @vectorised
 def tabulate(grid: Grid, posteriors: Posteriors, arm: int, row: int) -> None:
-    """Tabulate one arm's F and hazard. Summing from the left keeps the digits of a tiny F."""
+    """Tabulate one arm's F and hazard.
+
+    F is summed cell by cell from the left, so it keeps its digits where it is tiny.
+    """
     size = grid.state.nodes
     nodes = grid.nodes
     masses = grid.masses[row]

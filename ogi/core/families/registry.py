@@ -45,7 +45,10 @@ def shared(items: list[Any]) -> list[Any]:
 
 
 def read_distributions(value: Any, family: Family, *keys: str | int) -> list[Any] | None:
-    """Return one distribution, or one for each arm. A truth may be of any kind that fits."""
+    """Return one distribution, or one for each arm.
+
+    A truth may be of any kind whose values the family's means can take.
+    """
     items = value if isinstance(value, list) else [value]
     fields = {key for item in items if isinstance(item, dict) for key in item}
     kind = distribution_named_by(fields, family)

@@ -11,7 +11,10 @@ from ogi.core.indices.lookahead import Lookahead, likely_depth
 
 
 class Bounds(NamedTuple):
-    """An estimate of the Gittins index, which lies in [lower, upper]. Each may be an array."""
+    """An estimate of the Gittins index, which lies in [lower, upper].
+
+    They are numbers, or arrays of them.
+    """
 
     estimate: Any
     lower: Any
@@ -36,7 +39,10 @@ def bracket(
     advantage: Callable[[Lookahead, float], float],
     width: float,
 ) -> Bounds:
-    """Bound an index in [0, 1]. The lower bound converges far sooner, so it is the estimate."""
+    """Bound the index, for a level in [0, 1].
+
+    The lower bound converges far sooner, so it is also the estimate.
+    """
     for lookahead in lookaheads:
         lower = solve(lookahead)
         upper = min(lower + width, 1.0)

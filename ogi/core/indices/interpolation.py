@@ -90,7 +90,10 @@ def _find_slices(table: IndexTable, odds: float, place: Record) -> None:
 def _nodes_around(
     table: IndexTable, axis: int, coordinate: float, density: int, skip: int
 ) -> tuple[int, Weights]:
-    """Return the first node and the weights on one axis. Beyond the table, its edge is read."""
+    """Return the first node and the weights on one axis.
+
+    A coordinate beyond the table is read at its edge.
+    """
     first, weights = _cubic_weights(density * math.log2(coordinate))
     last_start = table.log_zs.shape[axis] - 3 * skip - 1
     return min(max(skip * first - table.corner[axis], 0), last_start), weights

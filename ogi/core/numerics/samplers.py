@@ -111,7 +111,10 @@ def _gamma_in_doubt(stream: Record, centre: float, spread: float, z: float, u: f
 
 @compiled
 def log_gamma_draw(stream: Record, shape: float) -> float:
-    """Return the logarithm of a gamma draw, which would itself underflow at a small shape."""
+    """Return the logarithm of a gamma draw of any shape.
+
+    The draw itself underflows when the shape is small.
+    """
     raised = shape if shape >= 1.0 else shape + 1.0
     log_draw = math.log(gamma(stream, raised, gamma_spread(raised)))
     if shape >= 1.0:

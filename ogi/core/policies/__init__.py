@@ -1,1 +1,4 @@
-"""The built-in policies, which `registry` lists. `selection` has what they share."""
+"""Each built-in policy has a file here, and `selection` has what they share.
+
+`registry` lists them.
+"""

@@ -1,4 +1,7 @@
-"""The finite-horizon index (Bradt, Johnson and Karlin 1956), which is Whittle's index here."""
+"""The finite-horizon index (Bradt, Johnson and Karlin 1956), under a given or a fitted prior.
+
+It is also Whittle's index for this problem.
+"""
 
 from ogi.core.indices.interpolation import interpolated_index
 from ogi.core.indices.lookahead import UNDISCOUNTED

@@ -1,4 +1,7 @@
-"""Asymptotic lower bounds on regret. At a finite horizon a good policy may lie below them."""
+"""The lower bounds on regret are asymptotic.
+
+At a finite horizon a good policy may well lie below them.
+"""
 
 from typing import NamedTuple
 

@@ -129,7 +129,10 @@ class Comparison:
 
 
 def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries | None:
-    """Find a series by its label, or else the only one with that label or name in any case."""
+    """Find a series by its label.
+
+    Failing that, one series may have it as its label or its policy's name in another letter case.
+    """
     exact = [one for one in series if one.label == label]
     loose = [
         one

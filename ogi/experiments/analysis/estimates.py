@@ -89,7 +89,10 @@ def final_mean(
 
 
 def best_arm_share(comparison: Comparison, series: StoredSeries) -> float:
-    """If several arms are best, a pull of any of them counts."""
+    """Return the share of pulls on a best arm.
+
+    If several arms are best, a pull of any of them counts.
+    """
     on_best = 0
     if comparison.setting.stores_best_pulls:
         for (pulls,) in comparison.by_run(series, "arms", "best_pulls"):

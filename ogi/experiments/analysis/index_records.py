@@ -17,7 +17,10 @@ from ogi.core.indices.scaled import scaled_odds
 def index_table(
     asked: IndexRequest, family: Family, prior: Distribution, noise_sd: float, pulls: int
 ) -> Columns:
-    """Return the columns that name each state, then its posterior's parameters, then its index."""
+    """Tabulate the index of every state.
+
+    The columns that name a state come first, then its posterior's parameters, then its index.
+    """
     parameters = parameters_of([prior], 1)
     names, totals = family.table_rows(
         parameters, validated(pulls, count(0, limits.TABLE_PULLS), "pulls")

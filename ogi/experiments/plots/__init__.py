@@ -1,1 +1,4 @@
-"""The figures, drawn from finished estimates with no need of a screen."""
+"""Draw the figures.
+
+They are drawn from finished estimates, on Matplotlib figures that need no screen.
+"""

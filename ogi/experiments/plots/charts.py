@@ -26,7 +26,10 @@ from ogi.experiments.spec.plot_options import PlotOptions
 
 
 def options_for(comparison: Comparison, given: Mapping[str, Any]) -> PlotOptions:
-    """Return the spec's options, less a baseline that is not drawn, and then those given."""
+    """Return the options of a chart.
+
+    They are the spec's, less a baseline that is not being drawn, and then whatever is given.
+    """
     options = comparison.plot.to_manifest() | {"baseline": comparison.default_baseline}
     options |= {key: value for key, value in given.items() if value is not None}
     return validated(options, PlotOptions)

@@ -99,7 +99,10 @@ class Chart:
         return axes
 
     def figure(self) -> Figure:
-        """The legend stands at the right, or below if the figure is narrow."""
+        """Make the whole figure.
+
+        The legend stands at the right, or below if the figure is narrow.
+        """
         options = self.options
         labels = self._legend_labels()
         columns = math.ceil(len(labels) / _LEGEND_ROWS)

@@ -80,7 +80,10 @@ def _identity(series: StoredSeries) -> str:
 
 
 def _difference(colour: str, other: str) -> float:
-    """Return how unlike two colours look. 1 is enough, and a paler shade of a hue falls short."""
+    """Return how unlike two colours look, where 1 is enough.
+
+    A paler shade of a hue is not enough.
+    """
     hue, saturation, _ = rgb_to_hsv(to_rgb(colour))
     other_hue, other_saturation, _ = rgb_to_hsv(to_rgb(other))
     difference = math.dist(to_rgb(colour), to_rgb(other)) / _DISTINCT

@@ -1,4 +1,7 @@
-"""A plan says what a study still needs. It changes no results, so it can refuse before any work."""
+"""A plan says what a study still needs, given what is stored.
+
+Planning changes no results, so it can refuse before any work.
+"""
 
 import heapq
 import shutil

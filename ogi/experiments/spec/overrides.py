@@ -27,7 +27,10 @@ def parse_assignment(assignment: str, flag: str = "--set") -> tuple[str, Any]:
 def override(
     document: Document, dotted_key: str, value: Any, place: int | str | None
 ) -> list[Keys]:
-    """Set the value, and return where. A policy is picked by its position, name or label."""
+    """Set the value, and return where.
+
+    A policy is picked by its position from 0, its name or its label.
+    """
     try:
         changed = _assign(document.values, (), list(dotted_key.split(".")), value)
     except LookupError as error:

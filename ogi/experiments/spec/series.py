@@ -1,4 +1,7 @@
-"""Read a spec's `policies`. An entry gives a series for each combination of its listed values."""
+"""Read the `policies` of a spec.
+
+Each entry gives one series, or one for each combination of its listed parameters.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -82,7 +85,10 @@ def built_in_series(stored: StoredSeries, setting: Setting) -> Series | None:
 
 
 def read_series(document: Document, setting: Setting | None, swept: list[Keys]) -> list[Series]:
-    """Labels leave out the parameters in `swept`, so that a series keeps its label in a sweep."""
+    """Read the policies.
+
+    Parameters in `swept` are left out of labels, so that a series keeps its label across a sweep.
+    """
     entries = document.values.get("policies")
     if entries is None or entries == []:
         document.complain(
@@ -212,7 +218,10 @@ class _EntryReader(NamedTuple):
 
 
 def _values_to_try(value: Any, is_prior: bool) -> list[Any]:
-    """A list of distributions is one prior, with a distribution for each arm."""
+    """Return a list's items, or the one value.
+
+    A list of distributions is one prior, with a distribution an arm.
+    """
     if not isinstance(value, list):
         return [value]
     if is_prior and value and all(isinstance(item, dict) for item in value):

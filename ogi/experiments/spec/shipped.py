@@ -1,4 +1,7 @@
-"""The configs that come with ogi. The repository has them in configs/, a wheel in ogi/configs/."""
+"""Some configs come with ogi.
+
+The repository keeps them in configs/, and a wheel in ogi/configs/.
+"""
 
 from os import PathLike
 from pathlib import Path

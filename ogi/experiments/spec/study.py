@@ -120,7 +120,10 @@ class Study:
 
 
 def read_study(source: Source, changes: Iterable[tuple[str, Any, str]] = ()) -> Study:
-    """`changes` are dotted keys, their values, and how to name each change in a message."""
+    """Read and check a spec.
+
+    `changes` are dotted keys, their values, and how to name each change in a message.
+    """
     if isinstance(source, Mapping):
         document = Document(plain_values(source))
     else:

@@ -35,7 +35,10 @@ def read_document(path: Path) -> Document:
 
 
 def parse_yaml(text: str, document: Document) -> Any:
-    """Return the values, and record their lines and any repeated keys in `document`."""
+    """Return the values in `text`.
+
+    Their lines, and any repeated keys, are recorded in `document`.
+    """
     source = document.path or repr(text)
     try:
         root = yaml.compose(text, yaml.BaseLoader)

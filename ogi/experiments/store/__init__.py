@@ -1,1 +1,4 @@
-"""Stored results: a manifest and the parquet parts that it lists, as docs/results.md describes."""
+"""Stored results are a manifest, and the parquet parts that it lists.
+
+docs/results.md describes the format.
+"""

@@ -47,7 +47,11 @@ def locked(folder: Path) -> AbstractContextManager[object]:
 
 
 def write_whole(folder: Path, name: str, content: bytes) -> None:
-    """The caller holds the lock. The draft stays out of the folders that hold finished parts."""
+    """Write a file of results.
+
+    The caller holds the lock. The draft stays out of the tables' folders, which hold only finished
+    parts.
+    """
     replace_file(folder / name, content, folder / WORKSPACE / "draft")
 
 
@@ -100,7 +104,10 @@ def sweep_points(folder: Path) -> list[Path]:
 
 
 def remove_results(folder: Path) -> None:
-    """The manifest goes last, so that a folder left half emptied is still known to be ogi's."""
+    """Remove what ogi wrote.
+
+    The manifest goes last, so that a folder left half emptied is still known to be ogi's.
+    """
     for path in part_files(folder):
         path.unlink()
     remove_derived(folder)

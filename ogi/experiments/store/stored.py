@@ -66,7 +66,10 @@ class StoredExperiment:
 
 @dataclass(frozen=True)
 class StoredStudy:
-    """The results of one spec. Each experiment comes with its swept values, if it has any."""
+    """The results of one spec.
+
+    Each experiment comes with its swept values, which are empty if there is no sweep.
+    """
 
     name: str
     title: str

@@ -63,7 +63,10 @@ class UserFunction:
         return members[self.name]
 
     def taken(self, keys: Iterable[str]) -> list[str]:
-        """Return the keys that it has parameters for, in a class's constructor or `__call__`."""
+        """Return those of these parameters that it takes.
+
+        A class takes its constructor's and its `__call__`'s.
+        """
         with self.blamed():
             takers = _takers(self.target())
             return [key for key in keys if any(_accepts(taker, key) for taker in takers)]
@@ -149,7 +152,10 @@ class UserFunction:
 
 
 def user_function(source: Any, arguments: tuple[str, ...], folder: Path) -> UserFunction:
-    """`source` is a callable, or FILE.py:NAME relative to `folder`, in which case it is run."""
+    """Load a function of the user.
+
+    `source` is a callable, or FILE.py:NAME relative to `folder`, which is run.
+    """
     if callable(source):
         name = getattr(_unwrapped(source), "__name__", type(source).__name__)
         return UserFunction(name, pack_live_object(source), arguments, _home(source) or (name, 1))

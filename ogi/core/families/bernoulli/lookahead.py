@@ -1,4 +1,7 @@
-"""Deep Bernoulli indices, by the backward induction that `indices.lookahead` states."""
+"""A Bernoulli arm's deep indices come from backward induction over its successes.
+
+`indices.lookahead` has the recursion.
+"""
 
 import math
 from typing import NamedTuple
@@ -75,7 +78,10 @@ def _never_retire(
 def _reveal(
     tree: BernoulliTree, level: float, pulls: int, low: int, high: int, layer: Floats
 ) -> None:
-    """Fill in the optimistic last layer. Each success changes the tail by a known term."""
+    """Fill in the optimistic last layer.
+
+    Trading a failure for a success changes the tail by a known term.
+    """
     upper_tail = logit_density = 0.0
     for successes in range(low, high + 1):
         alpha = tree.alpha + successes
@@ -145,7 +151,10 @@ def advantage_and_duration(tree: BernoulliTree, level: float) -> tuple[float, fl
 
 @compiled
 def _solve_tree(tree: BernoulliTree, start: float, tolerance: float) -> float:
-    """Take Newton's steps until one is below `tolerance` posterior sds, or else return NaN."""
+    """Return the index by Newton's method, once a step is below `tolerance` posterior sds.
+
+    NaN if none is.
+    """
     mean = tree.alpha / (tree.alpha + tree.beta)
     sd = beta_dist.sd(tree.alpha, tree.beta)
     level = min(start, 1.0 - 2.0**-52)
@@ -160,7 +169,10 @@ def _solve_tree(tree: BernoulliTree, start: float, tolerance: float) -> float:
 
 @compiled
 def solve_deep_tree(tree: BernoulliTree, tolerance: float) -> float:
-    """Shallower trees, which cost little, first bring Newton's method close to the index."""
+    """Return the index.
+
+    Shallower trees, which cost little, bring Newton's method close to it first.
+    """
     level = tree.alpha / (tree.alpha + tree.beta)
     for share in (32, 6, 1):
         depth = max(2, tree.lookahead.depth // share)

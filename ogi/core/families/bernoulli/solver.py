@@ -77,7 +77,10 @@ def converged(index: float) -> float:
 def node_tree(
     alpha: float, beta: float, trials: float, odds: float, max_depth: float
 ) -> BernoulliTree:
-    """A skewed posterior's index lies many sds above its mean, so its node needs more digits."""
+    """Return the tree of a node.
+
+    A skewed posterior's index lies many sds above its mean, so it needs more digits.
+    """
     tolerance = NODE_TOLERANCE * min(1.0, alpha, beta)
     lookahead = node_lookahead((alpha + beta) / trials, odds, max_depth, tolerance)
     return BernoulliTree(alpha, beta, lookahead, _NODE_LOG_CUTOFF)

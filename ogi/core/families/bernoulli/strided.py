@@ -31,7 +31,10 @@ class StridedTree(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """Values at the counts first, first + spacing, and so on. Below them the arm retires."""
+    """A layer has values at the counts first, first + spacing, and so on.
+
+    Below them the arm retires.
+    """
 
     advantages: Floats
     durations: Floats
@@ -149,7 +152,10 @@ def _add_term(sums: Sums, arrivals: Arrivals, term: int, term_ratio: float) -> N
 
 @inlined
 def _reach(strided: StridedTree, made: float, trials: float, successes: int, side: float) -> float:
-    """Return the most, or the fewest, successes that Bernstein's bound leaves in reach."""
+    """Return the most, or the fewest, successes in these trials that are not too rare.
+
+    This uses Bernstein's bound.
+    """
     weight = strided.tree.alpha + strided.tree.beta + made
     log_cutoff = strided.tree.log_cutoff
     rate = min((strided.tree.alpha + successes) / weight, 1.0)

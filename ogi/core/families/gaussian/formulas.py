@@ -17,7 +17,10 @@ from ogi.core.posteriors import Posteriors
 
 @compiled_methods
 class NormalZ(NamedTuple):
-    """OGI(1)'s z, or a quantile's. They share a type, so that their loop is compiled once."""
+    """OGI(1)'s z, or a quantile's.
+
+    They share a type, so that their loop is compiled once.
+    """
 
     is_quantile: bool
     schedule: Schedule = Schedule(0.0, 0.0)

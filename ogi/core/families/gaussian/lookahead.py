@@ -72,7 +72,10 @@ class Layer(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A step between layers: advantage(x) = duration · x + discount · E[next(x + sd · Z)+]."""
+    """A step leads from one layer to the next.
+
+    It gives advantage(x) = duration · x + discount · E[next(x + sd · Z)+].
+    """
 
     duration: float
     discount: float
@@ -126,7 +129,10 @@ def _advantage_and_slope(layer: Layer, step: Step, edge: float) -> tuple[float, 
 
 @compiled
 def _boundary(layer: Layer, step: Step, lowest_edge: float, tolerance: float) -> float:
-    """Return the edge, at least `lowest_edge`, at which the advantage before `layer` is zero."""
+    """Return the edge at which the advantage one step before `layer` is zero.
+
+    It is never below `lowest_edge`.
+    """
     edge = layer.boundary
     for _ in range(200):
         advantage, slope = _advantage_and_slope(layer, step, edge)
@@ -151,7 +157,10 @@ def _correlate(source: Floats, taps: Floats, out: Floats) -> None:
 
 @allocating
 def _step_back(layer: Layer, step: Step, earlier: Layer) -> None:
-    """The spacings differ by a power of 2, so `earlier`'s nodes fall in a few even phases."""
+    """Fill in `earlier`.
+
+    The two spacings differ by a power of 2, so its nodes fall in a few evenly spaced phases.
+    """
     phases = max(1, round(layer.spacing / earlier.spacing))
     skip = max(1, round(earlier.spacing / layer.spacing))
     pitch = layer.spacing / step.sd

@@ -1,4 +1,7 @@
-"""Solve Gaussian indices in full, in posterior sds above the mean, for users and for tables."""
+"""Solve Gaussian indices in full, for users and for the nodes of tables.
+
+Each is in posterior sds above the mean.
+"""
 
 from ogi.common.types import Floats
 from ogi.core.compiler.jit import call

@@ -1,4 +1,7 @@
-"""A Poisson arm's posterior is a Gamma distribution, whose shape is `alpha` and rate `weight`."""
+"""A Poisson arm's posterior is a Gamma distribution.
+
+A belief's `weight` is its rate, and `alpha` its shape.
+"""
 
 import math
 from typing import NamedTuple

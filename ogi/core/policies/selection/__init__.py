@@ -1,1 +1,4 @@
-"""Three ways to find the arm with the highest index, and `select`, which picks one."""
+"""There are three ways to find the arm with the highest index.
+
+`select` picks the quickest that is exact for it.
+"""

@@ -185,7 +185,10 @@ def _bound(lazy: LazyArgmax, posteriors: Posteriors, arm: int, t: int) -> None:
 
 @inlined
 def _shorten(lazy: LazyArgmax, arm: int, t: int, share: float) -> None:
-    """The ceiling would have been low enough with about this share of its life."""
+    """Shorten the arm's span.
+
+    Its ceiling would have been low enough with about this share of its life.
+    """
     arm_state = lazy.arms[arm]
     life = expiry_of(lazy.tree, arm) - t
     arm_state.span >>= 1

@@ -16,7 +16,10 @@ _FEWEST_STEPS = 2000
 
 
 def select(problem: Problem, index: Index) -> Policy:
-    """Return the quickest policy that is exact for the index's trend. All pull the same arms."""
+    """Return the policy that pulls the highest index.
+
+    All three ways pull the same arms. The index's trend decides which of them may be used.
+    """
     if index.trend is Trend.NONE or problem.plays > 1:
         return scoreboard(problem, EveryIndex(index.formula))
     if index.brackets and not problem.is_live:
