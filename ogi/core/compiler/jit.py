@@ -101,27 +101,22 @@ def inlined(function: Function) -> Function:
 
 
 def vectorised(function: Function) -> Function:
-    """Mark a function to be vectorised.
-
-    This is for loops over finite numbers whose sums may be reordered to use SIMD instructions.
-    """
+    """Mark a loop over finite numbers whose sums may be reordered, to use SIMD instructions."""
     return register_jitable(**_HELPER | _REORDERING)(function)
 
 
 def vectorised_apart(function: Function) -> Function:
-    """Mark a function to be vectorised out of line.
+    """Mark a vectorised loop that works in place.
 
-    This is for such a loop that works in place. Inlined in another, it would fail LLVM's test for
-    overlapping arrays.
+    It is never inlined, since it would then fail LLVM's test for overlapping arrays.
     """
     return register_jitable(**_helper_options("noinline") | _REORDERING)(function)
 
 
 def allocating(function: Function) -> Function:
-    """Mark a function that counts references.
+    """Mark a function that makes scratch arrays, and so must count references.
 
-    This is for functions that make scratch arrays. Those may be lent to other functions, but never
-    returned.
+    It may lend them to other functions, but must never return them.
     """
     _allocators.add(function)
     return register_jitable(**_HELPER | {"_nrt": True})(function)
@@ -227,9 +222,9 @@ def native(function: Callable[..., Any], *example: Any, result: float = 0) -> in
 
 @inlined
 def unsigned(position: int) -> int:
-    """Return the same position.
+    """Tell the compiler that a position is not negative.
 
-    Knowing that it is not negative spares every array access a test for Python's `a[-1]`.
+    That spares every array access a test for Python's `a[-1]`.
     """
     return position & 0x7FFFFFFF
 

@@ -237,10 +237,8 @@ def overlaps(grid: Grid, out: Floats) -> None:
 def shortfall(grid: Grid, posteriors: Posteriors, arm: int) -> float:
     """Return E[best mean - this arm's], after `best_chances`.
 
-    It is summed from small terms, so it keeps its digits.
-
-    Where another arm is best, this one's mean is below its posterior mean by its hazard times
-    Stein's factor.
+    It is summed from small terms, so it keeps its digits. Where another arm is best, this one's
+    mean is below its posterior mean by its hazard times Stein's factor.
     """
     total = 0.0
     for other in range(len(grid.hazards)):

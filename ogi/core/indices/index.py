@@ -32,6 +32,8 @@ class Trend(Enum):
 
 
 class Index(NamedTuple):
+    """A formula, with the facts about it that `selection` uses to skip computing it."""
+
     formula: Formula
     trend: Trend
     floor: Floor = NoFloor()

@@ -16,7 +16,11 @@ from ogi.core.posteriors import Posteriors
 
 @compiled_methods
 class LinearInZ(NamedTuple):
-    """The index mean + sd · z, or without the prior average + z / sqrt(n) in the reward's scale."""
+    """An index of the form centre + width · z(t).
+
+    With the prior it is the posterior's mean + sd · z. Without, it is average + scale · z / sqrt(n)
+    for an arm with n pulls, where scale is that of one reward.
+    """
 
     z: StepMemo
     with_prior: bool
@@ -73,7 +77,7 @@ def linear_index(z: ZSolver, with_prior: bool, floor: Floor) -> Index:
 
 @compiled_methods
 class HoeffdingZ(NamedTuple):
-    """Sqrt(scale · budget), the bound's bonus for one pull."""
+    """The bonus of an arm with one pull under Hoeffding's bound: sqrt(scale · budget(t))."""
 
     scale: float
     budget: KlBudget

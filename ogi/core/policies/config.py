@@ -65,6 +65,10 @@ class PolicyConfig(Strict):
         return False
 
     def build(self, problem: Problem) -> Policy:
+        """Make the compiled policy for this problem, with memory of its own.
+
+        It is called once for each task and each live bandit. The driver resets it before each run.
+        """
         raise NotImplementedError
 
     def build_for_one_batch(self, problem: Problem) -> Policy:

@@ -169,7 +169,7 @@ def _solve_tree(tree: BernoulliTree, start: float, tolerance: float) -> float:
 
 @compiled
 def solve_deep_tree(tree: BernoulliTree, tolerance: float) -> float:
-    """Return the index.
+    """Return the index of a deep tree.
 
     Shallower trees, which cost little, bring Newton's method close to it first.
     """

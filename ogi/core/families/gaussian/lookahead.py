@@ -157,7 +157,7 @@ def _correlate(source: Floats, taps: Floats, out: Floats) -> None:
 
 @allocating
 def _step_back(layer: Layer, step: Step, earlier: Layer) -> None:
-    """Fill in `earlier`.
+    """Compute the layer one step earlier, by backward induction.
 
     The two spacings differ by a power of 2, so its nodes fall in a few evenly spaced phases.
     """

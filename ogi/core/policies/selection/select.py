@@ -18,7 +18,7 @@ _FEWEST_STEPS = 2000
 def select(problem: Problem, index: Index) -> Policy:
     """Return the policy that pulls the highest index.
 
-    All three ways pull the same arms. The index's trend decides which of them may be used.
+    All the ways pull the same arms. The index's trend decides which of them may be used.
     """
     if index.trend is Trend.NONE or problem.plays > 1:
         return scoreboard(problem, EveryIndex(index.formula))
