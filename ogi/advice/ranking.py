@@ -17,7 +17,7 @@ from ogi.core.engine.allocation import allocate
 from ogi.core.families.family import ArmsModel
 from ogi.core.indices.request import IndexRequest, index_request
 from ogi.core.policies.finite_horizon import FiniteHorizon
-from ogi.core.policies.gittins import discounted_index
+from ogi.core.policies.ogi import discounted_index
 from ogi.core.policies.selection.select import select
 from ogi.core.posteriors import no_totals
 from ogi.core.problem import problem_of
