@@ -33,6 +33,10 @@ _GROWTH = 0.22
 _LOBATTO = 0.5 - 0.5 / math.sqrt(5.0)
 
 
+class GridTooLarge(OgiError, ArithmeticError):
+    """As a fault of arithmetic, it reaches the handlers that name the series at fault."""
+
+
 @compiled_methods
 class Grid(NamedTuple):
     """A grid holds its nodes, and each arm's distribution and hazard at them."""
@@ -111,7 +115,7 @@ def _lay_nodes(grid: Grid, posteriors: Posteriors) -> None:
     nodes[0] = low
     while nodes[size - 1] < high or size % 4:  # Whole SIMD vectors cost no more.
         if size == _CAPACITY:
-            raise OgiError("P(best) cannot be computed: the posteriors' scales are too far apart")
+            raise GridTooLarge("the posteriors' scales are too far apart to compare the arms")
         spacing = _spacing(grid, nodes[size - 1], spacing)
         nodes[size] = nodes[size - 1] + spacing
         size += 1
