@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,25 +27,29 @@ _MOST_SECONDS = 600.0
 _SECONDS_TO_START = 0.05
 
 
-_Entrant = tuple[PolicyConfig, Problem]
+class Entrant(NamedTuple):
+    """A rule for splitting the pulls, and the problem as that rule sees it."""
+
+    rule: PolicyConfig
+    problem: Problem
 
 
-def _entrants(rule: PolicyConfig, problem: Problem) -> dict[str, _Entrant]:
-    rival = replace(problem, counts_pending=False)
-    even = replace(rival, min_share=1.0 / problem.arms, fits_prior=False)
+def _entrants(advice: Entrant) -> dict[str, Entrant]:
+    rival = replace(advice.problem, counts_pending=False)
+    even = replace(rival, min_share=1.0 / rival.arms, fits_prior=False)
     return {
-        "advice": (rule, problem),
-        "an even split": (Uniform(), even),
-        "Thompson sampling": (Thompson(), rival),
-        "greedy": (Greedy(), rival),
+        "advice": advice,
+        "an even split": Entrant(Uniform(), even),
+        "Thompson sampling": Entrant(Thompson(), rival),
+        "greedy": Entrant(Greedy(), rival),
     }
 
 
 def rehearsals(
-    splits: list[_Entrant], seed: int, progress: Progress
+    splits: list[Entrant], seed: int, progress: Progress
 ) -> Iterator[list[dict[str, Any]]]:
     """Yield the gains of each test's rule, or refuse if together they would take too long."""
-    entrants = [_entrants(rule, problem) for rule, problem in splits]
+    entrants = [_entrants(advice) for advice in splits]
     costs = np.array([sum(seconds_per_run(*one) for one in test.values()) for test in entrants])
     budget = min(_USUAL_SECONDS, _USUAL_SECONDS_IN_ALL / len(splits))
     runs = np.clip(budget / costs, _FEWEST_RUNS, _MOST_RUNS).astype(int)
@@ -55,7 +59,7 @@ def rehearsals(
             f"{option('rehearse')} would take over {_MOST_SECONDS:.0f} seconds; "
             f"lower {option('remaining')}{fewer}"
         )
-    horizons = [problem.horizon for _, problem in splits]
+    horizons = [advice.problem.horizon for advice in splits]
     all_steps = len(entrants[0]) * np.dot(runs, horizons)
     steps_done = 0
 

@@ -194,11 +194,12 @@ def advise(
     split = partial(decide, request=request)
     if not request.rehearse:
         return answered(source, options, split, progress)
-    from ogi.advice.rehearsal import rehearsals  # A plain split does without the simulator.
+    # A plain split does without the simulator.
+    from ogi.advice.rehearsal import Entrant, rehearsals
 
     advice = answered(source, options, split)
     decisions = advice.by_test.values()
-    splits = [(decision.rule, decision.maximised) for decision in decisions]
+    splits = [Entrant(decision.rule, decision.maximised) for decision in decisions]
     for decision, gains in zip(decisions, rehearsals(splits, request.seed, progress), strict=True):
         decision.rehearsal.extend(gains)
     return advice
