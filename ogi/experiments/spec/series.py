@@ -111,7 +111,11 @@ def read_series(document: Document, setting: Setting | None, swept: list[Keys]) 
 
 
 class _EntryReader(NamedTuple):
-    """Reader of one item of `policies`. The setting is None if its keys are at fault."""
+    """Reader of one item of `policies`.
+
+    So that a spec's faults are all reported at once, a part that is at fault is None, and the
+    document has the cause. That holds for the setting too.
+    """
 
     document: Document
     keys: Keys
@@ -181,27 +185,32 @@ class _EntryReader(NamedTuple):
         return ", ".join([*words, *options.in_words(shown)])
 
     def _options(self, given: dict[str, Any]) -> Options | None:
-        if given.get("prior") is not None:
-            given["prior"] = self._prior(given["prior"])
+        prior = given.get("prior")
+        if prior is None:
+            return self.document.attempt(self.keys, validated, given, Options, *self.keys)
+        prior = self._prior(prior)
+        given = given | {"prior": prior}
         options = self.document.attempt(self.keys, validated, given, Options, *self.keys)
-        return None if given.get("prior") == [] else options
+        return None if prior is None else options
 
-    def _prior(self, value: Any) -> str | list[Distribution]:
-        """Return FITTED or the distributions. There are none if they cannot be read."""
+    def _prior(self, value: Any) -> str | list[Distribution] | None:
+        """Return FITTED, or the distributions."""
         if canonical(value) == FITTED:
             return FITTED
         setting = self.setting
+        if setting is None:
+            return None
         keys = (*self.keys, "prior")
-        priors = setting and read_prior(
-            self.document, keys, value, setting.family, setting.noise_sd
-        )
-        if not (setting and priors):
-            return []
+        priors = read_prior(self.document, keys, value, setting.family, setting.noise_sd)
+        if not priors:
+            return None
         if (isinstance(value, list) or names_file(value)) and len(priors) != setting.arms:
-            raise OgiError(
+            self.document.complain(
+                self.keys,
                 f"{dotted(keys)} has {len(priors):,} distributions, but there are "
-                f"{setting.arms:,} arms; to compare priors, list the policy again"
+                f"{setting.arms:,} arms; to compare priors, list the policy again",
             )
+            return None
         return shared(priors)
 
     def _settled(self, series: Series) -> Series:
