@@ -1,20 +1,15 @@
-"""Read a spreadsheet of published mean regrets, and compare ours with them."""
+"""Compare our mean regrets with published ones."""
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, PositiveInt
 
-from ogi.common.errors import OgiError
 from ogi.common.validation import one_of, validated
 from ogi.common.words import canonical
 from ogi.core.families.registry import FAMILIES
 from ogi.core.policies.registry import POLICIES, policy_name
-from ogi.counts.numerals import decimal_mark, numbers
-from ogi.counts.sheet import Sheet
-from ogi.counts.sources import read_sheets
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import final_mean
 from ogi.experiments.runner.conflicts import all_parameters
@@ -24,14 +19,11 @@ from ogi.experiments.store.manifest import StoredSeries
 # In combined standard errors. Regret is heavy-tailed, so a small sample understates its own error.
 AGREEMENT = 3.5
 _VARIANTS = {"ids_variance": ("ids", {"information": "variance"})}
-_COUNTS = ("arms", "horizon")
-_NUMBERS = (*_COUNTS, "regret", "se")
-_KEYS_OF_SETTING = (*_COUNTS, "batch", "plays", "delay")
-_COLUMNS = ("family", "policy", *_NUMBERS)
+_KEYS_OF_SETTING = ("arms", "horizon", "batch", "plays", "delay")
 
 
 class Published(BaseModel):
-    """A row of the file. Its other cells may be the policy's parameters, or keys of the setting."""
+    """A published value. Its other fields may be the policy's parameters, or keys of the setting."""
 
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
 
@@ -68,48 +60,6 @@ class Published(BaseModel):
         stated = {key: value for key, value in self if key in POLICIES[name].model_fields}
         theirs = validated(parameters | stated, POLICIES[name], self.policy)
         return dict(theirs.resolved(setting.problem())) == all_parameters(series)
-
-
-def read_published(path: Path) -> dict[str, Published]:
-    try:
-        sheets = read_sheets(path, _likeness)
-        return _rows(max(sheets, key=lambda sheet: _likeness(sheet.header)))
-    except OgiError as error:
-        raise OgiError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
-
-
-def _likeness(header: list[str]) -> tuple[bool, int]:
-    known = len({canonical(heading) for heading in header}.intersection(_COLUMNS))
-    return known == len(_COLUMNS), known
-
-
-def _rows(sheet: Sheet) -> dict[str, Published]:
-    header = [canonical(column.heading) for column in sheet.columns]
-    for name in _COLUMNS:
-        if header.count(name) != 1:
-            raise OgiError(f"there must be one column '{name}', not {header.count(name)}")
-    if not len(sheet.rows):
-        raise OgiError("there are no values under the header")
-    columns = dict(zip(header, sheet.columns, strict=True))
-    decimal = decimal_mark(sheet, [(columns[name], name in _COUNTS) for name in _NUMBERS])
-    values = {name: numbers(column, decimal).tolist() for name, column in columns.items()}
-    published = {}
-    for at, number in enumerate(sheet.rows):
-        cells = {
-            name: column.at(at) if math.isnan(values[name][at]) else values[name][at]
-            for name, column in columns.items()
-            if column.at(at)
-        }
-        try:
-            row = validated(cells, Published)
-        except OgiError as error:
-            raise OgiError(f"row {number}: {'; '.join(str(error).splitlines())}") from None
-        if row.case in published:
-            raise OgiError(
-                f"row {number} repeats an earlier row's family, arms, horizon and policy"
-            )
-        published[row.case] = row
-    return published
 
 
 def against_published(comparison: Comparison, theirs: Published) -> Iterator[dict[str, Any]]:

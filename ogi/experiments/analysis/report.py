@@ -8,7 +8,8 @@ from urllib.parse import quote
 from ogi.common.tables import Table, markdown_text, style_for
 from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.estimates import summary_table
-from ogi.experiments.analysis.published import AGREEMENT, against_published, read_published
+from ogi.experiments.analysis.published import AGREEMENT, against_published
+from ogi.experiments.analysis.published_file import read_published
 from ogi.experiments.analysis.stopping import stopping_rule
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import Trial

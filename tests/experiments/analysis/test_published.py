@@ -1,7 +1,7 @@
 import pytest
 
 from ogi import OgiError
-from ogi.experiments.analysis.published import read_published
+from ogi.experiments.analysis.published_file import read_published
 
 HEADER = "family,arms,horizon,policy,regret,se\n"
 
