@@ -15,7 +15,7 @@ from typing import Annotated, Any
 import typer
 
 from ogi import __version__
-from ogi.cli import advice, catalogue, index, results, simulate
+from ogi.cli import catalogue, index, next_batch, results, simulate, verdict
 from ogi.cli.output import fail, note
 from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.words import as_flag, options_spelt
@@ -36,8 +36,8 @@ _COMMANDS: list[tuple[Callable[..., None], str]] = [
     (results.summary, "summary results/gaussian_long --baseline IDS --format latex"),
     (results.report, "report results/"),
     (simulate.trace, "trace two_arms --policy Thompson --plot run.png"),
-    (advice.split_next, "next counts.csv --batch 1000 --remaining 20000"),
-    (advice.verdict, "verdict counts.csv --control Old --plot lifts.png"),
+    (next_batch.split_next, "next counts.csv --batch 1000 --remaining 20000"),
+    (verdict.verdict, "verdict counts.csv --control Old --plot lifts.png"),
     (catalogue.list_shipped, "list"),
     (catalogue.copy, "copy gaussian_long mine.yaml"),
 ]

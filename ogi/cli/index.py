@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ogi.cli import advice
+from ogi.cli import ranking
 from ogi.cli.flags import FormatOption, Plot, with_groups
 from ogi.cli.output import Format, show
 from ogi.common.option_groups import IndexOptions, PriorOptions
@@ -17,7 +17,7 @@ app = typer.Typer(
     epilog="Example: ogi index bernoulli --alpha 3 --beta 2 --discount 0.99 --lookahead inf",
     no_args_is_help=True,
 )
-app.command(epilog="Example: ogi index arms counts.csv --next 100")(advice.arms)
+app.command(epilog="Example: ogi index arms counts.csv --next 100")(ranking.arms)
 _PAPERS_FAMILIES = ("bernoulli", "gaussian")
 _DIGITS = dict.fromkeys(["discount", "index", "lower", "upper"], ".12g")
 
