@@ -1,15 +1,12 @@
 """`ogi index arms` ranks the arms of a file by an index."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from ogi.cli.answers import File, arms_table, source_of
 from ogi.cli.flags import FormatOption, Seed, flag, with_groups
 from ogi.cli.output import Format, note, progress_bar, say, show
 from ogi.common.option_groups import IndexOptions, ModelOptions
-
-if TYPE_CHECKING:
-    pass
 
 
 @with_groups

@@ -23,7 +23,7 @@ _KEYS_OF_SETTING = ("arms", "horizon", "batch", "plays", "delay")
 
 
 class Published(BaseModel):
-    """A published value. Its other fields may be the policy's parameters, or keys of the setting."""
+    """A published value. Other fields may be the policy's parameters, or keys of the setting."""
 
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
 
