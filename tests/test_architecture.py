@@ -14,7 +14,9 @@ MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__
 # independent of each other.
 LAYERS = {
     (): "common core inference counts experiments,advice,live api,cli __main__",
-    ("core",): "metrics compiler numerics posteriors indices families problem policies agent "
+    (
+        "core",
+    ): "metrics compiler batches numerics posteriors indices families problem policies agent "
     "environment engine",
     ("experiments",): "setting user_code store spec runner analysis traced_run plots results api",
 }

@@ -121,10 +121,11 @@ def _draw(
 ) -> Iterator[Path]:
     from ogi.common.plots import canvas
     from ogi.experiments.plots.charts import charts
+    from ogi.experiments.plots.drawing import as_figure
 
     for path, chart in charts(analysis, given):
         with canvas.style(chart.options.font_size):
-            canvas.save(chart.figure(), target(path))
+            canvas.save(as_figure(chart), target(path))
         yield target(path)
 
 

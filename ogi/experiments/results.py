@@ -164,6 +164,7 @@ class Results:
         from matplotlib.axes import Axes
 
         from ogi.experiments.plots.charts import options_for, study_chart
+        from ogi.experiments.plots.drawing import on_axes
 
         if not (ax is None or isinstance(ax, Axes)):
             raise OgiError(f"ax must be Matplotlib axes or None, not {ax!r:.60}")
@@ -179,7 +180,7 @@ class Results:
         options = options.replaced(baseline=baseline)
         metric = (options.metric or [metric])[0]
         drawing = study_chart(analysis, metric, options)
-        return drawing.draw(ax or _new_axes(), with_heading=ax is None, with_legend=legend)
+        return on_axes(drawing, ax or _new_axes(), with_heading=ax is None, with_legend=legend)
 
     def _table(self, name: str) -> pd.DataFrame:
         wanted = [

@@ -17,7 +17,7 @@ from ogi.experiments.analysis.estimates import curve, final_values
 from ogi.experiments.analysis.stopping import STOPPING_METRICS
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import Trial
-from ogi.experiments.plots.curves import Chart, Curve, chart_of
+from ogi.experiments.plots.chart import Chart, Curve, chart_of
 from ogi.experiments.plots.heat_map import HeatMap, heat_map
 from ogi.experiments.plots.styles import BOUND_STYLE, line_styles
 from ogi.experiments.plots.sweeps import sweep_chart

@@ -21,7 +21,7 @@ from ogi.experiments.analysis.captions import (
 )
 from ogi.experiments.analysis.estimates import final_mean
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
-from ogi.experiments.plots.curves import headed_figure
+from ogi.experiments.plots.layout import headed_figure
 from ogi.experiments.plots.sweeps import keys_that_matter
 from ogi.experiments.spec.plot_options import PlotOptions
 
@@ -56,7 +56,7 @@ class HeatMap:
         figure.colorbar(images[0], ax=grid, label=self.quantity, aspect=20 * rows)
         return figure
 
-    def draw(self, axes: Axes, *, with_heading: bool, with_legend: bool) -> Axes:
+    def draw(self, axes: Axes, *, with_legend: bool) -> Axes:
         """Draw the first policy's panel on a caller's axes."""
         image = self._draw_panel(axes, next(iter(self.panels)))
         if with_legend:

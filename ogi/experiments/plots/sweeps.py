@@ -19,7 +19,7 @@ from ogi.experiments.analysis.captions import (
 )
 from ogi.experiments.analysis.estimates import final_mean
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
-from ogi.experiments.plots.curves import Chart, Curve
+from ogi.experiments.plots.chart import Chart, Curve
 from ogi.experiments.plots.styles import line_styles
 from ogi.experiments.runner.conflicts import all_parameters
 from ogi.experiments.spec.plot_options import PlotOptions

@@ -12,7 +12,7 @@ from ogi.experiments.analysis.estimates import curve
 from ogi.experiments.analysis.stopping import stopping_rule, stops
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import total_rewards, trial_of
-from ogi.experiments.plots.curves import Chart, Curve, chart_of
+from ogi.experiments.plots.chart import Chart, Curve, chart_of
 from ogi.experiments.plots.styles import line_styles
 from ogi.experiments.spec.plot_options import PlotOptions
 
