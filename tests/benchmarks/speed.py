@@ -51,6 +51,8 @@ OPEN_BANDIT = {
     "batch": 5000,
     "prior": str(ROOT / "configs" / "open_bandit_priors.csv"),
 }
+# Each schedule follows a fixed one of the same mean.
+SCHEDULES = [("batch", 25), ("batch", [10, 40] * 20), ("delay", 20), ("delay", {"mean": 20})]
 PULLS = [  # The row, its spec, and the target in draws.
     *[
         (
@@ -110,7 +112,13 @@ PULLS = [  # The row, its spec, and the target in draws.
             case("bernoulli", "ogi", 400, 3, 5000, delay=delay),
             None,
         )
-        for delay in (0, 5)
+        for delay in (0, 5, 10)
+    ],
+    ("Bernoulli uniform", case("bernoulli", "uniform"), None),
+    *[
+        (f"Bernoulli {policy}, {key} {value}", case("bernoulli", policy, **{key: value}), None)
+        for policy in ("ogi", "thompson")
+        for key, value in SCHEDULES
     ],
     ("Bernoulli Thompson, delay 25", case("bernoulli", "thompson", delay=25), 40),
     ("Bernoulli Thompson, 3 plays", case("bernoulli", "thompson", plays=3), 40),
