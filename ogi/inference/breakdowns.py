@@ -148,7 +148,7 @@ class _ByValue(NamedTuple):
         slopes = np.bincount(self.places, self.contrasts.weights * scale)
         precisions = _ratio(1.0, self.variances)
         squares, products, information = (
-            np.bincount(self.arms, precisions * values, arms)
+            np.bincount(self.arms, precisions * values, arms).astype(np.float64)
             for values in (self.scores**2, self.scores * slopes, slopes**2)
         )
         return np.maximum(squares - _ratio(products**2, information), 0.0)

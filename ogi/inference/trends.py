@@ -53,7 +53,7 @@ def trends_of(family: Family, periods: Periods, noise_sd: Floats, leader: int) -
 def _trend(
     family: Family, periods: Periods, noise_sd: Floats, leader: int, rival: int
 ) -> Trend | None:
-    pair = [leader, rival]
+    pair = np.array([leader, rival])
     shared = np.flatnonzero(periods.totals.pulls[:, pair].all(axis=1))
     pulls, reward = (values[np.ix_(shared, pair)] for values in periods.totals)
     averages = reward / pulls
@@ -102,4 +102,4 @@ def _line(times: Floats, lifts: Floats, weights: Floats) -> tuple[float, float, 
     y = lifts - np.average(lifts, weights=weights)
     information = weights @ x**2
     slope = weights @ (x * y) / information
-    return slope, 1.0 / information, weights @ (y - slope * x) ** 2
+    return float(slope), float(1.0 / information), float(weights @ (y - slope * x) ** 2)

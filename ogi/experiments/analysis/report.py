@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from ogi.common.tables import Table, markdown_text, style_for
@@ -66,7 +67,7 @@ def _section(folder: Path, analysis: StudyAnalysis, figures: list[Path]) -> Iter
 
 def _published(studies: list[StudyAnalysis], paths: list[Path]) -> Iterator[str]:
     published = {case: value for path in paths for case, value in read_published(path).items()}
-    pairs = [
+    pairs: list[tuple[str, dict[str, Any]]] = [
         (case, {"experiment": name} | record)
         for analysis in studies
         for name, comparison in analysis.named_points().items()
