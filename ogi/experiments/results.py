@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from ogi.common.errors import OgiError, as_labels
 from ogi.common.public import public
 from ogi.common.tables import Table, as_records
 from ogi.common.validation import one_of, validated
-from ogi.core.metrics import METRICS, WEIGHTED_REGRET
+from ogi.core.metrics import FIGURES, METRICS, WEIGHTED_REGRET
 from ogi.experiments.analysis.estimates import curve_columns, summary_table
 from ogi.experiments.analysis.stopping import stopping_rule
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _Metric = one_of(METRICS)
+_Figure = one_of(FIGURES)
+_FinalMetric = one_of([name for name, metric in METRICS.items() if not metric.is_by_arm])
 
 
 class Results:
@@ -83,6 +85,7 @@ class Results:
         self,
         baseline: str | None = None,
         *,
+        metric: str | Callable[..., Any] = "regret",
         control: int | str | None = None,
         level: float = 0.05,
         null: Mapping[str, Any] | None = None,
@@ -92,6 +95,8 @@ class Results:
 
         Args:
             baseline: A policy's label. Adds the differences from it, paired run by run.
+            metric: One of the spec's `metrics` or your own function, as in `curve`. The mean, the
+                quantiles and the differences are then its own.
             control: An arm's number or name. Adds `reward` and `rejects`, with their standard
                 errors, as of a trial against that arm.
             level: The level of that trial's test.
@@ -104,22 +109,29 @@ class Results:
             results.summary(baseline="Thompson")
         """
         rule = None if stop is None else stopping_rule(stop)
-        return pd.DataFrame(self._analysis.summary(baseline, trial_of(control, level, null), rule))
+        trial = trial_of(control, level, null)
+        if not callable(metric):
+            metric = validated(metric, _FinalMetric, "metric")
+        return pd.DataFrame(self._analysis.summary(baseline, trial, rule, metric=metric))
 
     @public
-    def curve(self, metric: str = "regret") -> pd.DataFrame:
+    def curve(self, metric: str | Callable[..., Any] = "regret") -> pd.DataFrame:
         """Return a metric's mean over the runs, at each checkpoint.
 
         The columns are policy, t, mean and se, and for "pulls" also arm.
 
         Args:
-            metric: "regret", or one of the spec's `metrics`.
+            metric: "regret", one of the spec's `metrics`, or your own function. That is called on
+                some runs at a time, and returns an array of shape (runs, checkpoints). Its argument
+                has the arrays `t`, `means` (runs, arms), `regret` (runs, checkpoints) and, if the
+                spec stores it, `pulls` (runs, checkpoints, arms).
 
         Example:
             results.curve("best_arm")
         """
         self._analysis.require_runs()
-        metric = validated(metric, _Metric, "metric")
+        if not callable(metric):
+            metric = validated(metric, _Metric, "metric")
         points = self._analysis.points
         columns = [
             values | curve_columns(one, series, metric)
@@ -132,7 +144,7 @@ class Results:
     def plot(
         self,
         ax: Axes | None = None,
-        metric: str = "regret",
+        metric: str | Callable[..., Any] = "regret",
         *,
         baseline: str | None = None,
         policies: Sequence[str] = (),
@@ -150,8 +162,8 @@ class Results:
         Args:
             ax: Axes to draw on, in their own style. Without them, new ones are made and given a
                 heading.
-            metric: "regret", "distribution", "rejects", "stopping", "heat_map", or one of the
-                spec's `metrics`.
+            metric: "regret", "distribution", "rejects", "stopping", "heat_map", one of the
+                spec's `metrics`, or your own function, as in `curve`.
             baseline: A policy's label. Draws the differences from it.
             policies: Only the policies with these labels.
             log_x, bound, bands, control, math, null, stop: As in a spec's `plot`, which gives
@@ -175,10 +187,11 @@ class Results:
                 "a bound is on regret over time, so it goes with neither a baseline nor a sweep"
             )
         first = analysis.points[0][1]
-        given = {"metric": metric, "log_x": log_x, "bound": bound, "control": control, "math": math}
+        given = {"log_x": log_x, "bound": bound, "control": control, "math": math}
         options = options_for(first, given | {"null": null, "stop": stop, "bands": bands})
         options = options.replaced(baseline=baseline)
-        metric = (options.metric or [metric])[0]
+        if not callable(metric):
+            metric = validated(metric, _Figure, "metric")
         drawing = study_chart(analysis, metric, options)
         return on_axes(drawing, ax or _new_axes(), with_heading=ax is None, with_legend=legend)
 

@@ -8,6 +8,8 @@ from typing import Any
 from ogi.common.words import counted, in_words, key_words, listed
 from ogi.core.metrics import FIGURES, METRICS
 from ogi.experiments.analysis.comparison import Comparison
+from ogi.experiments.analysis.estimates import Metric
+from ogi.experiments.analysis.own_metric import name_of
 from ogi.experiments.setting import Batch, Delay, Setting
 from ogi.experiments.spec.plot_options import PlotOptions
 from ogi.experiments.store.manifest import StoredSeries
@@ -93,7 +95,7 @@ QUANTITIES = {
 }
 
 
-def estimate_caption(comparisons: Iterable[Comparison], metric: str) -> str:
+def estimate_caption(comparisons: Iterable[Comparison], metric: Metric) -> str:
     """Return the sentence, after a space, that says how mean regret is estimated."""
     if metric != "regret":
         return ""
@@ -109,7 +111,7 @@ def estimate_caption(comparisons: Iterable[Comparison], metric: str) -> str:
     return f"{words}."
 
 
-def band_caption(comparisons: Iterable[Comparison], metric: str, options: PlotOptions) -> str:
+def band_caption(comparisons: Iterable[Comparison], metric: Metric, options: PlotOptions) -> str:
     words = estimate_caption(comparisons, metric)
     if not options.bands:
         return words
@@ -123,8 +125,20 @@ def quantity_label(quantity: str, baseline: StoredSeries | None) -> str:
     return quantity
 
 
-def final_quantity(metric: str) -> str:
-    return "Final regret" if metric == "regret" else QUANTITIES[metric]
+def is_quantity(metric: Metric) -> bool:
+    """Tell whether the metric has one mean at each checkpoint."""
+    return callable(metric) or metric in QUANTITIES
+
+
+def quantity_of(metric: Metric) -> str:
+    if not callable(metric):
+        return QUANTITIES[metric]
+    words = name_of(metric).replace("_", " ").strip()
+    return words[:1].upper() + words[1:]
+
+
+def final_quantity(metric: Metric) -> str:
+    return "Final regret" if metric == "regret" else quantity_of(metric)
 
 
 def key_label(key: str) -> str:

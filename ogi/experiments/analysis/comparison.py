@@ -1,6 +1,6 @@
 """The policies of one experiment are compared on the runs that they share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ogi.common.errors import OgiError, suggestion
 from ogi.core.metrics import POSTERIOR_REGRET, WEIGHTED_REGRET
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.plot_options import PlotOptions
-from ogi.experiments.store.manifest import StoredSeries
+from ogi.experiments.store.manifest import Part, StoredSeries
 from ogi.experiments.store.parts import ByRun, as_numpy
 from ogi.experiments.store.stored import StoredExperiment
 
@@ -106,26 +106,36 @@ class Comparison:
             return name
         return names.index(str(name)) % self.setting.arms
 
+    def shared_runs_of(
+        self, series: StoredSeries, part: Part, table: str, *columns: str
+    ) -> list[ByRun]:
+        """Return each column with a row for each of the part's shared runs."""
+        content = self.stored.table(series, part, table, list(columns))
+        shared = self.shared[part.start : part.stop]
+        return [as_numpy(content[column]).reshape(len(shared), -1)[shared] for column in columns]
+
     def by_run(self, series: StoredSeries, table: str, *columns: str) -> Iterator[list[ByRun]]:
         """Yield each part's shared runs."""
-        for part, content in self.stored.tables(series, table, list(columns)):
-            shared = self.shared[part.start : part.stop]
-            by_column = [as_numpy(content[column]).reshape(len(shared), -1) for column in columns]
-            yield [values[shared] for values in by_column]
+        for part in sorted(series.parts, key=lambda part: part.start):
+            yield self.shared_runs_of(series, part, table, *columns)
 
     def blocks(self, series: StoredSeries, metric: str) -> Iterator[ByRun]:
-        """Yield the shared runs in blocks of one size.
+        return in_blocks(values for (values,) in self.by_run(series, metric, metric))
 
-        Two series then line up, and no sum depends on the sizes of their parts.
-        """
-        waiting: list[ByRun] = []
-        for (values,) in self.by_run(series, metric, metric):
-            size = max(1, _VALUES_PER_BLOCK // values.shape[1])
-            joined = np.concatenate([*waiting, values])
-            whole = len(joined) // size * size
-            yield from (joined[start : start + size] for start in range(0, whole, size))
-            waiting = [joined[whole:]]
-        yield from filter(len, waiting)
+
+def in_blocks(parts: Iterable[ByRun]) -> Iterator[ByRun]:
+    """Yield the runs in blocks of one size.
+
+    Two series then line up, and no sum depends on the sizes of their parts.
+    """
+    waiting: list[ByRun] = []
+    for values in parts:
+        size = max(1, _VALUES_PER_BLOCK // values.shape[1])
+        joined = np.concatenate([*waiting, values])
+        whole = len(joined) // size * size
+        yield from (joined[start : start + size] for start in range(0, whole, size))
+        waiting = [joined[whole:]]
+    yield from filter(len, waiting)
 
 
 def matching_label(label: str, series: Sequence[StoredSeries]) -> StoredSeries | None:

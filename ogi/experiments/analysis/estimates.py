@@ -1,6 +1,6 @@
 """An estimate is a mean over the runs with its error, at each checkpoint or at the horizon."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from ogi.common.estimates import Estimate, estimate
 from ogi.common.tables import Columns, Table, style_for_errors
 from ogi.core.metrics import METRICS, REGRETS
-from ogi.experiments.analysis.comparison import Comparison
+from ogi.experiments.analysis.comparison import Comparison, in_blocks
+from ogi.experiments.analysis.own_metric import OwnMetric, own_values
 from ogi.experiments.store.manifest import StoredSeries
 from ogi.experiments.store.parts import ByRun
 
@@ -45,25 +46,42 @@ _AMOUNTS = (
 )
 
 
+Metric = str | OwnMetric
+
+
+def _parts(comparison: Comparison, series: StoredSeries, metric: Metric) -> Iterator[ByRun]:
+    """Yield the values whose mean over the runs estimates the metric's."""
+    if callable(metric):
+        return own_values(comparison, series, metric)
+    table = comparison.table_of(series, metric)
+    return (values for (values,) in comparison.by_run(series, table, table))
+
+
+def _may_be_skewed(metric: Metric) -> bool:
+    return callable(metric) or metric in REGRETS
+
+
 def curve(
-    comparison: Comparison, series: StoredSeries, metric: str, baseline: StoredSeries | None = None
+    comparison: Comparison,
+    series: StoredSeries,
+    metric: Metric,
+    baseline: StoredSeries | None = None,
 ) -> Estimate:
     """Estimate a metric at each checkpoint, and for `pulls` at each arm.
 
     Given a baseline, this estimates the excess over it, run by run.
     """
-    blocks = comparison.blocks(series, comparison.table_of(series, metric))
+    blocks = in_blocks(_parts(comparison, series, metric))
     if baseline:
-        of_baseline = comparison.blocks(baseline, comparison.table_of(baseline, metric))
-        blocks = map(np.subtract, blocks, of_baseline)
-    return estimate(blocks, is_skewed=metric in REGRETS)
+        blocks = map(np.subtract, blocks, in_blocks(_parts(comparison, baseline, metric)))
+    return estimate(blocks, _may_be_skewed(metric))
 
 
-def curve_columns(comparison: Comparison, series: StoredSeries, metric: str) -> Columns:
+def curve_columns(comparison: Comparison, series: StoredSeries, metric: Metric) -> Columns:
     found = curve(comparison, series, metric)
     steps = np.array(comparison.setting.checkpoints)[:, None]
     columns: Columns = {"policy": series.label, "t": steps}
-    if METRICS[metric].is_by_arm:
+    if not callable(metric) and METRICS[metric].is_by_arm:
         columns["arm"] = np.arange(comparison.setting.arms)
         if comparison.spec.arm_names:
             columns["name"] = np.array(comparison.spec.arm_names, object)
@@ -72,20 +90,26 @@ def curve_columns(comparison: Comparison, series: StoredSeries, metric: str) -> 
     return columns
 
 
+def _at_horizon(parts: Iterator[ByRun]) -> ByRun:
+    return np.concatenate([values[:, -1].copy() for values in parts])
+
+
 def final_values(comparison: Comparison, series: StoredSeries, table: str = "regret") -> ByRun:
     """Return each shared run's value at the horizon."""
-    parts = comparison.by_run(series, table, table)
-    return np.concatenate([values[:, -1].copy() for (values,) in parts])
+    return _at_horizon(values for (values,) in comparison.by_run(series, table, table))
 
 
 def final_mean(
-    comparison: Comparison, series: StoredSeries, metric: str, baseline: StoredSeries | None = None
+    comparison: Comparison,
+    series: StoredSeries,
+    metric: Metric,
+    baseline: StoredSeries | None = None,
 ) -> Estimate:
     """Estimate a metric at the horizon, or its excess over a baseline's."""
-    values = final_values(comparison, series, comparison.table_of(series, metric))
+    values = _at_horizon(_parts(comparison, series, metric))
     if baseline:
-        values = values - final_values(comparison, baseline, comparison.table_of(baseline, metric))
-    return estimate([values], is_skewed=metric in REGRETS)
+        values = values - _at_horizon(_parts(comparison, baseline, metric))
+    return estimate([values], _may_be_skewed(metric))
 
 
 def best_arm_share(comparison: Comparison, series: StoredSeries) -> float:
@@ -104,15 +128,21 @@ def best_arm_share(comparison: Comparison, series: StoredSeries) -> float:
 
 
 def summarise(
-    comparison: Comparison, baseline: str | None = None, metrics: Collection[str] = ()
+    comparison: Comparison,
+    baseline: str | None = None,
+    extras: Collection[str] = (),
+    metric: Metric = "regret",
 ) -> list[dict[str, Any]]:
-    """Return a record for each policy, of its final regret and of these metrics at the horizon."""
-    reference = None if baseline is None else comparison.baseline(baseline)
+    """Return a record for each policy, of the metric at the horizon and of the extras' means."""
+    reference = None
+    if baseline is not None:
+        reference = _at_horizon(_parts(comparison, comparison.baseline(baseline), metric))
     records = []
     for series in comparison.series:
-        regrets = final_values(comparison, series)
-        sample = estimate([regrets])
-        final = final_mean(comparison, series, "regret")
+        values = _at_horizon(_parts(comparison, series, metric))
+        final = estimate([values], _may_be_skewed(metric))
+        of_real_runs = final_values(comparison, series) if metric == "regret" else values
+        sample = estimate([of_real_runs])
         record = {
             "policy": series.label,
             "runs": final.runs,
@@ -120,19 +150,19 @@ def summarise(
             "se": float(final.se),
         }
         for percent in (25, 50, 75, 95):
-            record[f"q{percent}"] = float(np.percentile(regrets, percent))
+            record[f"q{percent}"] = float(np.percentile(of_real_runs, percent))
         record["sample_mean"] = float(sample.mean)
         record["sample_se"] = float(sample.se)
         record["best_arm_share"] = best_arm_share(comparison, series)
         record["cpu_seconds"] = series.cpu_seconds
-        record["estimate"] = comparison.estimate_of(series)
+        record["estimate"] = comparison.estimate_of(series) if metric == "regret" else "sample"
         if reference is not None:
-            paired = final_mean(comparison, series, "regret", reference)
+            paired = estimate([values - reference], _may_be_skewed(metric))
             record["difference"] = float(paired.mean)
             record["difference_se"] = float(paired.se)
             record["difference_low"], record["difference_high"] = map(float, paired.interval)
-        for metric in metrics:
-            record |= _final_metric(comparison, series, metric)
+        for extra in extras:
+            record |= _final_metric(comparison, series, extra)
         records.append(record)
     return records
 

@@ -9,7 +9,7 @@ from ogi.common.tables import Table
 from ogi.common.words import option, swept_words
 from ogi.core.metrics import METRICS
 from ogi.experiments.analysis.comparison import Comparison, matching_label
-from ogi.experiments.analysis.estimates import STORED_COLUMNS, summarise
+from ogi.experiments.analysis.estimates import STORED_COLUMNS, Metric, summarise
 from ogi.experiments.analysis.stopping import StoppingRule
 from ogi.experiments.analysis.trial import Trial
 from ogi.experiments.spec.study import shown_value
@@ -44,6 +44,7 @@ class StudyAnalysis:
         trial: Trial | None = None,
         stop: StoppingRule | None = None,
         columns: Collection[str] = (),
+        metric: Metric = "regret",
     ) -> list[dict[str, Any]]:
         """Return a record for each policy at each point of the sweep.
 
@@ -55,7 +56,8 @@ class StudyAnalysis:
             wanted = {*columns, *(set(comparison.spec.metrics) & _OF_THE_BEST_ARM)}
             if trial:
                 wanted.discard("reward")  # A trial has a column of that name.
-            records = summarise(comparison, baseline, [name for name in METRICS if name in wanted])
+            extras = [name for name in METRICS if name in wanted]
+            records = summarise(comparison, baseline, extras, metric)
             for series, record in zip(comparison.series, records, strict=True):
                 if trial:
                     record |= trial.outcome(comparison, series, self.null_for(values, trial))
@@ -94,7 +96,7 @@ class StudyAnalysis:
         for_sweep = []
         for values, comparison in self.points:
             of_best_arm = [name for name in comparison.spec.metrics if name in _OF_THE_BEST_ARM]
-            records = summarise(comparison, metrics=of_best_arm)
+            records = summarise(comparison, extras=of_best_arm)
             stored = [{key: record[key] for key in STORED_COLUMNS} for record in records]
             if comparison.stored.folder:
                 _save(comparison.stored.folder, stored)

@@ -8,6 +8,7 @@ from ogi.common.plots.text import as_typed
 from ogi.core.metrics import METRICS
 from ogi.experiments.analysis.captions import describe
 from ogi.experiments.analysis.comparison import Comparison
+from ogi.experiments.analysis.estimates import Metric
 from ogi.experiments.spec.plot_options import PlotOptions
 
 
@@ -31,15 +32,17 @@ class Chart:
     y_label: str
     curves: list[Curve]
     options: PlotOptions
-    metric: str
+    metric: Metric
     ticks: dict[float, str] | None = None  # For a sweep, whose every point gets a marker.
 
     @property
     def over_time(self) -> bool:
-        return self.metric in METRICS and not self.ticks
+        return (callable(self.metric) or self.metric in METRICS) and not self.ticks
 
     @property
     def is_share(self) -> bool:
+        if callable(self.metric):
+            return False
         if self.metric in METRICS:
             return METRICS[self.metric].is_share
         return self.metric == "distribution"
@@ -54,7 +57,7 @@ class Chart:
 
 def chart_of(
     comparison: Comparison,
-    metric: str,
+    metric: Metric,
     options: PlotOptions,
     curves: list[Curve],
     axis_labels: tuple[str, str],

@@ -11,9 +11,15 @@ from ogi.common.errors import OgiError, OgiWarning
 from ogi.common.plots.colours import ARM_COLOURS, arm_style
 from ogi.common.validation import validated
 from ogi.experiments.analysis.bounds import lower_bound
-from ogi.experiments.analysis.captions import QUANTITIES, band_caption, quantity_label
+from ogi.experiments.analysis.captions import (
+    QUANTITIES,
+    band_caption,
+    is_quantity,
+    quantity_label,
+    quantity_of,
+)
 from ogi.experiments.analysis.comparison import Comparison
-from ogi.experiments.analysis.estimates import curve, final_values
+from ogi.experiments.analysis.estimates import Metric, curve, final_values
 from ogi.experiments.analysis.stopping import STOPPING_METRICS
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.analysis.trial import Trial
@@ -86,7 +92,7 @@ def _usual_figures(comparison: Comparison) -> list[str]:
     return ["regret", *stored]
 
 
-def study_chart(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> Chart | HeatMap:
+def study_chart(analysis: StudyAnalysis, metric: Metric, options: PlotOptions) -> Chart | HeatMap:
     """Return the one chart that shows a whole study. That of a trial is of its last other point."""
     if metric == "heat_map":
         return heat_map(analysis, "regret", options)
@@ -107,16 +113,16 @@ def _named(metric: str, kind: str) -> str:
     return f"{metric}_{kind}"
 
 
-def chart(comparison: Comparison, metric: str, options: PlotOptions) -> Chart:
-    if metric in QUANTITIES:
+def chart(comparison: Comparison, metric: Metric, options: PlotOptions) -> Chart:
+    if is_quantity(metric):
         return _over_time(comparison, metric, options)
     if options.baseline is not None:
         raise OgiError(f"a baseline goes with {', '.join(QUANTITIES)}, but not with {metric}")
     makers = {"pulls": _arm_shares, "distribution": _distribution, "stopping": stopping_chart}
-    return makers[metric](comparison, options)
+    return makers[str(metric)](comparison, options)
 
 
-def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Chart:
+def _over_time(comparison: Comparison, metric: Metric, options: PlotOptions) -> Chart:
     steps = np.array(comparison.setting.checkpoints)
     styles = line_styles(comparison.series)
     curves = []
@@ -139,7 +145,7 @@ def _over_time(comparison: Comparison, metric: str, options: PlotOptions) -> Cha
         warnings.warn(
             f"{comparison.where} is drawn without a bound: {error}", OgiWarning, stacklevel=2
         )
-    axis_labels = "Step", quantity_label(QUANTITIES[metric], baseline)
+    axis_labels = "Step", quantity_label(quantity_of(metric), baseline)
     return chart_of(comparison, metric, options, curves, axis_labels, words)
 
 

@@ -9,15 +9,15 @@ import numpy as np
 from ogi.common.errors import OgiError
 from ogi.common.words import swept_words
 from ogi.experiments.analysis.captions import (
-    QUANTITIES,
     band_caption,
     describe,
     final_quantity,
+    is_quantity,
     key_label,
     quantity_label,
     value_label,
 )
-from ogi.experiments.analysis.estimates import final_mean
+from ogi.experiments.analysis.estimates import Metric, final_mean
 from ogi.experiments.analysis.study_analysis import StudyAnalysis
 from ogi.experiments.plots.chart import Chart, Curve
 from ogi.experiments.plots.styles import line_styles
@@ -48,9 +48,9 @@ def keys_that_matter(analysis: StudyAnalysis, label: str) -> list[str]:
     return keys
 
 
-def sweep_chart(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> Chart:
+def sweep_chart(analysis: StudyAnalysis, metric: Metric, options: PlotOptions) -> Chart:
     """Chart a curve for each policy, and for each value of the other keys that change it."""
-    if metric not in QUANTITIES:
+    if not is_quantity(metric):
         raise OgiError(
             f"{metric} is drawn for one experiment, not for a sweep; "
             "pick one from results.experiments"
