@@ -93,6 +93,10 @@ class PlotFlags:
     log_x: Annotated[bool | None, flag(None, "The scale of the x axis.", "--log-x/--linear-x")] = (
         None
     )
+    log_y: Annotated[bool | None, flag(None, "The scale of the y axis.", "--log-y/--linear-y")] = (
+        None
+    )
+    ylim: Annotated[tuple[float, float] | None, flag("LOW HIGH", "The range of the y axis.")] = None
     bound: Annotated[
         bool | None, flag(None, "Draw the asymptotic lower bound on regret.", "--bound/--no-bound")
     ] = None

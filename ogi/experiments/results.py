@@ -149,6 +149,8 @@ class Results:
         baseline: str | None = None,
         policies: Sequence[str] = (),
         log_x: bool | None = None,
+        log_y: bool | None = None,
+        ylim: Sequence[float] | None = None,
         bound: bool | None = None,
         bands: bool | None = None,
         control: int | str | None = None,
@@ -166,8 +168,8 @@ class Results:
                 spec's `metrics`, or your own function, as in `curve`.
             baseline: A policy's label. Draws the differences from it.
             policies: Only the policies with these labels.
-            log_x, bound, bands, control, math, null, stop: As in a spec's `plot`, which gives
-                their defaults.
+            log_x, log_y, ylim, bound, bands, control, math, null, stop: As in a spec's `plot`,
+                which gives their defaults.
             legend: False leaves the legend out, for panels that share one.
 
         Example:
@@ -187,8 +189,9 @@ class Results:
                 "a bound is on regret over time, so it goes with neither a baseline nor a sweep"
             )
         first = analysis.points[0][1]
-        given = {"log_x": log_x, "bound": bound, "control": control, "math": math}
-        options = options_for(first, given | {"null": null, "stop": stop, "bands": bands})
+        given = {"log_x": log_x, "log_y": log_y, "ylim": ylim, "bound": bound, "bands": bands}
+        given |= {"control": control, "math": math, "null": null, "stop": stop}
+        options = options_for(first, given)
         options = options.replaced(baseline=baseline)
         if not callable(metric):
             metric = validated(metric, _Figure, "metric")

@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
+from ogi.common.errors import warn
 from ogi.common.plots.canvas import THOUSANDS, em, percent
 from ogi.common.plots.ticks import StepTicks, SweepTicks
 from ogi.experiments.plots.chart import Chart, Curve
@@ -22,7 +23,12 @@ def draw_chart(chart: Chart, axes: Axes) -> list[Line2D]:
         axes.set_xscale("log")
     elif chart.over_time:
         axes.xaxis.set(major_formatter=THOUSANDS, major_locator=StepTicks())
-    handles = draw_curves(chart, axes, chart.ranked(), 0.22)
+    is_log_y = _has_log_y(chart)
+    curves = chart.ranked()
+    if is_log_y:
+        axes.set_yscale("log")
+        curves = [_without_zeros(curve) for curve in curves]
+    handles = draw_curves(chart, axes, curves, 0.22)
     axes.set(
         xlabel=chart.typed(chart.options.xlabel or chart.x_label),
         ylabel=chart.typed(chart.options.ylabel or chart.y_label),
@@ -38,10 +44,32 @@ def draw_chart(chart: Chart, axes: Axes) -> list[Line2D]:
     # The axes stick to 0, yet still follow whatever the caller adds.
     if chart.over_time and not chart.options.log_x:
         handles[0].sticky_edges.x.append(0.0)
-    if all(np.min(curve.mean) >= 0 for curve in chart.curves):
+    if not is_log_y and all(np.min(curve.mean) >= 0 for curve in curves):
         handles[0].sticky_edges.y.append(0.0)
     axes.autoscale_view()
+    if chart.options.ylim:
+        axes.set_ylim(*chart.options.ylim)
     return handles
+
+
+def _has_log_y(chart: Chart) -> bool:
+    """A chart that would lose a curve on a logarithmic axis keeps a linear one, with a note."""
+    if not chart.options.log_y:
+        return False
+    means = np.concatenate([curve.mean for curve in chart.curves])
+    if means.min() >= 0 and means.max() > 0:
+        return True
+    quantity = " ".join(chart.y_label.split())
+    warn(f"'{quantity}' is drawn on a linear axis, since its values are not positive")
+    return False
+
+
+def _without_zeros(curve: Curve) -> Curve:
+    is_positive = curve.mean > 0
+    band = None if curve.band is None else curve.band[:, is_positive]
+    return curve._replace(
+        x=np.asarray(curve.x)[is_positive], mean=curve.mean[is_positive], band=band
+    )
 
 
 def draw_curves(chart: Chart, axes: Axes, curves: list[Curve], marker_gap: float) -> list[Line2D]:
@@ -51,7 +79,7 @@ def draw_curves(chart: Chart, axes: Axes, curves: list[Curve], marker_gap: float
             colour = curve.line_style.color
             if len(curve.x) > 1:
                 axes.fill_between(curve.x, *curve.band, color=colour, alpha=0.13, linewidth=0)
-            else:
+            elif len(curve.x):
                 bar = np.column_stack([np.repeat(curve.x, 2), np.ravel(curve.band)])
                 # `vlines` rounds the limits of x apart, which collapses a logarithmic axis.
                 axes.add_collection(LineCollection([bar], color=colour, linewidth=0.8), False)

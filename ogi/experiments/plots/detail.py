@@ -19,6 +19,8 @@ def crowd_of(chart: Chart) -> list[Curve]:
     estimates = [curve for curve in chart.ranked() if curve.band is not None]
     if not chart.over_time or chart.metric != "regret" or not estimates:
         return []
+    if chart.options.log_y or chart.options.ylim:  # The user has chosen the view.
+        return []
     ends = np.array([curve.mean[-1] for curve in estimates])
     height = max(ends.max(), 0.0) - min(ends.min(), 0.0)
     is_low = ends[:-1] <= ends.min() + _ZOOMED * height

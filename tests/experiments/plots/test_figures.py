@@ -302,3 +302,22 @@ def test_bands_may_be_left_out(cli):
     texts = " ".join(ElementTree.parse("results/small/regret.svg").getroot().itertext())
     assert "Bands" not in texts
     assert "of the 95% interval" in texts
+
+
+def test_a_logarithmic_y_axis_and_its_limits(cli):
+    results = ogi.simulate(spec(plot={"ylim": [1, 7]}), "results")
+    assert axes_of(results).get_ylim() == (1, 7)
+    axes = axes_of(results, log_y=True, ylim=(0.1, 20))
+    assert (axes.get_yscale(), axes.get_ylim()) == ("log", (0.1, 20))
+    assert all((line.get_ydata() > 0).all() for line in axes.get_lines())
+    assert cli("plot", "results", "--log-y", "--ylim", 0.5, 9).status == 0
+    assert cli("plot", "results", "--ylim", -2, 2).status == 0
+    assert cli("plot", "results", "--ylim", 9, 1).refused("ylim", "lower limit")
+    assert cli("plot", "results", "--ylim", 0, "inf").refused("ylim")
+    assert cli("plot", "results", "--log-y", "--ylim", 0, 9).refused("above 0")
+
+
+def test_a_negative_curve_is_never_lost_on_a_logarithmic_axis():
+    results = ogi.simulate(spec(policies=["ogi", "uniform"]))
+    with pytest.warns(ogi.OgiWarning, match="linear axis"):
+        assert axes_of(results, baseline="Uniform", log_y=True).get_yscale() == "linear"
