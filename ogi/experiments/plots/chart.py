@@ -49,7 +49,7 @@ class Chart:
 
     def ranked(self) -> list[Curve]:
         """Return the curves, highest at the end first, so that the legend reads like the curves."""
-        return sorted(self.curves, key=lambda curve: -curve.mean[-1])
+        return sorted(self.curves, key=lambda curve: (-curve.mean[-1], -curve.x[-1]))
 
     def typed(self, text: str) -> str:
         return as_typed(text, self.options.math)

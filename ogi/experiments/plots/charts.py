@@ -30,6 +30,8 @@ from ogi.experiments.plots.sweeps import sweep_chart
 from ogi.experiments.plots.trade_offs import stopping_chart, trial_chart
 from ogi.experiments.spec.plot_options import PlotOptions
 
+_RANKS = 200  # The points of a distribution's curve, in its bulk and again in its tail.
+
 
 def options_for(comparison: Comparison, given: Mapping[str, Any]) -> PlotOptions:
     """Return the options of a chart.
@@ -173,11 +175,16 @@ def _arm_shares(comparison: Comparison, options: PlotOptions) -> Chart:
 
 
 def _distribution(comparison: Comparison, options: PlotOptions) -> Chart:
-    shares = np.linspace(0.0, 1.0, 401)
+    """Chart the share of runs whose final regret is at least x, down to the one worst run."""
+    runs = comparison.runs
+    spreads = np.linspace(1, runs, _RANKS), np.geomspace(1, runs, _RANKS)
+    ranks = np.unique(np.round(spreads).astype(int))[::-1]  # The worst run's is 1.
     styles = line_styles(comparison.series)
     curves = []
     for series in comparison.series:
-        regrets = np.quantile(final_values(comparison, series), shares)
-        curves.append(Curve(series.label, styles[series.label], regrets, shares))
-    axis_labels = "Final regret", "Runs at or below"
+        regrets = np.sort(final_values(comparison, series))[runs - ranks]
+        curves.append(Curve(series.label, styles[series.label], regrets, ranks / runs))
+    if options.log_y is None:
+        options = options.replaced(log_y=not options.ylim or options.ylim[0] > 0)
+    axis_labels = "Final regret", "Runs at or above"
     return chart_of(comparison, "distribution", options, curves, axis_labels)

@@ -242,10 +242,6 @@ def test_the_other_charts():
         axes_of(results, metric="best_arm").get_lines()[0].get_ydata().tolist()
         == results.curve("best_arm")["mean"].tolist()
     )
-    assert (
-        axes_of(results, metric="distribution").get_lines()[0].get_xdata()[200]
-        == results.summary().q50[0]
-    )
     assert axes_of(results, metric="rejects", control=0).get_lines()[0].get_xdata() == [
         results.summary(control=0).rejects[0]
     ]
@@ -321,3 +317,13 @@ def test_a_negative_curve_is_never_lost_on_a_logarithmic_axis():
     results = ogi.simulate(spec(policies=["ogi", "uniform"]))
     with pytest.warns(ogi.OgiWarning, match="linear axis"):
         assert axes_of(results, baseline="Uniform", log_y=True).get_yscale() == "linear"
+
+
+def test_the_distribution_shows_its_tail_down_to_the_worst_run():
+    results = ogi.simulate(spec(family="gaussian", policies=["thompson"], runs=3000))
+    axes = axes_of(results, metric="distribution")
+    regrets = results.regret.query("t == 50").regret
+    x, shares = axes.get_lines()[0].get_data()
+    assert axes.get_yscale() == "log"
+    assert x[-10:].tolist() == sorted(regrets)[-10:]
+    assert shares == pytest.approx([(regrets >= value).mean() for value in x])
