@@ -12,6 +12,7 @@ from ogi.experiments.plots.curves import draw_curves
 _CLOSE = 0.04
 _ZOOMED = 0.3
 _MOST_ZOOMED = 8
+_MARGIN = 0.05
 
 
 def crowd_of(chart: Chart) -> list[Curve]:
@@ -40,18 +41,28 @@ def crowd_of(chart: Chart) -> list[Curve]:
 
 
 def draw_detail(chart: Chart, axes: Axes, whole: Axes, crowd: list[Curve]) -> None:
+    """Draw a box around the crowd's end, and in the panel every curve that passes through it."""
     x = crowd[0].x
     start = x[-1] * (0.3 if chart.options.log_x else 0.9)
-    first = min(int(np.searchsorted(x, start)), len(x) - 3)
-    ends = [
-        curve._replace(x=x[first:], mean=curve.mean[first:], band=curve.band[:, first:])
-        for curve in crowd
-    ]
-    draw_curves(chart, axes, ends, 0.2)
-    axes.set_xlabel(whole.get_xlabel())
+    left, right = x[min(int(np.searchsorted(x, start)), len(x) - 3)], x[-1]
+    shown = []
+    for end in (_from(left, curve) for curve in crowd):
+        shown += [end.mean, *end.band] if chart.options.bands else [end.mean]
+    lowest, highest = np.nanmin(shown), np.nanmax(shown)  # A single run has no band.
+    margin = _MARGIN * (highest - lowest or 1.0)
+    bottom, top = lowest - margin, highest + margin
+
+    ends = [_from(left, curve) for curve in chart.ranked()]
+    inside = [end for end in ends if end.mean.min() <= top and end.mean.max() >= bottom]
+    draw_curves(chart, axes, inside, 0.2)
+    axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=whole.get_xlabel())
     axes.set_title("Detail of the box", color=GREY)
     axes.xaxis.set(major_formatter=THOUSANDS, major_locator=StepTicks())
-    left, right = axes.get_xlim()
-    bottom, top = axes.get_ylim()
     box = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
     whole.plot(*box, color="#777777", linewidth=0.7, scaley=False)
+
+
+def _from(step: float, curve: Curve) -> Curve:
+    first = int(np.searchsorted(curve.x, step))
+    band = None if curve.band is None else curve.band[:, first:]
+    return curve._replace(x=curve.x[first:], mean=curve.mean[first:], band=band)
