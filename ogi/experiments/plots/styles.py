@@ -9,6 +9,7 @@ carry over to grey.
 import math
 import zlib
 from collections.abc import Sequence
+from functools import cache
 
 from matplotlib.colors import rgb_to_hsv, to_rgb
 
@@ -79,13 +80,20 @@ def _identity(series: StoredSeries) -> str:
     return " ".join([series.name, *words])
 
 
+@cache
+def _hue_and_saturation(colour: str) -> tuple[float, float]:
+    hue, saturation, _ = rgb_to_hsv(to_rgb(colour))
+    return hue, saturation
+
+
+@cache
 def _difference(colour: str, other: str) -> float:
     """Return how unlike two colours look, where 1 is enough.
 
     A paler shade of a hue is not enough.
     """
-    hue, saturation, _ = rgb_to_hsv(to_rgb(colour))
-    other_hue, other_saturation, _ = rgb_to_hsv(to_rgb(other))
+    hue, saturation = _hue_and_saturation(colour)
+    other_hue, other_saturation = _hue_and_saturation(other)
     difference = math.dist(to_rgb(colour), to_rgb(other)) / _DISTINCT
     turn = abs(hue - other_hue)
     if min(saturation, other_saturation) > 0.2 and min(turn, 1.0 - turn) < _DISTINCT_HUE:
@@ -93,22 +101,31 @@ def _difference(colour: str, other: str) -> float:
     return difference
 
 
-def _distinct_colour(wished: str, taken: list[str]) -> str:
-    """Return the first colour that is unlike those taken, or else the least like them."""
+class _Palette:
+    """The colours to choose from, each with its least difference from any that is taken."""
 
-    def least_difference(colour: str) -> float:
-        return min(_difference(colour, other) for other in taken)
+    def __init__(self, taken: list[str]) -> None:
+        self._differences = dict.fromkeys([*_SPARE_COLOURS, *_ANY_COLOUR], math.inf)
+        for colour in taken:
+            self.take(colour)
 
-    for colour in (wished, *_SPARE_COLOURS):
-        if least_difference(colour) >= 1.0:
-            return colour
-    return max(_ANY_COLOUR, key=least_difference)
+    def take(self, taken: str) -> None:
+        for colour, least in self._differences.items():
+            self._differences[colour] = min(least, _difference(colour, taken))
+
+    def distinct(self, wished: str) -> str:
+        """Return the first colour that is unlike those taken, or else the least like them."""
+        for colour in (wished, *_SPARE_COLOURS):
+            if self._differences[colour] >= 1.0:
+                return colour
+        return max(_ANY_COLOUR, key=self._differences.__getitem__)
 
 
 def line_styles(every: Sequence[StoredSeries]) -> dict[str, LineStyle]:
     """Return a style for each label. No two share a marker while any is left."""
     styles: dict[str, LineStyle] = {}
     chosen = [series.colour for series in every if series.colour]
+    palette = _Palette([BOUND_STYLE.color, *chosen])
     for series in sorted(every, key=lambda series: _identity(series) not in _KNOWN):
         number = zlib.crc32(_identity(series).encode())
         colours = [style.color for style in styles.values()]
@@ -118,12 +135,12 @@ def line_styles(every: Sequence[StoredSeries]) -> dict[str, LineStyle]:
         )
         if not style or is_taken or series.colour:
             wished = _SPARE_COLOURS[number % len(_SPARE_COLOURS)]
-            taken = [BOUND_STYLE.color, *chosen, *colours]
-            colour = series.colour or _distinct_colour(wished, taken)
+            colour = series.colour or palette.distinct(wished)
             dashes = [other.linestyle for other in styles.values()]
             rarest_dash = min(DASHES, key=dashes.count)
             style = LineStyle(colour, rarest_dash, MARKERS[number % len(MARKERS)])
         markers = [other.marker for other in styles.values()]
         rarest_marker = min([style.marker, *MARKERS], key=markers.count)
         styles[series.label] = style._replace(marker=rarest_marker)
+        palette.take(style.color)
     return styles
