@@ -71,6 +71,17 @@ def em() -> float:
     return matplotlib.rcParams["font.size"] / 72.0
 
 
+def _heading_lines(title: str, caption: str, width: float) -> tuple[list[str], list[str]]:
+    titles = textwrap.wrap(title, max(1, int(1.2 * width / em())))
+    return titles, textwrap.wrap(caption, max(1, int(1.75 * width / em())))
+
+
+def heading_height(title: str, caption: str, width: float) -> float:
+    """Return the inches that a heading takes in a figure of this width."""
+    titles, captions = _heading_lines(title, caption, width)
+    return em() * (0.7 * bool(titles) + 1.7 * len(titles) + 1.35 * len(captions))
+
+
 def new_figure(
     title: str,
     caption: str,
@@ -84,10 +95,9 @@ def new_figure(
 
     Sizes are in inches. The heading is added to the height, unless the height `fits_heading` too.
     """
-    titles = textwrap.wrap(title, max(1, int(1.2 * width / em())))
-    captions = textwrap.wrap(caption, max(1, int(1.75 * width / em())))
-    title_height = em() * (0.7 * bool(titles) + 1.7 * len(titles))
-    caption_height = 1.35 * em() * len(captions)
+    titles, captions = _heading_lines(title, caption, width)
+    title_height = heading_height(title, "", width)
+    caption_height = heading_height("", caption, width)
     if fits_heading:
         total = height
     else:

@@ -2,40 +2,52 @@
 
 import math
 import textwrap
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ogi.common.plots.canvas import em, legend, new_figure
+from ogi.common.errors import OgiError, warn
+from ogi.common.plots.canvas import em, heading_height, legend, new_figure
 from ogi.common.plots.text import as_typed, with_fallbacks
-from ogi.common.tables import style_for_errors
-from ogi.experiments.plots.chart import Chart
+from ogi.experiments.plots.chart import Chart, Curve
 from ogi.experiments.plots.curves import draw_chart
 from ogi.experiments.plots.detail import crowd_of, draw_detail
+from ogi.experiments.plots.legends import (
+    NARROW,
+    Legend,
+    add_legend_inside,
+    full_legend,
+    tight_legends,
+)
 from ogi.experiments.spec.plot_options import PlotOptions
 
 _LEGEND_ROWS = 25
-# In ems: the least width of the main panel, that of the detail panel, and a legend's key and
-# letter.
-_PANEL = 28.0
+# In ems: the width of the detail panel, the least height of a panel with its ticks and its label,
+# the height that those take, and a letter of the y label.
 _DETAIL = 14.0
-_KEY = 5.5
-_LETTER = 0.58
-_TIGHT_LEGEND = {
-    "handlelength": 1.2,
-    "handletextpad": 0.3,
-    "labelspacing": 0.1,
-    "borderpad": 0.2,
-    "borderaxespad": 0.2,
-}
+_LEAST_PANEL = 11.0
+_BELOW_AXES = 3.5
+_Y_LETTER = 0.6
+
+
+class _Plan(NamedTuple):
+    """The sizes are in inches, and leave out the heading."""
+
+    legend: Legend
+    width: float
+    height: float
+    panel_height: float
+    crowd: list[Curve]
+    fits: bool
 
 
 def draw_on(chart: Chart, axes: Axes, *, with_heading: bool, with_legend: bool) -> Axes:
     """Draw the chart on a caller's axes and in the caller's style, with the legend inside."""
     draw_chart(chart, axes)
     if with_legend:
-        _add_legend(axes)
+        add_legend_inside(axes)
     if with_heading and not chart.options.bare:
         heading = [
             chart.typed(chart.options.title or chart.title),
@@ -48,98 +60,86 @@ def draw_on(chart: Chart, axes: Axes, *, with_heading: bool, with_legend: bool) 
 
 
 def figure_of(chart: Chart) -> Figure:
-    """Make the whole figure.
+    """Make the whole figure. The legend stands at the right, or below if the figure is narrow."""
+    plan, caption = _plan_that_fits(chart)
+    figure = headed_figure(chart.title, caption, chart.options, plan.width, plan.height)
+    if plan.crowd:
+        panel, detail = figure.subplots(1, 2, width_ratios=[5, 2.2])
+    else:
+        panel = figure.subplots()
+    handles = draw_chart(chart, panel)
+    if plan.crowd:
+        draw_detail(chart, detail, panel, plan.crowd)
+    if not chart.options.math:
+        letters = int((plan.panel_height / em() - _BELOW_AXES) / _Y_LETTER)
+        lines = (chart.options.ylabel or chart.y_label).split("\n")
+        wrapped = (textwrap.fill(line, max(letters, 10), break_long_words=False) for line in lines)
+        panel.set_ylabel(as_typed("\n".join(wrapped)))
 
-    The legend stands at the right, or below if the figure is narrow.
-    """
-    options = chart.options
-    labels = _legend_labels(chart)
-    columns = math.ceil(len(labels) / _LEGEND_ROWS)
-    lines = sum(label.count("\n") + 1 for label in labels)
-    longest = max(len(line) for label in labels for line in label.split("\n"))
-    column = em() * (_KEY + _LETTER * longest)
-    room = math.inf
-    if options.width:
-        room = (options.width - columns * column) / em()
-    crowd = []
-    if room > _PANEL + _DETAIL and not options.bare:
-        crowd = crowd_of(chart)
-    width = options.width or (7.0 if crowd else 5.6) + columns * column
-    is_narrow = room < _PANEL
-    if is_narrow:
-        columns = max(1, int(width / (column - em())))
-    listed = 1.55 * em() * (math.ceil(lines / columns) + 1 + _shows_values(chart))
-    if is_narrow:
-        height = 0.66 * width + listed
-    else:
-        height = max(min(3.7, 0.5 * width), listed + 0.4)
-    figure = headed_figure(chart.title, chart.caption, options, width, height)
-    if crowd:
-        panels = figure.subplots(1, 2, width_ratios=[5, 2.2])
-    else:
-        panels = [figure.subplots()]
-    handles = draw_chart(chart, panels[0])
-    if crowd:
-        draw_detail(chart, panels[1], panels[0], crowd)
-    if is_narrow:
-        place = {"loc": "outside lower center", "columnspacing": 1.0}
-    else:
-        place = {"loc": "outside right center"}
-    title = "At the horizon, ± half\nof the 95% interval" if _shows_values(chart) else None
-    typed = [chart.typed(label) for label in labels]
-    legend(figure, handles, typed, ncols=columns, title=title, alignment="left", **place)
+    labels = [chart.typed(label) for label in plan.legend.labels]
+    legend(figure, handles, labels, alignment="left", **plan.legend.options)
     return figure
 
 
-def _shows_values(chart: Chart) -> bool:
-    has_estimates = any(curve.band is not None for curve in chart.curves)
-    return has_estimates and chart.over_time and not chart.options.bare
+def _plan_that_fits(chart: Chart) -> tuple[_Plan, str]:
+    """Return a plan and the caption. If room is short the legend gives way, then the caption."""
+    options = chart.options
+    usual = _plan(chart, full_legend(chart), chart.caption)
+    if not (options.width or options.height):
+        return usual, chart.caption
+    legends = [full_legend(chart), *tight_legends(chart, usual.width)]
+    for caption in (chart.caption, ""):
+        for candidate in legends:
+            plan = _plan(chart, candidate, caption)
+            if plan.fits:
+                if caption != chart.caption:
+                    warn(f"the figure of '{chart.title}' has no room for its caption")
+                return plan, caption
+    raise OgiError(
+        f"the figure of '{chart.title}' has no room for its curves beside {len(chart.curves)} "
+        "labels; enlarge it, lower --font-size, use --bare, or pick policies with --policy"
+    )
 
 
-def _legend_labels(chart: Chart) -> list[str]:
-    labels = [
-        curve.label if chart.options.math else textwrap.fill(curve.label, 40)
-        for curve in chart.ranked()
-    ]
-    if not _shows_values(chart):
-        return labels
-    scale, unit = (100.0, "%") if chart.is_share else (1.0, "")
-    margins = [scale * curve.last_half_width for curve in chart.curves]
-    largest = max(abs(curve.mean[-1]) for curve in chart.curves)
-    style = "z" + style_for_errors(margins, largest)
-    for rank, curve in enumerate(chart.ranked()):
-        if curve.band is None:
-            continue
-        labels[rank] += f":  {scale * curve.mean[-1]:{style}}{unit}"
-        if curve.last_half_width > 0:
-            labels[rank] += f" ± {scale * curve.last_half_width:{style}}"
-    return labels
+def _plan(chart: Chart, legend: Legend, caption: str) -> _Plan:
+    options = chart.options
+    legend = legend._replace(columns=math.ceil(len(legend.labels) / _LEGEND_ROWS))
+    legend_width, legend_height = legend.size()
+    room = (options.width - legend_width) / em() if options.width else math.inf
+    crowd = crowd_of(chart) if room > NARROW + _DETAIL and not options.bare else []
+    width = options.width or (7.0 if crowd else 5.6) + legend_width
+    if room < NARROW:
+        legend = legend.below(width)
+        legend_width, legend_height = legend.size()
+
+    least = _LEAST_PANEL * em()
+    heading = heading_height(*_heading(chart.title, caption, options), width)
+    below = legend_height if legend.is_below else 0.0
+    # A legend at the side is centred on the whole figure, and must stay clear of the heading.
+    needed = least if legend.is_below else max(least, legend_height + heading)
+    if options.height:
+        panel_height = options.height - heading - below
+    elif legend.is_below:
+        panel_height = max(0.66 * width, needed)
+    else:
+        panel_height = max(min(3.7, 0.5 * width), needed)
+    fits = panel_height >= needed and legend_width <= width
+    return _Plan(legend, width, panel_height + below, panel_height, crowd, fits)
+
+
+def _heading(title: str, caption: str, options: PlotOptions) -> tuple[str, str]:
+    if options.bare:
+        return options.title or "", ""
+    return options.title or title, caption
 
 
 def headed_figure(
     title: str, caption: str, options: PlotOptions, width: float, height: float
 ) -> Figure:
-    if options.bare:
-        title = caption = ""
     return new_figure(
-        options.title or title,
-        caption,
+        *_heading(title, caption, options),
         width,
         options.height or height,
         fits_heading=bool(options.height),
         math=options.math,
     )
-
-
-def _add_legend(axes: Axes) -> None:
-    """Add a legend of every labelled line, the caller's too. A small panel gets a tight one."""
-    lines = [
-        line
-        for line in axes.get_lines()
-        if not str(line.get_label()).startswith(("_child", "_nolegend"))
-    ]
-    if axes.bbox.width / axes.figure.dpi < _PANEL * em():
-        spacing = _TIGHT_LEGEND
-    else:
-        spacing = {}
-    legend(axes, lines, [str(line.get_label()) for line in lines], loc="best", **spacing)

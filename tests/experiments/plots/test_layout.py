@@ -1,5 +1,7 @@
 import numpy as np
+import pytest
 
+import ogi
 from ogi.common.plots import canvas
 from ogi.common.plots.colours import arm_style
 from ogi.experiments.plots.chart import Chart, Curve
@@ -29,3 +31,24 @@ def figure_with(ends, **options):
 def test_the_detail_panel_has_every_curve_that_lies_in_its_box():
     _, detail = figure_with({"a": 10, "b": 10.01, "passing": 10.9, "far": 22, "top": 23}).axes
     assert sorted(line.get_label() for line in detail.get_lines()) == ["a", "b", "passing"]
+
+
+@pytest.mark.filterwarnings("ignore:.*no room for its caption")
+@pytest.mark.parametrize("bare", [False, True])
+@pytest.mark.parametrize(("width", "height"), [(3.3, 2.5), (3.3, None), (7, 2), (None, 2)])
+@pytest.mark.parametrize("count", [2, 6])
+def test_long_labels_leave_room_for_the_axes_and_the_y_label(count, width, height, bare):
+    ends = {f"Thompson sampling, with a prior of strength {k}": k + 1.0 for k in range(count)}
+    figure = figure_with(ends, width=width, height=height, bare=bare)
+    axes = figure.axes[0]
+    legend = figure.legends[0].get_window_extent()
+    assert axes.bbox.height >= 0.8 * figure.dpi
+    assert not legend.overlaps(axes.get_tightbbox())
+    for box in (legend, axes.yaxis.label.get_window_extent()):
+        assert all(figure.bbox.padded(1).contains(*corner) for corner in box.corners())
+
+
+def test_a_legend_that_cannot_fit_is_refused():
+    ends = {f"Thompson sampling, with a prior of strength {k}": k + 1.0 for k in range(30)}
+    with pytest.raises(ogi.OgiError, match="no room for its curves beside 30 labels"):
+        figure_with(ends, width=3.3, height=2.5)
