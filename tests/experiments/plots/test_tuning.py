@@ -20,9 +20,12 @@ TUNING = spec(
 def test_a_baseline_is_played_once_and_drawn_once(monkeypatch):
     labels = []
     run = Task.run
-    monkeypatch.setattr(
-        Task, "run", lambda task, *rest: labels.append(task.series.label) or run(task, *rest)
-    )
+
+    def recorded(task, *arguments, **keywords):
+        labels.append(task.series.label)
+        return run(task, *arguments, **keywords)
+
+    monkeypatch.setattr(Task, "run", recorded)
     results = ogi.simulate(TUNING, jobs=1)
     assert Counter(labels) == {"mine": 6, "Thompson": 1}
     alone = ogi.simulate(spec(policies=["thompson"])).summary()["mean"][0]
