@@ -1,7 +1,7 @@
 """The captions and axis labels of figures and reports."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
@@ -48,44 +48,61 @@ def _delay_words(delay: Delay) -> str:
     return f"delay {delay:,}"
 
 
-def describe(comparison: Comparison, swept: Collection[str] = (), runs: int | None = None) -> str:
-    left_out = list(swept)
+def describe(*comparisons: Comparison) -> str:
+    """Describe an experiment in words. Of a sweep's points, state only what they all share."""
+    first, *others = (_facts_of(comparison) for comparison in comparisons)
+    shared = {
+        key: words for key, words in first.items() if all(one.get(key) == words for one in others)
+    }
+    runs = {comparison.runs for comparison in comparisons}
+    at_least = "at least " if len(runs) > 1 else ""
+    return f"{_joined(shared)}; {at_least}{counted(min(runs), 'run')}"
+
+
+def describe_setting(setting: Setting) -> str:
+    return _joined(_facts(setting))
+
+
+def _facts_of(comparison: Comparison) -> dict[str, str]:
+    left_out = set()
     # A user's world and policies may together have a model that is nothing like the spec's.
     if comparison.setting.world and all(series.code_digest for series in comparison.series):
-        left_out += ["family", "prior", "noise_sd"]
+        left_out |= {"family", "prior", "noise_sd"}
     if comparison.spec.world_pays_rewards:
-        left_out += ["family", "noise_sd"]
-    return describe_setting(comparison.setting, runs or comparison.runs, left_out)
+        left_out |= {"family", "noise_sd"}
+    return {key: words for key, words in _facts(comparison.setting).items() if key not in left_out}
 
 
-def describe_setting(setting: Setting, runs: int, left_out: Collection[str] = ()) -> str:
-    """Describe the setting in words, without the keys that are left out, such as a sweep's."""
-    omitted = {key.partition(".")[0] for key in left_out if not key.startswith("world.")}
-    if "family" in omitted:
-        arm = "arm"
-    else:
-        arm = f"{setting.family.title} arm"
+def _facts(setting: Setting) -> dict[str, str]:
+    """Return the words for each key that is worth stating."""
     world = {
-        key: value for key, value in (setting.world or {}).items() if f"world.{key}" not in left_out
+        f"world.{key}": in_words("world" if key == "name" else key, value)
+        for key, value in (setting.world or {}).items()
     }
-    phrases = {
-        "": f"{arm}s" if "arms" in omitted else counted(setting.arms, arm),
+    facts = {
+        "arms": f"{setting.arms:,}",
+        "family": setting.family.title,
         "means": setting.means and _listed(setting.means, "mean"),
         "truth": setting.truth and _listed(setting.truth, "true distribution"),
-        "world": ", ".join(
-            in_words("world" if key == "name" else key, value) for key, value in world.items()
-        ),
+        **world,
         "prior": _listed(setting.prior, "prior"),
         "noise_sd": setting.family.has_noise_sd and _listed(setting.noise_sd, "noise sd"),
         "horizon": counted(setting.horizon, "step"),
         "plays": setting.plays > 1 and f"{setting.plays:,} plays a step",
         "delay": setting.delay and _delay_words(setting.delay),
         "batch": setting.batch != 1 and _batch_words(setting.batch),
-        "runs": counted(runs, "run"),
     }
-    return "; ".join(
-        str(phrase) for key, phrase in phrases.items() if phrase and key not in omitted
-    )
+    return {key: str(words) for key, words in facts.items() if words}
+
+
+def _joined(facts: dict[str, str]) -> str:
+    others = dict(facts)
+    arms = [others.pop(key) for key in ("arms", "family") if key in others]
+    words = " ".join([*arms, "arm" if facts.get("arms") == "1" else "arms"])
+    for key, fact in others.items():
+        is_parameter = key.startswith("world.") and key != "world.name"
+        words += f", {fact}" if is_parameter and "world.name" in facts else f"; {fact}"
+    return words
 
 
 QUANTITIES = {

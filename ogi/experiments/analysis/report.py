@@ -43,9 +43,9 @@ def _figure(folder: Path, path: Path, title: str) -> list[str]:
 
 def _section(folder: Path, analysis: StudyAnalysis, figures: list[Path]) -> Iterator[str]:
     study = analysis.study
-    values, first = analysis.points[0]
+    first = analysis.comparisons[0]
     yield f"## {markdown_text(study.title)}"
-    setting = describe(first, values)
+    setting = describe(*analysis.comparisons)
     yield markdown_text(f"{first.spec.description} {setting}.".strip())
     yield from (f"**Note:** {markdown_text(note)}." for note in analysis.notes)
     for figure in figures:

@@ -92,7 +92,7 @@ class HeatMap:
 
 def heat_map(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> HeatMap:
     """Return the map of a metric's final mean. A policy that no key changes is given in words."""
-    first_values, first = analysis.points[0]
+    first_values, _ = analysis.points[0]
     if len(first_values) != 2:
         raise OgiError("a heat map needs a sweep over exactly two keys")
     axes_values = {
@@ -106,8 +106,7 @@ def heat_map(analysis: StudyAnalysis, metric: str, options: PlotOptions) -> Heat
         for series in comparison.series:
             panels[series.label][row, column] = final_mean(comparison, series, metric).mean
 
-    runs = min(comparison.runs for _, comparison in analysis.points)
-    caption = f"{describe(first, first_values, runs)}."
+    caption = f"{describe(*analysis.comparisons)}."
     caption += estimate_caption(analysis.comparisons, metric)
     unchanged = [label for label in panels if not keys_that_matter(analysis, label)]
     if len(unchanged) < len(panels):

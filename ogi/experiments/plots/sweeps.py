@@ -55,7 +55,7 @@ def sweep_chart(analysis: StudyAnalysis, metric: Metric, options: PlotOptions) -
             f"{metric} is drawn for one experiment, not for a sweep; "
             "pick one from results.experiments"
         )
-    first_values, first = analysis.points[0]
+    first_values, _ = analysis.points[0]
     key = next(iter(first_values))
     places = _places([values[key] for values, _ in analysis.points])
     mattering = cache(partial(keys_that_matter, analysis))
@@ -85,11 +85,10 @@ def sweep_chart(analysis: StudyAnalysis, metric: Metric, options: PlotOptions) -
     log_x = options.log_x
     if log_x is None:
         log_x = max(places.values()) >= _WIDE_SPREAD * least
-    runs = min(comparison.runs for _, comparison in analysis.points)
     bands = band_caption(analysis.comparisons, metric, options)
     return Chart(
         title=analysis.study.title,
-        caption=f"{describe(first, first_values, runs)}.{bands}",
+        caption=f"{describe(*analysis.comparisons)}.{bands}",
         x_label=key_label(key),
         y_label=quantity_label(final_quantity(metric), baseline),
         curves=curves,

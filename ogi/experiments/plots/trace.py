@@ -26,7 +26,7 @@ def trace_figure(traced: TracedRun) -> Figure:
     arms = _arms_to_show(trace, setting.arms)
     names = traced.experiment.arm_names or [f"arm {arm}" for arm in range(setting.arms)]
     caption = (
-        f"{describe_setting(setting, 1, ['runs'])}. Each band is the 95% interval of an arm's "
+        f"{describe_setting(setting)}. Each band is the 95% interval of an arm's "
         "belief, and the dashed line of its colour is its true mean."
     )
     caption = " ".join([caption, *traced.notes])

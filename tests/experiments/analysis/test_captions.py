@@ -16,7 +16,7 @@ from tests.support import experiment, spec, write_spec
     ],
 )
 def test_a_caption_gives_the_means(means, words):
-    assert words in describe_setting(experiment(arms=None, means=means).setting, 9)
+    assert words in describe_setting(experiment(arms=None, means=means).setting)
 
 
 @pytest.mark.parametrize(("policies", "has_model"), [([], False), (["ogi"], True)])
@@ -62,3 +62,23 @@ def test_a_world_that_pays_its_own_rewards_has_no_noise_of_the_familys():
     paying = title(lambda rng, arms, horizon: ([0, 0, 1], rng.laplace(size=(horizon, arms))))
     assert "noise" not in paying
     assert "Gaussian" not in paying
+
+
+@pytest.mark.parametrize(
+    ("sweep", "caption"),
+    [
+        (
+            {"means": [[0.1, 0.2], [0.1, 0.2, 0.3]]},
+            "Bernoulli arms; prior Beta(1, 1); 50 steps; 40",
+        ),
+        ({"means": [[0.1, 0.2], [0.1, 0.3]]}, "2 Bernoulli arms; prior Beta(1, 1); 50 steps; 40"),
+        ({"arms": [2], "family": ["bernoulli", "gaussian"]}, "2 arms; 50 steps; 40"),
+        (
+            {"arms": [2, 3], "runs": [4, 9]},
+            "Bernoulli arms; prior Beta(1, 1); 50 steps; at least 4",
+        ),
+    ],
+)
+def test_a_sweeps_caption_states_only_what_its_points_share(sweep, caption):
+    results = ogi.simulate(spec(arms=None, sweep=sweep, policies=["thompson"]))
+    assert f"\n{caption} runs." in results.plot().get_title()
