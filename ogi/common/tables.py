@@ -9,12 +9,13 @@ import json
 import math
 import re
 import statistics
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ogi.common.errors import OgiError, suggestion
 from ogi.common.latex import latex_text
+from ogi.common.words import value_words
 
 Columns = dict[str, Any]  # Arrays, or single values, that broadcast together.
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
@@ -35,6 +36,7 @@ class Table:
     headings: dict[str, str] = field(default_factory=dict)
     # Format specifications of the columns of floats.
     styles: dict[str, str] = field(default_factory=dict)
+    swept: Collection[str] = ()  # The columns of swept values.
 
     @property
     def columns(self) -> list[str]:
@@ -77,6 +79,8 @@ class Table:
             return format(value, "z" + self.styles.get(column, ".10g"))
         if isinstance(value, int):
             return f"{value:,}"
+        if column in self.swept:
+            return value_words(value)
         if isinstance(value, str):
             return value
         return str(value)

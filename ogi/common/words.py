@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import groupby
 from typing import Any
 
 
@@ -90,4 +91,40 @@ def swept_words(values: Mapping[str, Any]) -> str:
     names = [key_words(key) for key in values]
     if len(set(names)) < len(names):
         names = list(values)
-    return ", ".join(f"{name} {value}" for name, value in zip(names, values.values(), strict=True))
+    words = [value_words(value, is_nested=len(values) > 1) for value in values.values()]
+    return ", ".join(f"{name} {value}" for name, value in zip(names, words, strict=True))
+
+
+def value_words(value: Any, is_nested: bool = False) -> str:
+    """Put a swept value in words. A list or a mapping is stored as its YAML."""
+    if not (isinstance(value, str) and value.startswith(("[", "{"))):
+        return str(value)
+    import yaml  # Not at the top, since the core imports this module.
+
+    try:
+        return _nested_words(yaml.load(value, yaml.BaseLoader), is_nested)
+    except yaml.YAMLError:  # It is a user's own text.
+        return value
+
+
+def _nested_words(value: Any, is_nested: bool) -> str:
+    if isinstance(value, dict):
+        items = [
+            f"{'' if key == 'name' else key} {_nested_words(item, True)}".strip()
+            for key, item in value.items()
+        ]
+    elif isinstance(value, list):
+        items = with_repeats_counted(_nested_words(item, True) for item in value)
+    else:
+        return str(value)
+    words = ", ".join(items) or "default"
+    return f"({words})" if is_nested else words
+
+
+def with_repeats_counted(words: Iterable[str]) -> list[str]:
+    """Write three or more equal neighbours once, as in "0.85 (7 times)"."""
+    counted_words = []
+    for word, equals in groupby(words):
+        times = len(list(equals))
+        counted_words += [f"{word} ({times:,} times)"] if times > 2 else [word] * times
+    return counted_words

@@ -37,7 +37,8 @@ class SweepTicks(Locator):
         ticks = []
         taken_to = -np.inf
         for value, middle in zip(values, ems, strict=True):
-            half = 0.5 * (_LETTER * len(self._labels[value]) + _GAP)
+            letters = max(map(len, self._labels[value].split("\n")))
+            half = 0.5 * (_LETTER * letters + _GAP)
             if middle - half >= taken_to:
                 ticks.append(value)
                 taken_to = middle + half

@@ -1,11 +1,11 @@
 """The captions and axis labels of figures and reports."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import groupby
 from typing import Any
 
-from ogi.common.words import counted, in_words, key_words, listed
+from ogi.common.words import counted, in_words, key_words, listed, value_words, with_repeats_counted
 from ogi.core.metrics import FIGURES, METRICS
 from ogi.experiments.analysis.comparison import Comparison
 from ogi.experiments.analysis.estimates import Metric
@@ -15,17 +15,16 @@ from ogi.experiments.spec.plot_options import PlotOptions
 from ogi.experiments.store.manifest import StoredSeries
 
 _LISTED = 10
+_TICK_LETTERS = 16
 
 
 def _listed(values: list[Any], noun: str) -> str:
     """List the values. Runs of equal ones are counted, and a long list of numbers is a range."""
     if len(values) > 1:
         noun += "s"
-    words = []
-    for value, equals in groupby(values):
-        word = f"{value:g}" if isinstance(value, float) else str(value)
-        times = len(list(equals))
-        words += [f"{word} ({times:,} times)"] if times > 2 else [word] * times
+    words = with_repeats_counted(
+        f"{value:g}" if isinstance(value, float) else str(value) for value in values
+    )
     if len(words) <= _LISTED:
         return f"{noun} {', '.join(words)}"
     if isinstance(values[0], float):
@@ -166,4 +165,7 @@ def key_label(key: str) -> str:
 
 
 def value_label(value: Any) -> str:
-    return value if isinstance(value, str) else f"{value:,g}"
+    """Label a swept value's tick. A long one takes several lines."""
+    if isinstance(value, str):
+        return textwrap.fill(value_words(value), _TICK_LETTERS, max_lines=5, placeholder=" …")
+    return f"{value:,g}"

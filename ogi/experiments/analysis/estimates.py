@@ -1,6 +1,7 @@
 """An estimate is a mean over the runs with its error, at each checkpoint or at the horizon."""
 
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -191,4 +192,5 @@ def summary_table(records: list[dict[str, Any]], names_estimate_once: bool = Tru
     styles |= dict.fromkeys(["best_arm_share", "best_arm", "wrong", "p_best", "stopped"], ".1%")
     styles |= dict.fromkeys(["simple_regret", "expected_loss", "critical"], "#.3g")
     styles |= {"cpu_seconds": ".2f", "rejects": ".3f", "rejects_se": "#.2g", "stop_step": ",.1f"}
-    return Table(records, _HEADINGS | {"mean": regret_name}, styles)
+    swept = list(takewhile(lambda key: key != "policy", records[0]))
+    return Table(records, _HEADINGS | {"mean": regret_name}, styles, swept)

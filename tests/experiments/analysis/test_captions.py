@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import yaml
 from matplotlib.text import Text
 
 import ogi
@@ -82,3 +83,21 @@ def test_a_world_that_pays_its_own_rewards_has_no_noise_of_the_familys():
 def test_a_sweeps_caption_states_only_what_its_points_share(sweep, caption):
     results = ogi.simulate(spec(arms=None, sweep=sweep, policies=["thompson"]))
     assert f"\n{caption} runs." in results.plot().get_title()
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words"),
+    [
+        ("prior", {"alpha": 1, "beta": 20}, "alpha 1, beta 20"),
+        ("means", [0.9, 0.85, 0.85, 0.85], "0.9, 0.85 (3 times)"),
+        ("delay", {"mean": [1, 2, 3, 4]}, "mean (1, 2, 3, 4)"),
+    ],
+)
+def test_a_swept_mapping_or_list_is_put_in_words(cli, key, value, words):
+    cli("simulate", write_spec(arms=4, policies=["thompson"], sweep={key: [value]}))
+    assert f"{key} {words}" in cli("summary", "results/small", "--compact").out
+    assert f"| {words} |" in cli("summary", "results/small", "--format", "markdown").out
+    (tick,) = ogi.load("results").plot().get_xticklabels()
+    assert tick.get_text().replace("\n", " ") == words
+    (record,) = cli("summary", "results/small", "--format", "json").records
+    assert yaml.safe_load(record[key]) == value
