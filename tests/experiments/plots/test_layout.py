@@ -9,6 +9,12 @@ from ogi.experiments.plots.layout import figure_of
 from ogi.experiments.spec.plot_options import PlotOptions
 
 
+@pytest.fixture(autouse=True)
+def style():
+    with canvas.style():
+        yield
+
+
 def figure_with(ends, **options):
     """Straight curves of regret, by label, with these values at the horizon."""
     x = np.linspace(0, 1000, 101)
@@ -22,9 +28,8 @@ def figure_with(ends, **options):
     )
     labels = "Step", "Mean regret\nminus that of Thompson sampling"
     chart = Chart("A title", caption, *labels, curves, PlotOptions(**options), "regret")
-    with canvas.style():
-        figure = figure_of(chart)
-        figure.draw_without_rendering()
+    figure = figure_of(chart)
+    figure.draw_without_rendering()
     return figure
 
 
