@@ -12,7 +12,7 @@ from ogi.common.types import Floats, Integers, Records
 from ogi.core.agent.learner import known_totals
 from ogi.core.engine.arms_indices import BlockIndices
 from ogi.core.engine.simulation import RunState
-from ogi.core.environment.deliveries import Delivery, batch_delivered
+from ogi.core.environment.deliveries import Arrivals, Delivery, batch_delivered
 from ogi.core.posteriors import set_all_totals
 from ogi.core.problem import Problem
 
@@ -61,22 +61,24 @@ class ArmsSource:
             self._known_since = last_change
         return self._known_beliefs
 
-    def new_pulls(self, t: int) -> Delivery:
+    def new_pulls(self, t: int) -> Arrivals:
         """Return the pulls whose rewards became known just before step t, a row for each run."""
         problem = self.problem
         runs = len(self.beliefs)
         has_ended_batch = t > 1 and problem.ends_batch(t - 1)
         if not has_ended_batch or t - 1 <= problem.delay:
-            return Delivery(
-                np.full((runs, problem.plays), -1), np.full((runs, problem.plays), np.nan)
-            )
-        arms, rewards = batch_delivered(self._feedback, t - 1, runs)
+            unused = np.full((runs, problem.plays), -1)
+            return Arrivals(unused, np.full(unused.shape, np.nan), unused)
+        arms, rewards, steps = batch_delivered(self._feedback, t - 1, runs)
         was_dropped = np.isnan(rewards)  # Its arm has been renewed, or the place is padding.
-        arms = np.where(was_dropped, -1, arms % problem.arms)
         if not was_dropped.any():
-            return Delivery(arms, rewards)
+            return Arrivals(arms % problem.arms, rewards, steps)
+        arms = np.where(was_dropped, -1, arms % problem.arms)
+        steps = np.where(was_dropped, -1, steps)
         order = np.argsort(was_dropped, kind="stable")
-        return Delivery(np.take_along_axis(arms, order, 1), np.take_along_axis(rewards, order, 1))
+        return Arrivals._make(
+            np.take_along_axis(values, order, 1) for values in (arms, rewards, steps)
+        )
 
 
 class Arms:
@@ -150,7 +152,12 @@ class Arms:
         return _read_only(self._new_pulls.rewards)
 
     @cached_property
-    def _new_pulls(self) -> Delivery:
+    def new_steps(self) -> Integers:
+        """The steps at which `new_arms` were pulled. Unused places hold -1."""
+        return _read_only(self._new_pulls.steps, int)
+
+    @cached_property
+    def _new_pulls(self) -> Arrivals:
         return self._source.new_pulls(self._t)
 
     @cached_property

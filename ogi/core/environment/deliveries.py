@@ -22,6 +22,14 @@ class Delivery(NamedTuple):
     rewards: Floats
 
 
+class Arrivals(NamedTuple):
+    """The pulls whose rewards have just been handed over, with a row for each lane."""
+
+    arms: Integers
+    rewards: Floats
+    steps: Integers  # At which they were made.
+
+
 def last_delivered(feedback: FeedbackBuffer, t: int) -> Delivery:
     """Return a copy of the latest pulls that have been handed over, just after step t."""
     latest = np.asarray(feedback.delays.latest)
@@ -37,7 +45,7 @@ def last_pulled(feedback: FeedbackBuffer, t: int) -> Delivery:
     return Delivery(feedback.queued_arms[places].copy(), feedback.queued_rewards[places].copy())
 
 
-def batch_delivered(feedback: FeedbackBuffer, t: int, lanes: int) -> Delivery:
+def batch_delivered(feedback: FeedbackBuffer, t: int, lanes: int) -> Arrivals:
     """Return what the batch that ended at step t handed over, oldest first, by lane.
 
     A place whose reward is NaN holds no pull.
@@ -51,12 +59,15 @@ def batch_delivered(feedback: FeedbackBuffer, t: int, lanes: int) -> Delivery:
     steps = steps[steps >= 0]
     arms = feedback.queued_arms.reshape(-1, lanes, feedback.pulls_per_step // lanes)
     rewards = feedback.queued_rewards.reshape(arms.shape)
-    return Delivery._make(
+    by_lane = [
         values[steps % len(arms)].swapaxes(0, 1).reshape(lanes, -1) for values in (arms, rewards)
+    ]
+    return Arrivals(
+        by_lane[0], by_lane[1], np.tile(np.repeat(steps + 1, arms.shape[2]), (lanes, 1))
     )
 
 
-def _arrivals(feedback: FeedbackBuffer, lanes: int) -> Delivery:
+def _arrivals(feedback: FeedbackBuffer, lanes: int) -> Arrivals:
     count = feedback.delays.state["arrived"]
     if count > len(feedback.delays.arrivals):
         raise OgiError(_TOO_MANY)
@@ -66,7 +77,9 @@ def _arrivals(feedback: FeedbackBuffer, lanes: int) -> Delivery:
     rows = pulls["place"] // plays
     columns = np.arange(count) - rows.searchsorted(rows)
     shape = lanes, max(columns.max(initial=0) + 1, plays)
-    delivery = Delivery(np.zeros(shape, np.int64), np.full(shape, np.nan))
-    delivery.arms[rows, columns] = pulls["arm"]
-    delivery.rewards[rows, columns] = pulls["reward"]
-    return delivery
+    arrivals = Arrivals(
+        np.zeros(shape, np.int64), np.full(shape, np.nan), np.zeros(shape, np.int64)
+    )
+    for values, field in zip(arrivals, ("arm", "reward", "t"), strict=True):
+        values[rows, columns] = pulls[field]
+    return arrivals

@@ -178,3 +178,19 @@ def test_a_trace_is_the_stored_run_and_a_sweep_can_vary_both(tmp_path):
     assert ogi.trace(given, run=3).regret.tolist() == pytest.approx(regret.tolist())
     ogi.simulate(given | {"sweep": {"delay.mean": [1, 9], "batch": [[2, 8], 5]}}, tmp_path)
     assert len(ogi.load(tmp_path / "small").summary()) == 4
+
+
+@pytest.mark.parametrize("changes", [{}, {"delay": 3, "batch": 4}, *SCHEDULES], ids=str)
+def test_a_new_reward_names_the_step_of_its_pull(changes):
+    seen = []
+
+    def in_turn(arms, t, rng):
+        is_used = arms.new_arms >= 0
+        assert (arms.new_steps[~is_used] == -1).all()
+        assert (arms.new_steps[is_used] % 2 == arms.new_arms[is_used]).all()
+        seen.extend(arms.new_steps[0][is_used[0]])
+        assert len(set(seen)) == arms.known_pulls[0].sum()
+        return np.tile(np.arange(2) == t % 2, (len(arms.mean), 1))
+
+    ogi.simulate(spec(arms=2, horizon=200, runs=3, policies=[in_turn], **changes), jobs=1)
+    assert len(seen) > 50
