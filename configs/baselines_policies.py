@@ -5,8 +5,6 @@ with the highest score is pulled, and ties are broken at random. Below, n is an 
 average reward, K the number of arms and T the horizon.
 """
 
-from collections import deque
-
 import numpy as np
 from scipy import special
 
@@ -62,6 +60,34 @@ class ExploreThenCommit:
         return self.final_scores
 
 
+def drawn_with(log_chances, rng):
+    """Return scores whose highest is a draw from these probabilities (the Gumbel-max trick)."""
+    return log_chances + rng.gumbel(size=log_chances.shape)
+
+
+class Draws:
+    """Draws arms, and keeps each step's probabilities until all of its rewards have come."""
+
+    def __init__(self):
+        self.chances = {}
+        self.awaited = {}
+
+    def draw(self, t, chances, rng):
+        self.chances[t] = chances
+        self.awaited[t] = len(chances)
+        return drawn_with(np.log(chances), rng)
+
+    def rewarded(self, arms):
+        """Yield the new rewards step by step: their (runs, arms), themselves and their chances."""
+        for step in np.unique(arms.new_steps[arms.new_steps > 0]):
+            runs, places = np.nonzero(arms.new_steps == step)
+            cells = runs, arms.new_arms[runs, places]
+            yield cells, arms.new_rewards[runs, places], self.chances[step][cells]
+            self.awaited[step] -= len(runs)
+            if not self.awaited[step]:
+                del self.chances[step], self.awaited[step]
+
+
 class Exp3:
     """Draw an arm with probability (1 - γ) · softmax(γ · G / K) + γ / K.
 
@@ -74,21 +100,18 @@ class Exp3:
     def __init__(self, gamma=None):
         self.gamma = gamma
         self.gains = None
-        self.awaited = deque()  # The probabilities of the steps whose rewards have not come yet.
+        self.draws = Draws()
 
     def __call__(self, arms, t, rng):
         runs, count = arms.mean.shape
         if t == 1:
             self.gains = np.zeros((runs, count))
-        for pulled, rewards in zip(arms.new_arms.T, arms.new_rewards.T, strict=True):
-            if pulled[0] >= 0:
-                cells = np.arange(runs), pulled
-                self.gains[cells] += rewards / self.awaited.popleft()[cells]
+        for cells, rewards, chances in self.draws.rewarded(arms):
+            self.gains[cells] += rewards / chances
 
         gamma = self.gamma or min(1, np.sqrt(count * np.log(count) / ((np.e - 1) * arms.horizon)))
         chances = (1 - gamma) * special.softmax(gamma * self.gains / count, axis=1) + gamma / count
-        self.awaited.append(chances)
-        return np.log(chances) + rng.gumbel(size=chances.shape)  # The highest is a draw from them.
+        return self.draws.draw(t, chances, rng)
 
 
 class SuccessiveElimination:

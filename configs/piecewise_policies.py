@@ -4,8 +4,6 @@ Below, n is an arm's pulls and μ its average reward, among those that the polic
 number of arms, T the horizon, and `changes` the number of changes that the policy expects.
 """
 
-from collections import deque
-
 import numpy as np
 from scipy import special
 
@@ -28,26 +26,31 @@ class SlidingWindowUcb:
 
     def __init__(self, changes=1, window=None, xi=0.6):
         self.changes, self.window, self.xi = changes, window, xi
-        self.remembered = deque()
 
     def __call__(self, arms, t, rng):
         if t == 1:
             self.pulls, self.reward = np.zeros((2, *arms.mean.shape))
             usual = 2 * np.sqrt(arms.horizon * np.log(arms.horizon) / self.changes)
             self.window = self.window or max(int(usual), 1)
+            self.received = np.zeros(len(arms.mean), int)
+            # For each run, rings of the arms and the rewards in its window.
+            self.old_arms = np.zeros((len(arms.mean), self.window), int)
+            self.old_rewards = np.zeros(self.old_arms.shape)
         for arrival in new_rewards(arms):
-            if len(arrival[0]):
-                self.count(*arrival, sign=1)
-                self.remembered.append(arrival)
-            if len(self.remembered) > self.window:
-                self.count(*self.remembered.popleft(), sign=-1)
+            self.remember(*arrival)
         pulls = np.maximum(self.pulls, 1)
         bounds = self.bounds(self.reward / pulls, np.log(min(t, self.window)) / pulls)
         return np.where(self.pulls == 0, np.inf, bounds)
 
-    def count(self, runs, pulled, rewards, sign):
-        self.pulls[runs, pulled] += sign
-        self.reward[runs, pulled] += sign * rewards
+    def remember(self, runs, pulled, rewards):
+        slots = runs, self.received[runs] % self.window
+        self.pulls[runs, self.old_arms[slots]] -= self.received[runs] >= self.window
+        self.reward[runs, self.old_arms[slots]] -= self.old_rewards[slots]
+        self.pulls[runs, pulled] += 1
+        self.reward[runs, pulled] += rewards
+        self.old_arms[slots] = pulled
+        self.old_rewards[slots] = rewards
+        self.received[runs] += 1
 
     def bounds(self, average, budget):
         return average + np.sqrt(self.xi * budget)

@@ -14,6 +14,10 @@ def baseline(name, file="baselines", **parameters):
     return {"name": f"{ROOT}/configs/{file}_policies.py:{name}", **parameters}
 
 
+def shipped(name, file="baselines"):
+    return runpy.run_path(ROOT / "configs" / f"{file}_policies.py")[name]
+
+
 def pulls(policy, **changes):
     changes = {"means": [0.0, 1.0, 0.0], "horizon": 200, "runs": 256} | changes
     results = ogi.simulate(spec(policies=[policy], **changes), jobs=1)
@@ -76,9 +80,7 @@ def test_a_window_longer_than_the_run_is_plain_ucb():
     changes = {"means": [0.0, 1.0, 0.0], "runs": 1}
     windowed = pulls(baseline("SlidingWindowUcb", "piecewise", window=999), **changes)
     assert (windowed == pulls({"name": "ucb1", "scale": 0.6}, **changes)).all()
-    bounds = runpy.run_path(ROOT / "configs" / "piecewise_policies.py")[
-        "SlidingWindowKlUcb"
-    ]().bounds
+    bounds = shipped("SlidingWindowKlUcb", "piecewise")().bounds
     averages, budgets = np.meshgrid(np.linspace(0, 1, 21), np.geomspace(0.02, 6, 21))
     assert bounds(averages, budgets) == pytest.approx(kl_bound(averages, budgets), abs=1e-5)
 
@@ -96,7 +98,7 @@ def test_monitored_ucb_restarts_soon_after_a_change():
 
 
 def test_the_trials_table_is_the_gittins_index():
-    table_of = runpy.run_path(ROOT / "configs" / "trial_policies.py")["gittins_table"]
+    table_of = shipped("gittins_table", "trial")
     successes, failures = np.array([[0, 1, 5, 40, 20], [0, 3, 5, 20, 70]])
     exact = ogi.bernoulli_index(1 + successes, 1 + failures, 0.99, np.inf)
     assert table_of(1, 1, 100, 0.99)[successes, failures] == pytest.approx(exact, abs=1e-3)
@@ -116,3 +118,26 @@ def test_sliding_window_regrets_of_besson():
     policy = baseline("SlidingWindowKlUcb", "piecewise", changes=4)
     results = ogi.simulate("piecewise", runs=256, jobs=1, set={"policies": [policy]})
     assert results.summary()["mean"].tolist() == pytest.approx([177, 182], rel=0.05)
+
+
+def test_exp3s_gains_stay_unbiased_when_rewards_come_out_of_order():
+    class Watched(shipped("Exp3")):
+        def __call__(self, arms, t, rng):
+            scores = super().__call__(arms, t, rng)
+            gains[t] = self.gains.mean(axis=0)
+            return scores
+
+    gains = {}
+    pulls({"name": Watched, "gamma": 0.5}, means=[1.0, 0.5], arms=2, delay={"mean": 20}, runs=99)
+    known_steps = (1 - (20 / 21) ** np.arange(1, 200)).sum()
+    assert gains[200] == pytest.approx([known_steps, known_steps / 2], rel=0.03)
+
+
+def test_each_run_has_a_full_window_when_rewards_come_out_of_order():
+    class Watched(shipped("SlidingWindowUcb", "piecewise")):
+        def __call__(self, arms, t, rng):
+            scores = super().__call__(arms, t, rng)
+            assert (self.pulls.sum(axis=1) == np.minimum(arms.known_pulls.sum(axis=1), 30)).all()
+            return scores
+
+    assert pulls({"name": Watched, "window": 30}, delay={"mean": 9}, runs=9)[:, 1].min() > 100
