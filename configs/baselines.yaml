@@ -14,3 +14,6 @@ policies:
   - {name: baselines_policies.py:ExploreThenCommit, label: Explore then commit}
   - {name: baselines_policies.py:Exp3, label: EXP3}
   - {name: baselines_policies.py:SuccessiveElimination, label: Successive elimination}
+  - {name: baselines_policies.py:softmax, label: Softmax}
+  - {name: baselines_policies.py:ucb_v, label: UCB-V}
+  - {name: baselines_policies.py:TsallisInf, label: Tsallis-INF}

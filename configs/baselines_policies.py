@@ -41,6 +41,28 @@ def perturbed_history(arms, t, rng, a=1.1):
     return untried_first(arms, rewards / np.maximum(arms.known_pulls + flips, 1e-300))
 
 
+def softmax(arms, t, rng, temperature=0.1):
+    """Draw an arm with a probability in proportion to exp(μ / temperature), after one pull of each.
+
+    It is also called Boltzmann exploration.
+
+    Sutton and Barto (1998), "Reinforcement Learning: An Introduction", section 2.3.
+    """
+    return untried_first(arms, drawn_with(averages(arms) / temperature, rng))
+
+
+def ucb_v(arms, t, rng, zeta=1.2, c=1.0):
+    """Pull the highest μ + sqrt(2 V E / n) + 3 c E / n, where V = μ (1 - μ) and E = ζ ln t.
+
+    Audibert, Munos and Szepesvári (2009), "Exploration-exploitation tradeoff using variance
+    estimates in multi-armed bandits".
+    """
+    average = averages(arms)
+    exploration = zeta * np.log(t) / np.maximum(arms.known_pulls, 1e-300)
+    bonus = np.sqrt(2 * average * (1 - average) * exploration) + 3 * c * exploration
+    return untried_first(arms, average + bonus)
+
+
 class ExploreThenCommit:
     """Pull each arm m times, and then keep to the arm whose average was highest.
 
@@ -112,6 +134,39 @@ class Exp3:
         gamma = self.gamma or min(1, np.sqrt(count * np.log(count) / ((np.e - 1) * arms.horizon)))
         chances = (1 - gamma) * special.softmax(gamma * self.gains / count, axis=1) + gamma / count
         return self.draws.draw(t, chances, rng)
+
+
+class TsallisInf:
+    """Draw an arm with probability 4 / (η · (L - x))², where η = 2 / sqrt(t).
+
+    L sums an arm's losses, 1 - reward, each divided by the probability with which the arm was
+    drawn, and x makes the probabilities add up to 1. It needs one play a step, and no renewals.
+
+    Zimmert and Seldin (2021), "Tsallis-INF: an optimal algorithm for stochastic and adversarial
+    bandits", with α = 1/2 and importance-weighted losses.
+    """
+
+    def __init__(self):
+        self.losses = None
+        self.draws = Draws()
+
+    def __call__(self, arms, t, rng):
+        if t == 1:
+            self.losses = np.zeros(arms.mean.shape)
+        for cells, rewards, chances in self.draws.rewarded(arms):
+            self.losses[cells] += (1 - rewards) / chances
+        return self.draws.draw(t, self.chances(self.losses, 2 / np.sqrt(t)), rng)
+
+    @staticmethod
+    def chances(losses, rate):
+        """Find x by Newton's method, from where the best arm alone has probability 1."""
+        excess = losses - losses.min(axis=1, keepdims=True) + 2 / rate  # L - x.
+        while True:
+            chances = 4 / (rate * excess) ** 2
+            surplus = chances.sum(axis=1, keepdims=True) - 1
+            if not surplus.max() > 1e-9:
+                return chances
+            excess += surplus / (rate * (chances * np.sqrt(chances)).sum(axis=1, keepdims=True))
 
 
 class SuccessiveElimination:

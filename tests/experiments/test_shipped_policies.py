@@ -4,6 +4,7 @@ import runpy
 
 import numpy as np
 import pytest
+from scipy import optimize
 
 import ogi
 from tests.plain.indices import kl_bound
@@ -141,3 +142,45 @@ def test_each_run_has_a_full_window_when_rewards_come_out_of_order():
             return scores
 
     assert pulls({"name": Watched, "window": 30}, delay={"mean": 9}, runs=9)[:, 1].min() > 100
+
+
+def test_softmax_draws_in_proportion_to_the_exponentials():
+    counts = pulls(baseline("softmax", temperature=0.5))
+    chance = np.exp(2) / (np.exp(2) + 2)
+    assert counts[:, 1].mean() == pytest.approx(1 + 197 * chance, rel=0.01)
+
+
+def test_ucb_v_pulls_the_highest_bernstein_bound():
+    trace = ogi.trace(spec(means=[0.6, 0.5, 0.2], horizon=300, policies=[baseline("ucb_v")]))
+    for t in range(4, 301):
+        rewards = trace[: t - 1].groupby("arm").reward
+        n, budget = rewards.count(), 1.2 * np.log(t)
+        bounds = rewards.mean() + np.sqrt(2 * rewards.var(ddof=0) * budget / n) + 3 * budget / n
+        assert bounds[trace.arm[t - 1]] == pytest.approx(bounds.max())
+
+
+def test_tsallis_inf_minimises_the_regularised_loss():
+    losses, rate = np.array([3.0, 40.0, 7.5, 3.0]), 0.2
+    best = optimize.minimize(
+        lambda p: p @ losses - 4 * np.sqrt(p).sum() / rate,
+        np.full(4, 0.25),
+        bounds=[(1e-9, 1)] * 4,
+        constraints={"type": "eq", "fun": lambda p: p.sum() - 1},
+        tol=1e-12,
+    )
+    assert shipped("TsallisInf").chances(losses[None], rate)[0] == pytest.approx(best.x, abs=1e-5)
+
+
+def test_tsallis_inf_agrees_with_a_plain_loop():
+    rng = np.random.default_rng(0)
+    chances_of = shipped("TsallisInf").chances
+    losses, worse_pulls = np.zeros((4000, 2)), np.zeros(4000)
+    for t in range(1, 201):
+        chances = chances_of(losses, 2 / np.sqrt(t))
+        arm = (rng.random(4000) < chances[:, 1]).astype(int)
+        cells = np.arange(4000), arm
+        losses[cells] += (rng.random(4000) > np.array([0.7, 0.4])[arm]) / chances[cells]
+        worse_pulls += arm
+    ours = pulls(baseline("TsallisInf"), means=[0.7, 0.4], arms=2, runs=1024, estimate="sample")
+    error = np.hypot(ours[:, 1].std() / 32, worse_pulls.std() / 4000**0.5)
+    assert abs(ours[:, 1].mean() - worse_pulls.mean()) < 3.5 * error
