@@ -1,5 +1,6 @@
 """The baselines and the models that ship as users' code, in configs/."""
 
+import re
 import runpy
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import optimize
 
 import ogi
 from tests.plain.indices import kl_bound
-from tests.support import ROOT, agrees, spec
+from tests.support import ROOT, agrees, spec, write_spec
 
 
 def baseline(name, file="baselines", **parameters):
@@ -184,3 +185,13 @@ def test_tsallis_inf_agrees_with_a_plain_loop():
     ours = pulls(baseline("TsallisInf"), means=[0.7, 0.4], arms=2, runs=1024, estimate="sample")
     error = np.hypot(ours[:, 1].std() / 32, worse_pulls.std() / 4000**0.5)
     assert abs(ours[:, 1].mean() - worse_pulls.mean()) < 3.5 * error
+
+
+@pytest.mark.parametrize(
+    "name", ["EXP3", "UCB-V", "boltzmann", "tsallis_inf", "sliding window ucb"]
+)
+def test_an_unknown_policy_is_told_how_to_get_the_shipped_baseline(cli, name):
+    error = cli("simulate", write_spec(policies=[name])).err
+    config, source = re.search(r"`ogi copy (\w+)`.* name it (\S+)", error).groups()
+    assert cli("copy", config).status == 0
+    assert cli("simulate", write_spec(policies=[source]), "--jobs", 1).status == 0

@@ -20,9 +20,10 @@ from ogi.core.families.distribution import Distribution
 from ogi.core.families.registry import names_file, shared
 from ogi.core.policies.config import PolicyConfig
 from ogi.core.policies.entry import FITTED, OPTIONS, Options, read_parameters
-from ogi.core.policies.registry import known_policy_name
+from ogi.core.policies.registry import POLICIES, known_policy_name, policy_name
 from ogi.core.problem import Problem
 from ogi.experiments.setting import Setting
+from ogi.experiments.spec.baselines import shipped_baseline
 from ogi.experiments.spec.read_setting import name_and_parameters, read_prior
 from ogi.experiments.store.manifest import StoredSeries
 from ogi.experiments.user_code.function import POLICY_ARGUMENTS, UserFunction, user_function
@@ -163,6 +164,11 @@ class _EntryReader(NamedTuple):
             )
         if callable(name) or ".py" in name:
             return user_function(name, POLICY_ARGUMENTS, self.document.folder)
+        if policy_name(name) not in POLICIES and (baseline := shipped_baseline(name)):
+            raise OgiError(
+                f"'{name}' is not built in, but ships as a baseline; run `ogi copy "
+                f"{baseline.config}` in your spec's folder, and name it {baseline.source}"
+            )
         return known_policy_name(name)
 
     def _policy(
