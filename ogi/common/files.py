@@ -1,15 +1,20 @@
-"""Reading a user's file within a size limit, and replacing a file atomically."""
+"""Reading a user's file within a size limit, and replacing or deleting a file safely."""
 
 import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from json import detect_encoding
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ogi.common.errors import OgiError
+from ogi.common.errors import CutShort, OgiError
 
 FIGURE_FORMATS = ("png", "pdf", "svg")
 FIGURE_MARK = "ogi figure"  # In each figure's metadata, to tell it from a user's file.
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # In seconds, between tries at a file that is in use.
 
 
 def read_bytes(path: Path, most_bytes: int) -> bytes:
@@ -50,11 +55,32 @@ def replace_file(path: Path, content: bytes, draft: Path | None = None) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        move_file(draft, path)
     except OSError as error:
         raise type(error)(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def move_file(source: Path, path: Path) -> None:
+    _patiently(partial(source.replace, path), f"replace {path}")
+
+
+def delete_file(path: Path) -> None:
+    _patiently(partial(path.unlink, missing_ok=True), f"delete {path}")
+
+
+def _patiently(change: Callable[[], object], words: str) -> None:
+    """Windows refuses to change a file that is open elsewhere, if only in a virus scanner."""
+    for pause in (0.0, *_PAUSES):
+        time.sleep(pause)
+        with suppress(PermissionError):
+            change()
+            return
+    raise CutShort(
+        f"cannot {words}: it is open in another program, or read-only; close it, and try again"
+    )
 
 
 def figure_path(name: str | PathLike[str]) -> Path:

@@ -117,7 +117,7 @@ def execute(
     try:
         _play_missing_runs(plan, workers, progress)
     except BaseException:
-        with suppress(OSError):  # The last manifest that was saved still holds.
+        with suppress(OSError, CutShort):  # The last manifest that was saved still holds.
             plan.tidy()
         raise
     with writing(plan):

@@ -6,6 +6,7 @@ Planning changes no results, so it can refuse before any work.
 import heapq
 import shutil
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -23,12 +24,10 @@ from ogi.experiments.spec.study import Experiment, Study
 from ogi.experiments.store import files
 from ogi.experiments.store.discards import Discard
 from ogi.experiments.store.manifest import (
-    MANIFEST,
     Manifest,
     StoredSeries,
     SweepManifest,
     SweepPoint,
-    as_bytes,
 )
 from ogi.experiments.store.stored import StoredStudy
 from ogi.experiments.store.writer import Writer, previous_manifest
@@ -95,15 +94,16 @@ class Plan:
                 SweepPoint(folder=one.name, values=one.point) for one in self.study.experiments
             ]
             sweep = SweepManifest(name=self.study.name, title=self.study.title, points=points)
-            files.write_whole(self.folder, MANIFEST, as_bytes(sweep))
+            files.write_manifest(self.folder, sweep)
         for reuse in self.reuses:
             for series, label in reuse.new_labels:
                 reuse.writer.relabel(series, label)
         self.tidy()
 
     def tidy(self) -> None:
-        for reuse in self.reuses:
-            reuse.writer.tidy()
+        with ExitStack() as all_of_them:  # One that fails must not keep the others from saving.
+            for reuse in self.reuses:
+                all_of_them.callback(reuse.writer.tidy)
 
 
 def _missing_runs(experiment: Experiment, writer: Writer) -> Iterator[MissingRuns]:

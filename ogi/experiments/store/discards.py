@@ -9,10 +9,16 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
+from ogi.common.files import delete_file
 from ogi.experiments.store import files
-from ogi.experiments.store.manifest import MANIFEST, Manifest, StoredSeries, as_bytes, read_manifest
+from ogi.experiments.store.manifest import (
+    WORKSPACE,
+    Manifest,
+    StoredSeries,
+    read_manifest,
+)
 
-_INTENT = f"{files.WORKSPACE}/discard.json"
+_INTENT = f"{WORKSPACE}/discard.json"
 
 
 class Discard(BaseModel):
@@ -67,7 +73,7 @@ def carry_out(out: Path, intent: dict[str, Discard]) -> None:
             for folder in folders:
                 _drop_series(folder, intent[name], out / name)
     for name in names:
-        (out / name / _INTENT).unlink()
+        delete_file(out / name / _INTENT)
 
 
 def _drop_series(folder: Path, discard: Discard, study: Path) -> None:
@@ -77,4 +83,4 @@ def _drop_series(folder: Path, discard: Discard, study: Path) -> None:
         files.remove_derived(folder)
         for series in manifest.series:
             series.keep([] if series.label in labels else series.parts)
-        files.write_whole(folder, MANIFEST, as_bytes(manifest))
+        files.write_manifest(folder, manifest)

@@ -8,20 +8,23 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ogi.common.errors import OgiError
-from ogi.common.files import FIGURE_FORMATS, FIGURE_MARK, replace_file
+from ogi.common.files import FIGURE_FORMATS, FIGURE_MARK, delete_file, move_file, replace_file
 from ogi.common.words import option
 from ogi.core.metrics import FIGURES
 from ogi.experiments.store.manifest import (
     MANIFEST,
+    NEXT_MANIFEST,
     PART_FILE,
     TABLES,
+    WORKSPACE,
     Manifest,
     Part,
     StoredSeries,
+    SweepManifest,
+    as_bytes,
     read_manifest,
 )
 
-WORKSPACE = ".ogi"
 SUMMARY = "summary.csv"
 REPORT = "README.md"
 REPORT_MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
@@ -53,6 +56,11 @@ def write_whole(folder: Path, name: str, content: bytes) -> None:
     parts.
     """
     replace_file(folder / name, content, folder / WORKSPACE / "draft")
+
+
+def write_manifest(folder: Path, manifest: Manifest | SweepManifest) -> None:
+    write_whole(folder, NEXT_MANIFEST, as_bytes(manifest))
+    move_file(folder / NEXT_MANIFEST, folder / MANIFEST)
 
 
 def is_users_file(figure: Path) -> bool:
@@ -108,10 +116,9 @@ def remove_results(folder: Path) -> None:
 
     The manifest goes last, so that a folder left half emptied is still known to be ogi's.
     """
-    for path in part_files(folder):
-        path.unlink()
     remove_derived(folder)
-    (folder / MANIFEST).unlink(missing_ok=True)
+    for path in [*part_files(folder), folder / NEXT_MANIFEST, folder / MANIFEST]:
+        delete_file(path)
     for emptied in (*(folder / name for name in (*TABLES, WORKSPACE)), folder):
         with suppress(OSError):
             emptied.rmdir()
@@ -131,4 +138,4 @@ def remove_derived(folder: Path) -> None:
     ]
     reports = filter(is_report, [folder / REPORT, folder.absolute().parent / REPORT])
     for path in [*folder.glob(SUMMARY), *figures, *reports]:
-        path.unlink()
+        delete_file(path)

@@ -19,6 +19,9 @@ from ogi.core.metrics import METRICS
 
 NEWEST_FORMAT = 5  # The one that ogi writes. Each older format is a part of it.
 MANIFEST = "manifest.json"
+WORKSPACE = ".ogi"
+# Each manifest is finished here first. If it cannot then be moved into place, it still counts.
+NEXT_MANIFEST = f"{WORKSPACE}/{MANIFEST}"
 BASIC_TABLES = ("regret", "arms")
 TABLES = ("arms", *METRICS)  # Each part lists those that it has.
 PART_FILE = re.compile(r"part-[0-9a-f]{12}-\d{8}-\d{8}\.parquet")
@@ -121,7 +124,7 @@ def read_manifest(folder: Path) -> Manifest | SweepManifest | None:
         f"{path} is damaged; restore it, or simulate again with {option('overwrite', True)}"
     )
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(_newest_content(folder))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except ValueError:
@@ -140,6 +143,13 @@ def read_manifest(folder: Path) -> Manifest | SweepManifest | None:
         return _migrated(Manifest.model_validate(content))
     except ValidationError:
         raise damaged from None
+
+
+def _newest_content(folder: Path) -> bytes:
+    try:
+        return (folder / NEXT_MANIFEST).read_bytes()
+    except FileNotFoundError:
+        return (folder / MANIFEST).read_bytes()
 
 
 def _migrated(manifest: Manifest) -> Manifest:

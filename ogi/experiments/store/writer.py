@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 from ogi.common.errors import OgiError
+from ogi.common.files import delete_file
 from ogi.common.words import option
 from ogi.experiments.store import files
 from ogi.experiments.store.manifest import (
@@ -13,7 +14,6 @@ from ogi.experiments.store.manifest import (
     Manifest,
     StoredSeries,
     SweepManifest,
-    as_bytes,
     read_manifest,
 )
 from ogi.experiments.store.parts import FinishedPart, labelled
@@ -89,7 +89,7 @@ class Writer(StoredExperiment):
         }
         for path in files.part_files(self.folder):
             if (path.parent.name, path.name) not in listed:
-                path.unlink()
+                delete_file(path)
 
     def _put(self, series: StoredSeries, finished: FinishedPart) -> None:
         for table, content in finished.files.items():
@@ -101,5 +101,5 @@ class Writer(StoredExperiment):
 
     def _save(self, folder: Path) -> None:
         started = time.monotonic()
-        files.write_whole(folder, MANIFEST, as_bytes(self.manifest))
+        files.write_manifest(folder, self.manifest)
         self._next_save = started + (time.monotonic() - started) / _SAVING_SHARE
