@@ -162,8 +162,11 @@ def plan_in_memory(study: Study) -> Plan:
 
 def plan_in_folder(study: Study, folder: Path, discard: Discard) -> Plan:
     """Plan a study beside its stored results. The caller holds the lock on the folder."""
-    if study.is_sweep and isinstance(previous_manifest(folder, discard.everything), Manifest):
-        raise refusal(folder, ["they are a single experiment, and this is a sweep"])
+    if study.is_sweep:
+        stored = previous_manifest(folder, discard.everything)
+        if isinstance(stored, Manifest):
+            raise refusal(folder, ["they are a single experiment, and this is a sweep"])
+        study = study.with_named_points(stored.points if stored else ())
     reuses = [
         _reuse(experiment, folder / experiment.name if study.is_sweep else folder, discard)
         for experiment in study.experiments

@@ -1,9 +1,7 @@
 """A study is a checked spec. It has one experiment, or one for each point of its sweep."""
 
-import hashlib
 import math
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -25,10 +23,12 @@ from ogi.core.policies.config import PolicyConfig
 from ogi.experiments.setting import Setting
 from ogi.experiments.spec.overrides import override
 from ogi.experiments.spec.plot_options import PlotOptions
+from ogi.experiments.spec.point_names import point_names
 from ogi.experiments.spec.read_setting import KEYS, read_setting, read_world
 from ogi.experiments.spec.series import Series, read_series
 from ogi.experiments.spec.shipped import find_spec
 from ogi.experiments.spec.yaml_file import read_document
+from ogi.experiments.store.manifest import SweepPoint
 from ogi.experiments.user_code.world import World
 
 Source = str | PathLike[str] | Mapping[str, Any]
@@ -118,6 +118,12 @@ class Study:
     def is_sweep(self) -> bool:
         return bool(self.experiments[0].point)
 
+    def with_named_points(self, stored: Sequence[SweepPoint] = ()) -> "Study":
+        """Name the points of a sweep, and so their folders."""
+        names = point_names([experiment.point for experiment in self.experiments], stored)
+        pairs = zip(self.experiments, names, strict=True)
+        return replace(self, experiments=[replace(one, name=name) for one, name in pairs])
+
 
 def read_study(source: Source, changes: Iterable[tuple[str, Any, str]] = ()) -> Study:
     """Read and check a spec.
@@ -141,7 +147,8 @@ def read_study(source: Source, changes: Iterable[tuple[str, Any, str]] = ()) -> 
     title = document.read("title", Title, name)
     experiments = [_experiment(document, name, title, point) for point in _points(document)]
     document.raise_problems()
-    return Study(name, title, [experiment for experiment in experiments if experiment])
+    study = Study(name, title, [experiment for experiment in experiments if experiment])
+    return study.with_named_points() if study.is_sweep else study
 
 
 def read_studies(sources: Iterable[Source], changes: list[tuple[str, Any, str]]) -> list[Study]:
@@ -210,7 +217,6 @@ def _experiment(whole: Document, name: str, title: str, point: dict[str, Any]) -
         _complain_of_baseline(document, plot.baseline, series)
     shown = {key: shown_value(value) for key, value in point.items()}
     if shown:
-        name = ",".join(_slug(f"{key}={value}", 200 // len(shown)) for key, value in shown.items())
         title = f"{title}, {swept_words(shown)}"
     metrics = _metrics(document, named or [], plot, setting)
     return Experiment(
@@ -268,11 +274,3 @@ def shown_value(value: Any) -> int | float | str:
     if isinstance(value, int | float) and math.isfinite(value):
         return value
     return str(value).replace("'", "")
-
-
-def _slug(text: str, longest: int) -> str:
-    safe = re.sub(r"[^A-Za-z0-9_=.+-]+", "_", text)
-    if safe == text and len(text) <= longest:
-        return text
-    start = safe[: max(longest - 9, 0)].rstrip("_")
-    return f"{start}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"

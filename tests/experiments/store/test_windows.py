@@ -70,3 +70,27 @@ def test_an_open_figure_is_named(cli, held):
     cli("plot", "results", "--format", "pdf")
     held["regret.pdf"] = 99
     assert cli("plot", "results", "--format", "pdf").refused("regret.pdf", "close it")
+
+
+def places(rng, arms, horizon, city):
+    return rng.random(arms)
+
+
+def folders_of(*cities, **changes):
+    sweep = spec(world=places, sweep={"world.city": list(cities)}, policies=["thompson"], runs=2)
+    results = ogi.simulate(sweep | changes, "results", jobs=1)
+    return [one.folder.name for one in results.experiments]
+
+
+def test_points_that_differ_in_letter_case_or_a_last_dot_get_their_own_folders(cli):
+    (first,) = folders_of("Nice")
+    names = folders_of("nice", "NICE", "Nice", "nice.")
+    assert names[2] == first == "world.city=Nice"
+    assert len({name.lower().rstrip(".") for name in names}) == 4
+    assert len({name.lower() for name in folders_of("Nice", "nice", name="new")}) == 2
+
+
+def test_a_points_folder_is_short_however_long_its_values(cli):
+    one, other = folders_of("x" * 300 + "a", "x" * 300 + "b")
+    assert one != other
+    assert len(one) <= 80
