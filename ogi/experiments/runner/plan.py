@@ -167,10 +167,9 @@ def plan_in_folder(study: Study, folder: Path, discard: Discard) -> Plan:
         if isinstance(stored, Manifest):
             raise refusal(folder, ["they are a single experiment, and this is a sweep"])
         study = study.with_named_points(stored.points if stored else ())
-    reuses = [
-        _reuse(experiment, folder / experiment.name if study.is_sweep else folder, discard)
-        for experiment in study.experiments
-    ]
+    folders = [folder / one.name if study.is_sweep else folder for one in study.experiments]
+    files.check_path_length(folder, max(folders, key=lambda own: len(own.name)))
+    reuses = [_reuse(*pair, discard) for pair in zip(study.experiments, folders, strict=True)]
     return Plan(study, folder, reuses)
 
 

@@ -15,6 +15,7 @@ from ogi.experiments.store.manifest import (
     MANIFEST,
     NEXT_MANIFEST,
     PART_FILE,
+    PART_NAME_LENGTH,
     TABLES,
     WORKSPACE,
     Manifest,
@@ -25,6 +26,7 @@ from ogi.experiments.store.manifest import (
     read_manifest,
 )
 
+_SAFE_PATH_LENGTH = 259  # What Windows allows by default.
 SUMMARY = "summary.csv"
 REPORT = "README.md"
 REPORT_MARK = "<!-- Written by `ogi report` from the stored results. Edits will be lost. -->"
@@ -47,6 +49,23 @@ def locked(folder: Path) -> AbstractContextManager[object]:
             f"cannot lock {path} ({error.strerror}), so two writers could mix their results; "
             f"use {option('out')} to choose a folder where files can be locked"
         ) from None
+
+
+def check_path_length(study: Path, experiment: Path) -> None:
+    """Refuse before any work if the system cannot make the longest path that a part may have."""
+    length = len(str(experiment.absolute() / max(TABLES, key=len))) + 1 + PART_NAME_LENGTH
+    if length <= _SAFE_PATH_LENGTH:
+        return
+    workspace = study.absolute() / WORKSPACE
+    probe = workspace / ("x" * min(length - len(str(workspace)) - 1, 255))
+    try:
+        probe.touch()
+    except OSError:
+        raise OgiError(
+            f"the files in {experiment} need paths of {length} characters, which is more than this "
+            f"system allows; choose a shorter {option('out')} or name, or enable long paths"
+        ) from None
+    delete_file(probe)
 
 
 def write_whole(folder: Path, name: str, content: bytes) -> None:

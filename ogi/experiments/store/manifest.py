@@ -25,6 +25,7 @@ NEXT_MANIFEST = f"{WORKSPACE}/{MANIFEST}"
 BASIC_TABLES = ("regret", "arms")
 TABLES = ("arms", *METRICS)  # Each part lists those that it has.
 PART_FILE = re.compile(r"part-[0-9a-f]{12}-\d{8}-\d{8}\.parquet")
+PART_NAME_LENGTH = len("part---.parquet") + 12 + 8 + 8
 _DIGESTS_OF_0_1_0 = ("f0a2d49908db22e5", "1281950e03f073f1")
 
 
