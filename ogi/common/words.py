@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -44,6 +45,16 @@ def as_keyword(name: str, value: Any) -> str:
     return f"`{name}={value!r}`"
 
 
+def quoted(text: str) -> str:
+    """Quote an argument for this system's shell. cmd.exe takes no single quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w.=:/\\+-]+", text):
+        return text
+    doubled = re.sub(r'(\\+)(?="|$)', r"\1\1", text)  # These would escape a quote.
+    return '"' + doubled.replace('"', '""') + '"'
+
+
 def as_flag(name: str, value: Any) -> str:
     flag = f"--{name.replace('_', '-')}"
     if value is None or value is True:
@@ -51,10 +62,10 @@ def as_flag(name: str, value: Any) -> str:
     if value is False:
         return flag.replace("--", "--no-")
     if isinstance(value, list):
-        return " ".join(f"{flag} {item!r}" for item in value)
+        return " ".join(f"{flag} {quoted(str(item))}" for item in value)
     if isinstance(value, dict):
         value = " ".join(f"{key}={item}" for key, item in value.items())
-    return f"{flag} {shlex.quote(str(value))}"
+    return f"{flag} {quoted(str(value))}"
 
 
 _spelling = ContextVar[Spelling]("spelling", default=as_keyword)
