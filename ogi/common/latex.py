@@ -15,6 +15,9 @@ _ESCAPES = [
     ("ΐ", r"$\\acute{\\ddot{\\iota}}$"),
     ("ΰ", r"$\\acute{\\ddot{\\upsilon}}$"),
 ]
+_OF_T1 = re.compile(
+    r"\\(k|dh|DH|dj|DJ|ng|NG|th|TH|guil(lemot|lemet|singl)(left|right)|quote(dbl|singl)base)\b"
+)
 
 
 @cache
@@ -33,3 +36,10 @@ def latex_text(text: str, math: bool = False) -> str:
     pieces = re.split(r"(\$[^$]*\$)", text) if math else [text]
     pieces[::2] = map(_encoder().unicode_to_latex, pieces[::2])
     return "".join(pieces)
+
+
+def preamble_comments(latex: str) -> list[str]:
+    """Return a comment line if the text has letters that LaTeX's default font encoding lacks."""
+    if _OF_T1.search(latex):
+        return [r"% Some of these letters need T1 font encoding: \usepackage[T1]{fontenc}"]
+    return []

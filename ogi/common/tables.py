@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ogi.common.errors import OgiError, suggestion
-from ogi.common.latex import latex_text
+from ogi.common.latex import latex_text, preamble_comments
 from ogi.common.words import value_words
 
 Columns = dict[str, Any]  # Arrays, or single values, that broadcast together.
@@ -138,7 +138,8 @@ class Table:
                 for cell, is_text in zip(row, texts, strict=True)
             ]
             lines.append(" & ".join(cells) + r" \\")
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+        body = "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+        return "\n".join([*preamble_comments(body), body])
 
 
 def as_records(columns: Columns) -> list[dict[str, Any]]:

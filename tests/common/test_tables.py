@@ -52,3 +52,9 @@ def test_a_sweeps_tick_labels_get_a_font_that_has_their_letters(monkeypatch):
     world = {"name": lambda rng, arms, horizon, city: rng.random(arms)}
     axes = ogi.simulate(spec(world=world, sweep={"world.city": ["東京", "北京"]})).plot()
     assert all("DejaVu Serif" in label.get_fontfamily() for label in axes.get_xticklabels())
+
+
+@pytest.mark.parametrize("name", [*"ąęþÐđŋ«„", "é ü ß ł \\k the"])
+def test_a_comment_says_when_letters_need_t1(name):
+    first_line = Table([{"arm": name}]).latex().splitlines()[0]
+    assert (first_line[0] == "%" and "[T1]{fontenc}" in first_line) == (len(name) == 1)
