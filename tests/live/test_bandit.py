@@ -99,6 +99,17 @@ def test_bandits_that_a_release_saved_go_on_as_they_did(version):
                 bandit.update(arm, int(step % 3 == 0))
 
 
+@pytest.mark.slow
+def test_bandits_that_0_5_0_pickled_keep_their_rule_for_a_new_arm():
+    """Never regenerate this file."""
+    for pickled, choices in pickle.loads((DATA / "bandits_3.pickle").read_bytes()):
+        bandit = pickle.loads(pickled)
+        bandit.add_arm("late")
+        for step, arm in enumerate(choices):
+            assert bandit.choose() == arm
+            bandit.update(arm, int(step % 5 == 0))
+
+
 def test_arms_come_and_go_and_pulls_are_cancelled():
     bandit = ogi.Bandit(["plain", "bold"], prior={"alpha": 1}, seed=1)
     assert {bandit.choose(), bandit.choose()} == {"plain", "bold"}

@@ -5,6 +5,7 @@ Never regenerate these files.
 
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -19,6 +20,7 @@ OPENED = {
     "format_2/tiny": (2 * 4 * 3, 2 * 4 * 2),
     "format_3/tiny": (2 * 4 * 3, 2 * 4 * 3),
     "format_4/tiny": (2 * 4 * 3, 2 * 4 * 3),
+    "format_4/own": (2 * 2 * 3 * 2, 2 * 3 * (2 + 15)),
 }
 
 
@@ -93,3 +95,15 @@ def test_results_of_0_3_0_take_more_runs(tmp_path):
     grown = ogi.simulate(larger, tmp_path, runs=7)
     assert grown.regret.equals(ogi.simulate(larger, runs=7).regret)
     assert len(list((tmp_path / "tiny" / "arms").iterdir())) == 4
+
+
+@pytest.mark.filterwarnings("ignore::ogi.OgiWarning")
+def test_a_users_sweep_of_0_5_0_is_checked_and_takes_more_runs_in_its_own_folders(cli):
+    shutil.copytree(DATA / "format_4" / "own", "results/own")
+    shutil.copytree(DATA / "format_4_spec", ".", dirs_exist_ok=True)
+    folders = {one.folder for one in ogi.load("results").experiments}
+    grown = ogi.simulate("own.yaml", "results", runs=5)
+    assert {one.folder for one in grown.experiments} == folders
+    assert grown.regret.equals(ogi.simulate("own.yaml", runs=5).regret)
+    Path("width.txt").write_text("0")
+    assert cli("simulate", "own.yaml").refused("has changed")
