@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import ogi
 from ogi.core.engine.loop import Simulator
 from ogi.core.environment.twins import TWINS, chosen_twins, twins_of
 from ogi.core.families.registry import FAMILIES
 from ogi.experiments.runner.tasks import Task
+from tests.plain.exact_regret import exact_regret
 from tests.support import experiment
 
 
@@ -47,6 +49,25 @@ def test_it_has_the_mean_of_plain_regret_at_every_checkpoint(case):
     assert errors.any()
     assert (abs(errors.mean(axis=0)) < 3.5 * stats.sem(errors)).all()
     assert stats.sem(errors)[-1] < 0.03 * outcome.regret[:, -1].mean()
+
+
+def ogi_indices(alpha, beta, t):
+    return ogi.bernoulli_index(alpha, beta, 1 - 1 / (t + 100))
+
+
+@pytest.mark.parametrize("means", [[0.9, 0.8], [0.3, 0.7]], ids=str)
+@pytest.mark.parametrize(
+    ("policy", "indices"),
+    [("ogi", ogi_indices), ("greedy", lambda alpha, beta, t: alpha / (alpha + beta))],
+    ids=["ogi", "greedy"],
+)
+def test_it_agrees_with_the_exact_regret(policy, indices, means):
+    def chance_of_first(states, t):
+        first, second = indices(1 + states[..., 0], 1 + states[..., 1], t).T
+        return (1 + np.sign(first - second)) / 2
+
+    found = outcome_of(100_000, policy, means=means, horizon=50).weighted_regret[:, -1]
+    assert abs(found.mean() - exact_regret(chance_of_first, means, 50)) < 3.5 * stats.sem(found)
 
 
 def test_it_cuts_the_variance_of_an_index_policy():
