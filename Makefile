@@ -12,7 +12,7 @@ TABLES := gaussian_short bernoulli_short
 EXTRAS := lai_robbins fixed_discount two_arms short_horizons open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
 	heavy_tails trial headlines renewal prompts fixed_means wrong_prior baselines unknown_variance exponential revenue \
-	rare_successes piecewise trial_in_blocks
+	rare_successes piecewise trial_in_blocks batches random_delays
 
 .PHONY: install constraints test test-slow lint reproduce paper others tables extras convergence gallery experiments examples bench
 
