@@ -11,3 +11,4 @@ policies:
   - ids
   - thompson
   - bayes_ucb
+plot: {baseline: Thompson}

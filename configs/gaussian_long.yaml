@@ -12,3 +12,4 @@ policies:
   - ids
   - thompson
   - bayes_ucb
+plot: {baseline: Thompson}
