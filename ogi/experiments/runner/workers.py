@@ -54,6 +54,8 @@ def hand_out(
             watch()
         while waiting and (future := start(waiting[0][0], len(waiting))):
             running[future] = waiting.popleft()[1]
+            if next(iter(running)).done():  # Its part must be stored before more pile up.
+                break
         for tag, part in ended:
             finish(tag, part)
         if not (running or waiting):
