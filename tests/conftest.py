@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 from concurrent.futures import wait
 
 import pytest
@@ -33,6 +34,13 @@ def cli(capsys, tmp_path, monkeypatch):
         return Outcome(ending.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture

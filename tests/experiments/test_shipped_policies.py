@@ -123,14 +123,15 @@ def test_sliding_window_regrets_of_besson():
 
 
 def test_exp3s_gains_stay_unbiased_when_rewards_come_out_of_order():
-    class Watched(shipped("Exp3")):
-        def __call__(self, arms, t, rng):
-            scores = super().__call__(arms, t, rng)
-            gains[t] = self.gains.mean(axis=0)
-            return scores
-
+    exp3 = shipped("Exp3")(gamma=0.5)
     gains = {}
-    pulls({"name": Watched, "gamma": 0.5}, means=[1.0, 0.5], arms=2, delay={"mean": 20}, runs=99)
+
+    def watched(arms, t, rng):
+        scores = exp3(arms, t, rng)
+        gains[t] = exp3.gains.mean(axis=0)
+        return scores
+
+    pulls(watched, means=[1.0, 0.5], arms=2, delay={"mean": 20}, runs=99)
     known_steps = (1 - (20 / 21) ** np.arange(1, 200)).sum()
     assert gains[200] == pytest.approx([known_steps, known_steps / 2], rel=0.03)
 

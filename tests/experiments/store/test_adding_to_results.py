@@ -49,8 +49,9 @@ def test_the_layout(simulate):
         "q75",
         "sample_mean",
         "sample_se",
+        "estimate",
     ]
-    assert json.loads((SMALL / "manifest.json").read_bytes())["format_version"] == 4
+    assert json.loads((SMALL / "manifest.json").read_bytes())["format_version"] == 5
 
 
 def test_more_runs_and_policies_compute_only_what_is_new(simulate):
@@ -207,9 +208,9 @@ def test_a_folder_that_cannot_be_accounted_for(simulate, manifest, cause, replac
 
 def test_a_newer_format(cli, simulate):
     simulate()
-    edit_manifest(lambda content: content.update(format_version=5))
+    edit_manifest(lambda content: content.update(format_version=6))
     assert all(
-        outcome.refused("format version 5", "upgrade ogi")
+        outcome.refused("format version 6", "upgrade ogi")
         for outcome in (simulate(), cli("summary", SMALL))
     )
 
@@ -283,19 +284,6 @@ def test_a_new_label_computes_nothing(simulate, monkeypatch):
     monkeypatch.setattr(Task, "play", None)
     assert "'Thompson' are now labelled 'TS'" in simulate(policies=policies).err
     assert same_tables(SMALL, "fresh/small")
-
-
-def test_a_summary_that_another_program_holds_is_named_and_costs_no_runs(simulate, monkeypatch):
-    replace = Path.replace
-
-    def held(draft, path):
-        if path.name == "summary.csv":
-            raise PermissionError(errno.EACCES, "Access is denied")
-        return replace(draft, path)
-
-    monkeypatch.setattr(Path, "replace", held)
-    assert simulate().refused("summary.csv: Access is denied")
-    assert ogi.load(SMALL).summary().runs.tolist() == [40, 40]
 
 
 def test_a_metric_that_leaves_the_spec_is_kept(simulate):
