@@ -184,7 +184,7 @@ def test_the_bound_holds_at_every_step_of_real_runs(prior):
 
 
 def test_posteriors_that_no_grid_can_hold_are_refused_by_the_name_of_the_series():
-    prior = [{"mean": 0, "sd": 1e3}] + [{"mean": arm, "sd": 1e-9} for arm in range(1, 200)]
+    prior = [{"mean": 1, "sd": 1}, {"mean": 1, "sd": 1e-25}]
     spec = {"family": "gaussian", "prior": prior, "horizon": 3, "runs": 1}
     with pytest.raises(ogi.OgiError, match=r"Mine cannot play.*too far apart"):
         ogi.simulate(spec | {"policies": [{"name": "ids", "label": "Mine"}]})
