@@ -3,7 +3,7 @@ description: Theorem 1. On a fixed instance, regret at offset 0 grows as ln T, a
 family: bernoulli
 means: [0.6, 0.5, 0.4]
 horizon: 1e6
-runs: 300
+runs: 250
 seed: 0
 checkpoints: 100
 spacing: log

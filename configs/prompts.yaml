@@ -6,6 +6,7 @@ horizon: 4000
 runs: 4000
 checkpoints: 50
 metrics: [wrong, p_best]
+estimate: sample  # Its figures show no regret, so twins would only cost time.
 policies:
   - {name: uniform, label: Equal budgets}
   - thompson

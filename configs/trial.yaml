@@ -7,6 +7,7 @@ checkpoints: 1
 means: [0.3, 0.3]
 sweep:
   means.1: [0.3, 0.5]
+estimate: sample  # Its figures show no regret, so twins would only cost time.
 policies:
   - {name: uniform, label: Equal randomisation}
   - thompson

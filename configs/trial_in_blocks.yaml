@@ -6,6 +6,7 @@ horizon: 417
 batch: 9
 runs: 2560
 checkpoints: 1
+estimate: sample  # Its figures show no regret, so twins would only cost time.
 policies:
   - {name: uniform, label: Equal randomisation}
   - thompson

@@ -5,5 +5,6 @@ means: [0.9, 0.8, 0.7]
 horizon: 1000
 runs: 10000
 metrics: [pulls]
+estimate: sample  # Its figures show no regret, so twins would only cost time.
 policies: [greedy, thompson]
 plot: {metric: pulls}
