@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks.weighted_regret [bias] [coverage] [harm]` measures weighted regret.
+"""`python -m tests.benchmarks.weighted_regret [bias] [coverage] [cut] [harm]` measures it.
 
 Coverage is the share of samples of 250 runs, drawn from many, whose 95% interval holds their mean.
 Each policy has the estimate that its pilot chose.
@@ -68,6 +68,13 @@ def print_coverage():
         print(f"\n{family} {means}\n{pd.DataFrame(columns).round(3).to_string()}", flush=True)
 
 
+def print_cut():
+    """The plain variance lies in rare runs, so it takes many to measure."""
+    for family, means, horizon, _ in INSTANCES[:2]:
+        row = simulated(family, means, horizon, 300_000, ["ogi"]).summary().iloc[0]
+        print(f"{family} {means}: OGI(1)'s variance is cut by {(row.sample_se / row.se) ** 2:.1f}")
+
+
 def print_harm():
     """Print the variance and the time, as multiples of those without twins."""
     many = np.random.default_rng(0).normal(size=100).tolist()
@@ -92,6 +99,6 @@ def print_harm():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ogi.OgiWarning)
-    for measure in (print_bias, print_coverage, print_harm):
+    for measure in (print_bias, print_coverage, print_cut, print_harm):
         if not sys.argv[1:] or measure.__name__.removeprefix("print_") in sys.argv:
             measure()

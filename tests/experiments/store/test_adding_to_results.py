@@ -39,18 +39,8 @@ def test_the_layout(simulate):
     assert list(regret.columns) == ["policy", "run", "t", "regret"]
     assert list(arms.columns) == ["policy", "run", "arm", "mean", "pulls", "reward"]
     assert (len(regret), len(arms), regret.run.min()) == (2 * 40 * 50, 2 * 40 * 3, 0)
-    assert list(pd.read_csv(SMALL / "summary.csv").columns) == [
-        "policy",
-        "runs",
-        "mean",
-        "se",
-        "q25",
-        "q50",
-        "q75",
-        "sample_mean",
-        "sample_se",
-        "estimate",
-    ]
+    columns = "policy,runs,mean,se,q25,q50,q75,sample_mean,sample_se,estimate"
+    assert list(pd.read_csv(SMALL / "summary.csv").columns) == columns.split(",")
     assert json.loads((SMALL / "manifest.json").read_bytes())["format_version"] == 5
 
 
