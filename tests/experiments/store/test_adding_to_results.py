@@ -126,7 +126,7 @@ def test_another_revision_of_a_policy_blocks_only_that_policy(simulate):
     simulate()
     edit_manifest(lambda content: content["series"][1]["revisions"].update(policy=0))
     assert "came from revision 0" in simulate(policies=["ogi", "thompson", "greedy"]).err
-    assert simulate(runs=50).refused("revision 0 of the policy's", "--redo 'Thompson' to")
+    assert simulate(runs=50).refused("revision 0 of the policy's", "--redo Thompson to")
     assert simulate("--redo", "Thompson", runs=50).status == 0
 
 

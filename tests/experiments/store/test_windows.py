@@ -97,11 +97,15 @@ def test_a_points_folder_is_short_however_long_its_values(cli):
 
 
 def test_a_path_that_is_too_long_is_refused_before_any_work(cli, monkeypatch):
-    def touch(path):
-        raise FileNotFoundError(errno.ENOENT, "The system cannot find the path specified")
+    touch = Path.touch
+
+    def touch_if_short(path, **keywords):
+        if len(str(path.absolute())) >= 260:
+            raise FileNotFoundError(errno.ENOENT, "The system cannot find the path specified")
+        touch(path, **keywords)
 
     room = 259 - len(str(Path("small", "posterior_regret").absolute())) - 1 - 44
-    monkeypatch.setattr(Path, "touch", touch)
+    monkeypatch.setattr(Path, "touch", touch_if_short)
     assert cli("simulate", write_spec(), "--out", "x" * room).status == 0
     assert max(len(str(path.absolute())) for path in Path().rglob("*")) == 259
     assert cli("simulate", "spec.yaml", "--out", "y" * (room + 1)).refused("260 char", "--out")

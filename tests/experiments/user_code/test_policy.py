@@ -104,7 +104,7 @@ def test_an_edit_never_reuses_old_results(cli, write, file):
     Path(file).write_text(
         Path(file).read_text().replace("arms.mean +", "-arms.mean +").replace("arms.sd", "-arms.sd")
     )
-    assert cli("simulate", path).refused("its code has changed", "--redo 'optimist'")
+    assert cli("simulate", path).refused("its code has changed", "--redo optimist ")
     assert cli("simulate", path, "--redo", "optimist").status == 0
     after = ogi.load("results").summary()
     assert after["mean"][0] != before["mean"][0]
@@ -194,7 +194,7 @@ def test_an_unrelated_edit_reuses_the_results_and_a_changed_data_file_does_not(c
     Path("lab/mine.py").write_text(reading + "def unrelated(): pass")
     assert cli("simulate", path).status == 0
     Path("width.txt").write_text("3")
-    assert cli("simulate", path).refused("data that it reads", "--redo 'optimist'")
+    assert cli("simulate", path).refused("data that it reads", "--redo optimist ")
 
 
 def test_a_library_on_the_python_path_is_not_taken_for_the_users_code(tmp_path):
