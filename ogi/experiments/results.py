@@ -189,9 +189,9 @@ class Results:
                 "a bound is on regret over time, so it goes with neither a baseline nor a sweep"
             )
         first = analysis.points[0][1]
-        given = {"log_x": log_x, "log_y": log_y, "ylim": ylim, "bound": bound, "bands": bands}
-        given |= {"control": control, "math": math, "null": null, "stop": stop}
-        options = options_for(first, given)
+        looks = {"log_x": log_x, "log_y": log_y, "ylim": ylim, "bands": bands, "math": math}
+        contents = {"bound": bound, "control": control, "null": null, "stop": stop}
+        options = options_for(first, looks | contents)
         options = options.replaced(baseline=baseline)
         if not callable(metric):
             metric = validated(metric, _Figure, "metric")

@@ -31,6 +31,8 @@ _operations: dict[Any, Any] = {}
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
+    _linking_libraries: list[Any]
+
     def _optimize_functions(self, module: Any) -> None:
         """Only put variables in registers, which shrinks the code that each entry point links."""
         module.data_layout = self._codegen._data_layout

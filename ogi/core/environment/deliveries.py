@@ -59,11 +59,11 @@ def batch_delivered(feedback: FeedbackBuffer, t: int, lanes: int) -> Arrivals:
     steps = steps[steps >= 0]
     arms = feedback.queued_arms.reshape(-1, lanes, feedback.pulls_per_step // lanes)
     rewards = feedback.queued_rewards.reshape(arms.shape)
-    by_lane = [
-        values[steps % len(arms)].swapaxes(0, 1).reshape(lanes, -1) for values in (arms, rewards)
-    ]
+    places = steps % len(arms)
     return Arrivals(
-        by_lane[0], by_lane[1], np.tile(np.repeat(steps + 1, arms.shape[2]), (lanes, 1))
+        arms[places].swapaxes(0, 1).reshape(lanes, -1),
+        rewards[places].swapaxes(0, 1).reshape(lanes, -1),
+        np.tile(np.repeat(steps + 1, arms.shape[2]), (lanes, 1)),
     )
 
 
