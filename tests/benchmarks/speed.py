@@ -52,7 +52,12 @@ OPEN_BANDIT = {
     "prior": str(ROOT / "configs" / "open_bandit_priors.csv"),
 }
 # Each schedule follows a fixed one of the same mean.
-SCHEDULES = [("batch", 25), ("batch", [10, 40] * 20), ("delay", 20), ("delay", {"mean": 20})]
+SCHEDULES = {
+    "batches of 25": {"batch": 25},
+    "batches of 10 and 40": {"batch": [10, 40] * 20},
+    "delay 20": {"delay": 20},
+    "mean delay 20": {"delay": {"mean": 20}},
+}
 PULLS = [  # The row, its spec, and the target in draws.
     *[
         (
@@ -116,9 +121,9 @@ PULLS = [  # The row, its spec, and the target in draws.
     ],
     ("Bernoulli uniform", case("bernoulli", "uniform"), None),
     *[
-        (f"Bernoulli {policy}, {key} {value}", case("bernoulli", policy, **{key: value}), None)
+        (f"Bernoulli {policy}, {name}", case("bernoulli", policy, **schedule), None)
         for policy in ("ogi", "thompson")
-        for key, value in SCHEDULES
+        for name, schedule in SCHEDULES.items()
     ],
     ("Bernoulli Thompson, delay 25", case("bernoulli", "thompson", delay=25), 40),
     ("Bernoulli Thompson, 3 plays", case("bernoulli", "thompson", plays=3), 40),
