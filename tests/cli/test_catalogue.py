@@ -71,5 +71,5 @@ def test_every_shipped_spec_runs_from_its_copy(cli, name):
     cli("copy", name, "lab")
     first = read_study(f"lab/{name}.yaml").experiments[0]
     shorter = ["--horizon", min(first.setting.horizon, 20), "--set", "checkpoints=2"]
-    outcome = cli("simulate", f"lab/{name}.yaml", "--runs", 2, "--set", "sweep=null", *shorter)
+    outcome = cli("simulate", f"lab/{name}.yaml", "--runs", 2, *shorter)
     assert outcome.status == 0, outcome.err

@@ -39,7 +39,7 @@ def test_a_second_process_compiles_nothing_whatever_the_parameters():
     compilations(work.format("'ogi'", "arms=2"))
     assert (
         compilations(
-            work.format("dict(name='ogi', offset=7)", "means=[1, 2, 3], batch=2, seed=2**40")
+            work.format("dict(name='ogi', offset=7)", "means=[0, 1, 2], batch=2, seed=2**40")
         )[0]
         == 0
     )
