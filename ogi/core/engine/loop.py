@@ -12,6 +12,7 @@ from ogi.core.engine.routines import Routines, routines_of
 from ogi.core.engine.simulation import Heartbeat, RunState, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.environment import Environment
+from ogi.core.environment.feedback import compile_flags
 from ogi.core.environment.outcome import Outcome, joined
 from ogi.core.environment.twins import TWINS
 from ogi.core.policies.config import Policy, Streak
@@ -28,11 +29,12 @@ def play_steps(
     steps: tuple[int, int],
     in_streaks: bool | None,
     holds: bool | None,
+    is_random: bool | None,
 ) -> None:
     """Play one run from the first of these steps to the last. A step has one pull for each play.
 
-    `in_streaks` is None if there can be no streaks, and `holds` is None if every reward is known at
-    once. The loop is then compiled without that part.
+    `in_streaks` is None if there can be no streaks, `holds` if every reward is known at once, and
+    `is_random` if no delay is random. The loop is then compiled without that part.
     """
     t, last = steps
     last_arm = -1
@@ -48,7 +50,7 @@ def play_steps(
         if holds is None:
             agent.observe(arm, reward)
             t += 1
-        elif environment.feedback.hold(agent.learner, arm, reward, t):
+        elif environment.feedback.hold(agent.learner, arm, reward, t, is_random):
             t += 1
 
 
@@ -69,6 +71,7 @@ def _play_slice(
     routines: Routines,
     in_streaks: bool | None,
     holds: bool | None,
+    is_random: bool | None,
     steps: int,
 ) -> None:
     """Play the next `steps` steps, run after run.
@@ -80,7 +83,8 @@ def _play_slice(
     while steps > 0:
         stop = state.stops[cursor.stop].t if cursor.t else routines.start_run()
         last = min(stop, cursor.t + steps)
-        play_steps(agent, state.environment, routines, (cursor.t + 1, last), in_streaks, holds)
+        span = cursor.t + 1, last
+        play_steps(agent, state.environment, routines, span, in_streaks, holds, is_random)
         steps -= last - cursor.t
         cursor.t = last
         if last == stop and routines.record_stop() == 0:
@@ -96,12 +100,11 @@ def _without_policy(state: RunState) -> RunState:
 
 
 def _loop_of(state: RunState, pinned: Pinned, routines: Routines) -> Callable[[int], None]:
-    in_streaks = holds = None
-    if not state.environment.feedback.is_instant:
-        holds = True
-    elif hasattr(state.agent.policy, "streak"):
+    holds, is_random = compile_flags(state.environment.feedback)
+    in_streaks = None
+    if not holds and hasattr(state.agent.policy, "streak"):
         in_streaks = not state.environment.depends_on_step
-    return bound(_play_slice, (state.agent, pinned, routines, in_streaks, holds), 0)
+    return bound(_play_slice, (state.agent, pinned, routines, in_streaks, holds, is_random), 0)
 
 
 def compile_loop(simulation: Simulation, policy: Policy) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from ogi.common.errors import BadReturn
 from ogi.common.types import Floats
 from ogi.core.agent.forced_pulls import NOT_FORCED
-from ogi.core.compiler.jit import bound, call, compiled_methods, kernel, unsigned
+from ogi.core.compiler.jit import bound, call, compiled_methods, unsigned
 from ogi.core.compiler.pinning import Pinned, pin, value_of
 from ogi.core.engine.arms_view import Arms, ArmsSource
 from ogi.core.engine.callbacks import callbacks_of
@@ -28,6 +28,7 @@ from ogi.core.engine.routines import (
 from ogi.core.engine.simulation import Heartbeat, Simulation
 from ogi.core.environment.confidence import with_confidence
 from ogi.core.environment.deliveries import last_delivered
+from ogi.core.environment.feedback import compile_flags
 from ogi.core.environment.outcome import Outcome
 from ogi.core.policies.selection.scoreboard import take_highest
 from ogi.core.posteriors import Posteriors
@@ -58,15 +59,16 @@ def block_size(simulation: Simulation) -> int:
     return max(1, min(256, 4096 // problem.arms, simulation.runs_at_once, 2**22 // queued))
 
 
-def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
+def _play_step(
+    pinned: Pinned, scores: Floats, plays: int, holds: bool | None, is_random: bool | None, t: int
+) -> bool:
     """Play a step in every lane, unless a score is NaN. Return whether it was played."""
     state = value_of(pinned)
     agent, environment, weigher = state.agent, state.environment, state.weigher
     lanes, arms = scores.shape
     has_nan = False
-    for lane in range(lanes):
-        for arm in range(arms):
-            has_nan |= math.isnan(scores[lane, arm])
+    for score in scores.flat:  # One long loop is vectorised, where a loop over few arms is not.
+        has_nan |= math.isnan(score)
     if has_nan:
         return False
 
@@ -80,11 +82,11 @@ def _play_step(pinned: Pinned, scores: Floats, plays: int, t: int) -> bool:
                 weigher.end_spell(lane, environment.tallies[lane * arms :], choice)
             arm = unsigned(lane * arms + choice)
             reward = environment.pull(arm, t)
-            if feedback.is_instant:
+            if holds is None:
                 agent.observe(arm, reward)
                 feedback.enqueue(arm, reward)  # `arms.last_arm` is read from the queue.
             else:
-                feedback.hold(agent.learner, arm, reward, t)
+                feedback.hold(agent.learner, arm, reward, t, is_random)
     agent.inform_policy()
     return True
 
@@ -123,7 +125,8 @@ class BlockSimulator:
         self._rng = np.random.default_rng(seeds)
         self._scores = np.zeros((lanes, problem.arms))
         self._pinned = pin(self.state)
-        self._play_step = kernel(_play_step, self._pinned, self._scores, 1, 1)
+        flags = compile_flags(self.state.environment.feedback)
+        self._play_step = bound(_play_step, (self._pinned, self._scores, problem.plays, *flags), 1)
         self._record_stop = bound(record_stop, (self._pinned,))
         self._record_charges = None
         if simulation.is_weighted:
@@ -137,21 +140,21 @@ class BlockSimulator:
         """Play step t in every lane, and return the scores that the policy gave."""
         self.t = t
         problem = self._problem
-        agent, environment, *_ = self.state
+        feedback = self.state.environment.feedback
         for callback in self.callbacks:
             callback.after_step(t - 1)
-        if self.callbacks and agent.learner.changes["every_arm"]:
+        if self.callbacks and self.state.agent.learner.changes["every_arm"]:
             call(_inform_policy, self._pinned)
             self._source.forget_known_beliefs()
         scores = policy(Arms(self._source, t), t, self._rng)
         _copy_scores(scores, self._scores, problem.plays)
         if problem.mean_delays and problem.ends_batch(t - 1):
-            environment.feedback.delays.state["arrived"] = 0
-        if not self._play_step(self._pinned, self._scores, problem.plays, t):
+            feedback.delays.state["arrived"] = 0
+        if not self._play_step(t):
             _, arm = np.argwhere(np.isnan(self._scores))[0]
             raise BadReturn(f"returned a NaN score for arm {arm}")
         if t > problem.delay and problem.ends_batch(t):
-            self._source.last_known = last_delivered(environment.feedback, t)
+            self._source.last_known = last_delivered(feedback, t)
         if t == self._next_stop:
             if self._record_charges:
                 self._record_charges()

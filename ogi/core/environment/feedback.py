@@ -39,21 +39,25 @@ class FeedbackBuffer(NamedTuple):
         self.state.pulls_in_step = 0
         self.state.batch_end = self.batches.end_of(1) if self.has_batches else 0
 
-    def hold(self, learner: Learner, arm: int, reward: float, t: int) -> bool:
-        """Hold back a reward, and leave its pull pending. Return whether the pull ended step t."""
-        is_random = len(self.delays.wheel) > 0
+    def hold(
+        self, learner: Learner, arm: int, reward: float, t: int, is_random: bool | None
+    ) -> bool:
+        """Hold back a reward, and leave its pull pending. Return whether the pull ended step t.
+
+        `is_random` is None unless the delays are random, so that others compile without them.
+        """
         learner.add_pending(arm, 1.0)
         self.enqueue(arm, reward)
-        if is_random:
+        if is_random is not None:
             self.delays.post(arm, reward, t, self.state.pulls_in_step)
         self.state.pulls_in_step += 1
         if self.state.pulls_in_step < self.pulls_per_step:
             return False
         self.state.pulls_in_step = 0
-        if is_random:
-            self.delays.deliver(learner, t, not self.has_batches)
-        else:
+        if is_random is None:
             self.deliver(learner, t)
+        else:
+            self.delays.deliver(learner, t, not self.has_batches)
         self.end_step(learner, t)
         return True
 
@@ -87,6 +91,14 @@ class FeedbackBuffer(NamedTuple):
             learner.learn_all()
         if learner.retention < 1.0:
             learner.forget()
+
+
+def compile_flags(feedback: FeedbackBuffer) -> tuple[bool | None, bool | None]:
+    """Return whether rewards are held back, and whether for random delays.
+
+    None stands for no, since Numba leaves out a branch that an argument of None rules out.
+    """
+    return (not feedback.is_instant) or None, len(feedback.delays.wheel) > 0 or None
 
 
 def feedback_of(
