@@ -74,6 +74,8 @@ class Problem:
         return range(before + 1, last + 1)
 
     def ends_batch(self, t: int) -> bool:
+        if not self.first_batches:
+            return t % self.batch == 0
         return t == 0 or self.batch_around(t)[-1] == t
 
     @property

@@ -32,10 +32,10 @@ class Arrivals(NamedTuple):
 
 def last_delivered(feedback: FeedbackBuffer, t: int) -> Delivery:
     """Return a copy of the latest pulls that have been handed over, just after step t."""
+    if not len(feedback.delays.latest):
+        return last_pulled(feedback, t - feedback.delay)
     latest = np.asarray(feedback.delays.latest)
-    if len(latest):
-        return Delivery(latest["arm"].copy(), np.where(latest["t"] > 0, latest["reward"], np.nan))
-    return last_pulled(feedback, t - feedback.delay)
+    return Delivery(latest["arm"].copy(), np.where(latest["t"] > 0, latest["reward"], np.nan))
 
 
 def last_pulled(feedback: FeedbackBuffer, t: int) -> Delivery:
