@@ -1,3 +1,4 @@
+import ctypes
 import json
 import math
 import re
@@ -22,6 +23,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 BLOCK = re.compile(r"(?:Save this as `(.+?)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 OGI = [sys.executable, "-m", "ogi"]
+IS_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 
 
 class Outcome(NamedTuple):

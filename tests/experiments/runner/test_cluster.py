@@ -17,9 +17,12 @@ import pytest
 
 import ogi
 from ogi.experiments.runner.cluster import ClusterWorkers
-from tests.support import ROOT, same_tables, spec, wait_until, write_spec
+from tests.support import IS_WINE, ROOT, same_tables, spec, wait_until, write_spec
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.skipif(
+    IS_WINE, reason="Dask waits for ever for Wine's clock to tick as slowly as Windows's does"
+)
 
 
 def free_address():
