@@ -4,6 +4,7 @@ Coverage is the share of samples of 250 runs, drawn from many, whose 95% interva
 Each policy has the estimate that its pilot chose.
 """
 
+import math
 import sys
 import time
 import warnings
@@ -76,7 +77,7 @@ def print_cut():
 
 
 def print_harm():
-    """Print the variance and the time, as multiples of those without twins."""
+    """Print the variance and the time with the pilot, as multiples of those without twins."""
     many = np.random.default_rng(0).normal(size=100).tolist()
     for means, horizon, runs, policies in [
         ([0.5, 0, -0.5], 5000, 4000, ["ogi", "thompson", "uniform", round_robin]),
@@ -84,15 +85,16 @@ def print_harm():
         (many, 2000, 1000, ["ogi", "thompson", "ucb1", "uniform"]),
     ]:
         for policy in policies:
-            seconds = []
-            for estimate in ("best", "sample", "best"):
+            seconds = {"sample": math.inf, "best": math.inf}
+            for estimate in 4 * list(seconds):
                 started = time.process_time()
                 results = simulated("gaussian", means, horizon, runs, [policy], estimate=estimate)
-                seconds.append(time.process_time() - started)
+                seconds[estimate] = min(seconds[estimate], time.process_time() - started)
             row = results.summary().iloc[0]
             print(
                 f"{len(means)} arms, {row.policy}: {row.estimate}, "
-                f"variance {(row.se / row.sample_se) ** 2:.2f}, time {seconds[2] / seconds[1]:.2f}",
+                f"variance {(row.se / row.sample_se) ** 2:.2f}, "
+                f"time {seconds['best'] / seconds['sample']:.2f}",
                 flush=True,
             )
 
