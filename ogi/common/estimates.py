@@ -19,12 +19,16 @@ class Estimate(NamedTuple):
 
     @property
     def interval(self) -> tuple[Any, Any]:
-        """Student's 95% interval, with Hall's (1992) correction for the skewness."""
+        """Student's 95% interval, stretched towards the tail by Hall's (1992) correction.
+
+        The correction would also pull in the other end. That end stays, since one outlier can give
+        a difference of two regrets a skewness of the wrong sign.
+        """
         quantile = stdtrit(max(self.runs - 1, 1), 0.975)
         skewness = self.skewness / np.sqrt(self.runs)
-        low = self.mean - self.se * _before_halls_transformation(quantile, skewness)
-        high = self.mean - self.se * _before_halls_transformation(-quantile, skewness)
-        return low, high
+        below = np.maximum(quantile, _before_halls_transformation(quantile, skewness))
+        above = np.maximum(quantile, -_before_halls_transformation(-quantile, skewness))
+        return self.mean - self.se * below, self.mean + self.se * above
 
 
 def _before_halls_transformation(quantile: float, g: Any) -> Any:

@@ -62,7 +62,7 @@ def print_bias():
 
 
 def print_coverage():
-    wide = {"family": "gaussian", "prior": {"sd": 10}, "horizon": 100_000, "runs": 4000}
+    wide = {"family": "gaussian", "prior": {"sd": 10}, "horizon": 100_000, "runs": 20_000}
     wide["policies"] = ["thompson", "ogi", "ogi_scaled", "bayes_ucb", "ucb1", "greedy"]
     usual = [
         {"family": family, "policies": POLICIES, "runs": 10_000}

@@ -15,6 +15,14 @@ def test_merging_blocks_loses_no_digits():
     assert found.se == pytest.approx(stats.sem(values), rel=1e-6)
 
 
+@pytest.mark.parametrize("sides", [1, 2])
+def test_intervals_hold_with_a_heavy_tail_on_one_side_or_on_both(sides):
+    draws = np.random.default_rng(0).lognormal(0, 1.2, (2, 250, 4000))
+    values = draws[0] - (np.exp(1.2**2 / 2) if sides == 1 else draws[1])
+    low, high = estimate([values], is_skewed=True).interval
+    assert 0.93 <= np.mean((low <= 0) & (high >= 0)) <= 0.96
+
+
 def test_the_summary_is_what_pandas_finds_in_the_tables():
     results = ogi.simulate(spec(runs=6000, truth={"low": 0, "high": 1}, estimate="sample"))
     final = results.regret.query("t == 50").pivot(index="run", columns="policy", values="regret")

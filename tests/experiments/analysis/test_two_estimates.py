@@ -53,14 +53,15 @@ def test_older_results_gain_it_but_not_beside_a_policy_that_lacks_it(tmp_path):
     assert "Means are of sample regret" in " ".join(both.get_title().split())
 
 
-def test_halls_interval_solves_his_equation():
-    values = np.random.default_rng(0).lognormal(size=60)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_interval_is_halls_on_the_side_of_the_tail_and_students_on_the_other(sign):
+    values = sign * np.random.default_rng(0).lognormal(size=60)
     found = estimate(np.split(values, 3), is_skewed=True)
-    t = (values.mean() - np.array(found.interval)) / stats.sem(values)
+    other, t = ((values.mean() - np.array(found.interval)) / stats.sem(values))[::sign]
     g = stats.skew(values) / np.sqrt(60)
-    assert t + g * t**2 / 3 + g**2 * t**3 / 27 + g / 6 == pytest.approx(
-        stats.t(59).isf([0.025, 0.975])
-    )
+    quantile = sign * stats.t(59).isf(0.025)
+    assert t + g * t**2 / 3 + g**2 * t**3 / 27 + g / 6 == pytest.approx(-quantile)
+    assert other == pytest.approx(quantile)
 
 
 def test_with_fixed_means_the_interval_leans_towards_the_tail():
