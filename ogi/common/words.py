@@ -55,17 +55,25 @@ def quoted(text: str) -> str:
     return '"' + doubled.replace('"', '""') + '"'
 
 
+def _quoted_for_powershell(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def as_flag(name: str, value: Any) -> str:
     flag = f"--{name.replace('_', '-')}"
     if value is None or value is True:
         return flag
     if value is False:
         return flag.replace("--", "--no-")
-    if isinstance(value, list):
-        return " ".join(f"{flag} {quoted(str(item))}" for item in value)
     if isinstance(value, dict):
         value = " ".join(f"{key}={item}" for key, item in value.items())
-    return f"{flag} {quoted(str(value))}"
+    texts = [str(item) for item in (value if isinstance(value, list) else [value])]
+    words = " ".join(f"{flag} {quoted(text)}" for text in texts)
+    # PowerShell reads these two inside double quotes, so no quoting suits both shells.
+    if sys.platform == "win32" and re.search("[$`]", words):
+        literal = " ".join(f"{flag} {_quoted_for_powershell(text)}" for text in texts)
+        words += f" (in PowerShell, {literal})"
+    return words
 
 
 _spelling = ContextVar[Spelling]("spelling", default=as_keyword)

@@ -23,3 +23,8 @@ def test_a_suggested_argument_survives_this_systems_shell(tmp_path):
 def test_each_system_gets_its_own_quotes(monkeypatch, platform, words):
     monkeypatch.setattr(sys, "platform", platform)
     assert as_flag("redo", ["OGI(1)", "ids"]) == words
+
+
+def test_a_dollar_is_also_quoted_for_powershell(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert as_flag("skip", "Al's $5") == """--skip "Al's $5" (in PowerShell, --skip 'Al''s $5')"""
