@@ -144,7 +144,7 @@ def choices_in_a_child(bandit, fork=None):
         return pipe.read()
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("seed", [None, 1])
 def test_children_differ_unless_seeded_and_a_held_lock_hangs_none(seed):

@@ -153,7 +153,7 @@ def test_resume_plays_a_sample_again_and_still_hears_it(simulate, write_data, pl
 
 def test_a_long_replay_is_announced(simulate, monkeypatch):
     simulate()
-    monkeypatch.setattr(execution, "_LONG_REPLAY_SECONDS", 0.0)
+    monkeypatch.setattr(execution, "_LONG_REPLAY_SECONDS", -1.0)  # A coarse clock may give 0.
     assert "--resume compares only a sample" in simulate().err
     assert not simulate("--resume").err
 

@@ -5,7 +5,7 @@ import pytest
 from ogi import OgiError
 from ogi.experiments.store.files import locked
 
-fcntl = pytest.importorskip("fcntl")
+fcntl = pytest.importorskip("fcntl", reason="Windows has no flock")
 
 
 @pytest.mark.filterwarnings("ignore:flock")
