@@ -164,7 +164,9 @@ def test_every_policy_meets_the_same_delays_and_rewards():
 
 @pytest.mark.parametrize("changes", [{}, {"plays": 2}, {"batch": [3, 8]}], ids=str)
 def test_a_built_in_policy_and_a_users_copy_of_it_pull_alike(changes):
-    given = {"delay": {"mean": [0, 3, 20]}, "horizon": 200} | changes
+    # Under Beta(1, 1), unlike counts can give one belief, and then the discount's last bit decides.
+    prior = {"alpha": 1.03, "beta": 0.91}
+    given = {"delay": {"mean": [0, 3, 20]}, "horizon": 200, "prior": prior} | changes
     fast, own = (
         played(experiment(policies=[one], **given), 30)
         for one in ("ogi", lambda arms, t, rng: arms.index(1 - 1 / (t + 100)))
