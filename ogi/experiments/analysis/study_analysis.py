@@ -97,7 +97,7 @@ class StudyAnalysis:
         for values, comparison in self.points:
             of_best_arm = [name for name in comparison.spec.metrics if name in _OF_THE_BEST_ARM]
             records = summarise(comparison, extras=of_best_arm)
-            stored = [{key: record[key] for key in STORED_COLUMNS} for record in records]
+            stored = [{key: _rounded(record[key]) for key in STORED_COLUMNS} for record in records]
             if comparison.stored.folder:
                 _save(comparison.stored.folder, stored)
             everything += [values | record for record in records]
@@ -105,6 +105,11 @@ class StudyAnalysis:
         if self.study.is_sweep and self.study.folder:
             _save(self.study.folder, for_sweep)
         return everything
+
+
+def _rounded(value: Any) -> Any:
+    """Drop the last digits, which differ between processors and would change a committed file."""
+    return float(f"{value:.10g}") if isinstance(value, float) else value
 
 
 def _save(folder: Path, records: list[dict[str, Any]]) -> None:

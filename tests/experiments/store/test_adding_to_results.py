@@ -44,6 +44,13 @@ def test_the_layout(simulate):
     assert json.loads((SMALL / "manifest.json").read_bytes())["format_version"] == 5
 
 
+def test_the_stored_summary_has_ten_digits(simulate):
+    simulate()
+    stored = pd.read_csv(SMALL / "summary.csv", dtype=str)["mean"]
+    assert stored.str.len().max() == 11
+    assert stored.astype(float).tolist() == pytest.approx(ogi.load(SMALL).summary()["mean"], 1e-9)
+
+
 def test_more_runs_and_policies_compute_only_what_is_new(simulate):
     simulate()
     before, larger = (
