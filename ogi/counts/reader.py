@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ogi.common import limits
 from ogi.common.errors import OgiError, refuse_unknown
@@ -72,20 +71,19 @@ def read_counts(
 
 def _with_one_spelling(sheet: Sheet, position: int, skip: list[str]) -> tuple[Sheet, list[str]]:
     """Give each arm its first spelling, and leave out those to skip."""
-    names, codes = sheet.columns[position].distinct()
-    first: dict[str, str] = {}
-    spellings = [first.setdefault(name_key(name), name) for name in names]
-    skip = [first.get(name_key(name), name) for name in skip]
-    refuse_unknown(skip, spellings, "there is no arm '{}' to skip")
-    merged = [
-        f"{old!r} as {new!r}" for old, new in zip(names, spellings, strict=True) if old != new
-    ]
-    if merged:
-        columns = list(sheet.columns)
-        columns[position] = Column(columns[position].heading, pa.array(spellings).take(codes))
-        sheet = sheet._replace(columns=columns)
-    is_kept = np.array([name not in skip for name in spellings], bool)
-    return sheet.where(is_kept[codes]), [f"read {listed(merged)}"] if merged else []
+    typed = sheet.columns[position]
+    arms = typed.with_one_spelling()
+    names, codes = arms.distinct()
+    by_key = {name_key(name): name for name in names}
+    skip = [by_key.get(name_key(name), name) for name in skip]
+    refuse_unknown(skip, names, "there is no arm '{}' to skip")
+    others = [name for name in typed.distinct()[0] if name != by_key[name_key(name)]]
+    merged = [f"{name!r} as {by_key[name_key(name)]!r}" for name in others]
+    columns = list(sheet.columns)
+    columns[position] = arms
+    is_kept = np.array([name not in skip for name in names], bool)
+    notes = [f"read {listed(merged)}"] if merged else []
+    return sheet._replace(columns=columns).where(is_kept[codes]), notes
 
 
 def _read(

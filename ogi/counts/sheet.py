@@ -57,6 +57,15 @@ class Column(NamedTuple):
             return Column(self.heading, self.cells.take(positions))
         return Column(self.heading, self.cells.take(positions), self.stored_numbers[positions])
 
+    def with_one_spelling(self) -> "Column":
+        """Give each name its first spelling, so that Mobile and mobile are one."""
+        names, codes = self.distinct()
+        first: dict[str, str] = {}
+        spellings = [first.setdefault(name_key(name), name) for name in names]
+        if spellings == names:
+            return self
+        return Column(self.heading, pa.array(spellings).take(codes))
+
     def written(self) -> "Column":
         """Return the column with only the cells that were stored as text."""
         if self.stored_numbers is None:
@@ -163,7 +172,7 @@ def find_header(rows: list[list[Any]], likeness: Likeness) -> HeaderGuess:
 
 
 def name_key(name: object) -> str:
-    """Return what all the spellings of an arm's name have in common."""
+    """Return what all the spellings of a name have in common."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split()).removesuffix(".")
 
 

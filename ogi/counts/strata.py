@@ -55,18 +55,18 @@ def strata_of(rows: Rows) -> Strata:
     for column in rows.roles.unused(rows.sheet):
         if not (are_counts or is_id(column)):
             continue
-        is_breakdown = are_counts and _is_breakdown(rows, column)
-        may_be_ids = is_id(column) or not (is_breakdown or is_numeric(column))
+        breakdown = _breakdown(rows, column) if are_counts else None
+        may_be_ids = is_id(column) or not (breakdown or is_numeric(column))
         if may_be_ids and (clusters := _clusters(rows, column)):
             nested.append(clusters)
-        elif is_breakdown:
-            breakdowns.append(column)
+        elif breakdown:
+            breakdowns.append(breakdown)
     coarsest = min(nested, key=lambda clusters: clusters.numbers.max(), default=None)
     return Strata(breakdowns, coarsest)
 
 
 def _segment(rows: Rows, role: str) -> Column:
-    column = rows.column(role)
+    column = rows.column(role).with_one_spelling()
     has_rivals = rows.arms.max() > rows.groups().max()
     if has_rivals and not _is_shared(_values(rows, column), rows.arms).any():
         raise OgiError(
@@ -75,14 +75,17 @@ def _segment(rows: Rows, role: str) -> Column:
     return column
 
 
-def _is_breakdown(rows: Rows, column: Column) -> bool:
-    """Tell whether it splits the arms' rows into values that they mostly share."""
-    values = _values(rows, column)
+def _breakdown(rows: Rows, column: Column) -> Column | None:
+    """Return its labels, if it splits the arms' rows into values that they mostly share."""
+    if _is_measurement(column):
+        return None
+    labels = column if is_id(column) else column.with_one_spelling()  # An id's case may matter.
+    values = _values(rows, labels)
     is_shared = _is_shared(values, rows.arms)
     if is_shared.sum() < 2 or rows.share_of(is_shared[values]) < 0.5:
-        return False
+        return None
     cells = rows.groups("arm", "period")
-    return combined(cells, values).max() > cells.max() and not _is_measurement(column)
+    return labels if combined(cells, values).max() > cells.max() else None
 
 
 def _is_measurement(column: Column) -> bool:

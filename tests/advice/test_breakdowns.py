@@ -75,6 +75,17 @@ def test_the_type_of_a_column_does_not_matter(values):
         ogi.verdict(retyped)
 
 
+@pytest.mark.parametrize(
+    "values", [["phone", "desktop", "Phone", "Desktop."], ["yes", "no", "YES", "NO"]], ids=str
+)
+def test_the_letter_case_of_a_value_does_not_matter(values):
+    table = pd.read_csv(EXPORTS / "device_mix.csv")
+    retyped = table.assign(device=values)
+    assert ogi.verdict(retyped, segment="device").equals(ogi.verdict(table, segment="device"))
+    with pytest.raises(ogi.OgiError, match="depends on"):
+        ogi.verdict(retyped)
+
+
 def test_a_rate_beside_the_counts_is_no_breakdown():
     ads = units.clusters(np.random.default_rng(0), "bernoulli", np.array([1, 1.3]), 300, 0.3)
     with_rate = ads.assign(rate_in_percent=(100 * ads.successes / ads.trials).round(1))
