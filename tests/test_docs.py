@@ -21,7 +21,9 @@ LONG = ["../README.md", "bandit.md", "indices.md", "gallery.md", "paper.md"]  # 
 def run_line(cli, line, is_shortened):
     program, *arguments = shlex.split(line)
     if program == "make":  # These take minutes, so only their plans are made here.
-        subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True, capture_output=True)
+        if shutil.which("make"):  # Windows has none.
+            plan = ["make", "--dry-run", *arguments]
+            subprocess.run(plan, cwd=ROOT, check=True, capture_output=True)
         return None
     if is_shortened and arguments[0] == "simulate":
         arguments += ["--runs", "40"]
