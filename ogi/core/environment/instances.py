@@ -38,7 +38,10 @@ def instances_of(
         rewards = np.empty((runs, 0, arms))
     if renewed is None:
         renewed = np.empty((runs, 0, arms))
-    highest = np.partition(means, -plays)[..., -plays:]
+    if plays == 1:  # This takes half the time, which counts if the means change at each step.
+        highest = np.take_along_axis(means, means.argmax(axis=-1, keepdims=True), axis=-1)
+    else:
+        highest = np.partition(means, -plays)[..., -plays:]
     return Instances(
         means=means,
         rewards=np.ascontiguousarray(rewards, np.float64),
