@@ -9,12 +9,13 @@ TOOLS := .venv/tools-installed
 # RUNS sets the runs of the paper's four experiments. The others are sized in their configs.
 FIGURES := gaussian_long bernoulli_long
 TABLES := gaussian_short bernoulli_short
-EXTRAS := lai_robbins fixed_discount two_arms short_horizons open_bandit
+SHORT_EXTRAS := fixed_discount two_arms short_horizons
+LONG_EXTRAS := lai_robbins open_bandit
 GALLERY := testbed tutorial_shares tutorial_priors two_close_arms gap delay three_plays changing_means many_arms \
 	heavy_tails trial headlines renewal prompts fixed_means wrong_prior baselines unknown_variance exponential revenue \
 	rare_successes piecewise trial_in_blocks batches random_delays
 
-.PHONY: install constraints test test-slow lint reproduce paper others tables extras convergence gallery experiments examples bench
+.PHONY: install constraints test test-slow lint reproduce paper others tables short-extras long-extras convergence gallery experiments examples bench
 
 install: $(TOOLS)
 
@@ -58,15 +59,19 @@ paper: $(OGI)
 	$(BIN)/ogi plot results/bernoulli_long
 	@echo "Figure 2 of the paper is results/gaussian_long/regret.png, and Figure 3 is results/bernoulli_long/regret.png."
 
-# Compiling takes one core, so these commands run side by side, and no core waits.
+# These commands run side by side, so that no core waits.
 others: $(OGI)
-	$(MAKE) --no-print-directory --jobs 3 tables extras convergence
+	$(MAKE) --no-print-directory --jobs 3 short-extras long-extras convergence
 
 tables: $(OGI)
 	$(BIN)/ogi simulate $(TABLES:%=configs/%.yaml) $(if $(RUNS),--runs $(RUNS)) $(FLAGS)
 
-extras: $(OGI)
-	$(BIN)/ogi simulate $(EXTRAS:%=configs/%.yaml) --quiet $(FLAGS)
+# These have the tables' policies, which would otherwise be compiled twice.
+short-extras: tables
+	$(BIN)/ogi simulate $(SHORT_EXTRAS:%=configs/%.yaml) --quiet $(FLAGS)
+
+long-extras: $(OGI)
+	$(BIN)/ogi simulate $(LONG_EXTRAS:%=configs/%.yaml) --quiet $(FLAGS)
 
 convergence: $(OGI)
 	mkdir -p results/convergence
