@@ -65,8 +65,13 @@ def strata_of(rows: Rows) -> Strata:
     return Strata(breakdowns, coarsest)
 
 
+def _labels(column: Column) -> Column:
+    """Give each value one spelling, except in a column of ids, whose letter case may matter."""
+    return column if is_id(column) else column.with_one_spelling()
+
+
 def _segment(rows: Rows, role: str) -> Column:
-    column = rows.column(role).with_one_spelling()
+    column = _labels(rows.column(role))
     has_rivals = rows.arms.max() > rows.groups().max()
     if has_rivals and not _is_shared(_values(rows, column), rows.arms).any():
         raise OgiError(
@@ -79,7 +84,7 @@ def _breakdown(rows: Rows, column: Column) -> Column | None:
     """Return its labels, if it splits the arms' rows into values that they mostly share."""
     if _is_measurement(column):
         return None
-    labels = column if is_id(column) else column.with_one_spelling()  # An id's case may matter.
+    labels = _labels(column)
     values = _values(rows, labels)
     is_shared = _is_shared(values, rows.arms)
     if is_shared.sum() < 2 or rows.share_of(is_shared[values]) < 0.5:

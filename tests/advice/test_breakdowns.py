@@ -86,6 +86,12 @@ def test_the_letter_case_of_a_value_does_not_matter(values):
         ogi.verdict(retyped)
 
 
+def test_ids_that_differ_in_letter_case_are_two_segments():
+    table = pd.read_csv(EXPORTS / "device_mix.csv")
+    with_ids = table.drop(columns="device").assign(page_id=["aB", "Ab"] * 2)
+    assert ogi.verdict(with_ids, segment="page_id").equals(ogi.verdict(table, segment="device"))
+
+
 def test_a_rate_beside_the_counts_is_no_breakdown():
     ads = units.clusters(np.random.default_rng(0), "bernoulli", np.array([1, 1.3]), 300, 0.3)
     with_rate = ads.assign(rate_in_percent=(100 * ads.successes / ads.trials).round(1))
